@@ -1,0 +1,55 @@
+"""The likelihood of one effect, with all other parameters integrated out. Any prior on the effect multiplies it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+from scipy.interpolate import CubicSpline
+
+from analyses.arrays import Array
+from analyses.density import NORMAL_SCORES, Density
+from analyses.distributions import Distribution
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    knots: Array
+    values: Array  # the log likelihood at the knots
+
+    @cached_property
+    def _spline(self) -> CubicSpline:
+        return CubicSpline(self.knots, self.values)
+
+    def __call__(self, x: Array) -> Array:
+        """The log likelihood. Beyond the knots it is held level, which overstates it."""
+        return np.asarray(self._spline(np.clip(x, self.knots[0], self.knots[-1])), dtype=float)
+
+    @cached_property
+    def grid(self) -> Array:
+        return np.asarray(np.interp(np.arange(0, len(self.knots) - 0.99, 1 / 32), range(len(self.knots)), self.knots))
+
+    def grid_for(self, prior: Distribution) -> Array:
+        """Points that resolve both the likelihood and the prior."""
+        return np.union1d(self.grid, prior.quantile(special.ndtr(NORMAL_SCORES[::8])))
+
+    def posterior(self, prior: Distribution) -> tuple[Density, float]:
+        """The posterior, and the log marginal likelihood."""
+        grid = self.grid_for(prior)
+        covered = grid[(grid >= self.knots[0]) & (grid <= self.knots[-1])]
+        return Density.from_log(lambda x: self(x) + prior.logpdf(x), covered)
+
+    def at(self, value: float) -> float:
+        return float(self(np.asarray(value)))
+
+    def conflict(self, prior: Distribution) -> float:
+        """Box's two-sided prior predictive probability of an estimate as far out as the one observed.
+
+        The signed root of the likelihood ratio stands in for the estimate's z score. It is exact for a normal
+        likelihood, and finds no conflict where a one-sided likelihood is level.
+        """
+        heights = self(self.grid)
+        effects = prior.quantile((np.arange(4000) + 0.5) / 4000)
+        drop = np.maximum(heights.max() - self(effects), 0)
+        tail = float(special.ndtr(np.sign(effects - self.grid[heights.argmax()]) * np.sqrt(2 * drop)).mean())
+        return 2 * min(tail, 1 - tail)

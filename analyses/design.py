@@ -1,0 +1,62 @@
+"""Who is in which arm, with which covariates."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from analyses.arrays import Array, Index
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    arm: Index  # 0 is control
+    arms: int
+    covariates: Array  # rows by columns, with categories as indicators
+    weights: Array  # how many participants each row stands for
+
+    @classmethod
+    def of(cls, arm: Index, arms: int, covariates: Array | None = None, weights: Array | None = None) -> Self:
+        return cls(
+            np.asarray(arm, dtype=int),
+            arms,
+            np.empty((len(arm), 0)) if covariates is None else covariates,
+            np.ones(len(arm)) if weights is None else weights,
+        )
+
+    def rows(self, kept: Index, weights: Array) -> Self:
+        return replace(self, arm=self.arm[kept], covariates=self.covariates[kept], weights=weights)
+
+    @property
+    def size(self) -> float:
+        return float(self.weights.sum())
+
+    @cached_property
+    def membership(self) -> Array:
+        """Rows by arms: 1 where the row is in the arm."""
+        return np.eye(self.arms)[self.arm]
+
+    @cached_property
+    def predictors(self) -> Array:
+        """An indicator for each treatment arm, then the covariates."""
+        return np.column_stack([self.membership[:, 1:], self.covariates])
+
+    @cached_property
+    def means(self) -> Array:
+        return self.weights @ self.predictors / self.size
+
+    @cached_property
+    def matrix(self) -> Array:
+        """A column of ones, then the centered predictors."""
+        return np.asfortranarray(np.column_stack([np.ones(len(self.arm)), self.predictors - self.means]))
+
+    def redundant_covariate(self) -> int | None:
+        """The first covariate column that is constant, or that the arms and earlier columns determine."""
+        centered = self.matrix[:, 1:]
+        novelty = np.zeros(centered.shape[1])
+        diagonal = np.abs(np.diag(np.linalg.qr(centered, mode="r")))
+        novelty[: len(diagonal)] = diagonal
+        floor = 1e-6 * np.linalg.norm(centered, axis=0) + 1e-12 * np.linalg.norm(self.predictors, axis=0)
+        redundant = np.flatnonzero((novelty <= floor)[self.arms - 1 :])
+        return int(redundant[0]) if redundant.size else None

@@ -1,0 +1,187 @@
+"""Prior distributions, each with the few operations that the engine needs."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from analyses.arrays import Array
+
+
+class Distribution(ABC):
+    @property
+    def support(self) -> tuple[float, float]:
+        return -np.inf, np.inf
+
+    @property
+    def bounded(self) -> bool:
+        return self.support[0] > -np.inf
+
+    @abstractmethod
+    def logpdf(self, x: Array) -> Array: ...
+
+    @abstractmethod
+    def score(self, x: Array) -> Array:
+        """The derivative of `logpdf`."""
+
+    @abstractmethod
+    def cdf(self, x: Array) -> Array: ...
+
+    @abstractmethod
+    def quantile(self, p: Array) -> Array: ...
+
+    def below(self, x: float) -> float:
+        return float(self.cdf(np.asarray(x)))
+
+    def central(self, level: float) -> tuple[float, float]:
+        lower, upper = self.quantile(np.array([1 - level, 1 + level]) / 2)
+        return float(lower), float(upper)
+
+    @property
+    def median(self) -> float:
+        return float(self.quantile(np.asarray(0.5)))
+
+    @property
+    def spread(self) -> float:
+        """Half the central 68% range: the SD of a normal, and finite for heavy tails."""
+        lower, upper = self.central(float(special.erf(0.5**0.5)))
+        return (upper - lower) / 2
+
+
+class Positive(Distribution):
+    @property
+    def support(self) -> tuple[float, float]:
+        return 0.0, np.inf
+
+
+@dataclass(frozen=True)
+class Normal(Distribution):
+    mean: float
+    sd: float
+
+    def logpdf(self, x: Array) -> Array:
+        return -0.5 * ((x - self.mean) / self.sd) ** 2 - float(np.log(self.sd * np.sqrt(2 * np.pi)))
+
+    def score(self, x: Array) -> Array:
+        return (self.mean - x) / self.sd**2
+
+    def cdf(self, x: Array) -> Array:
+        return special.ndtr((x - self.mean) / self.sd)
+
+    def quantile(self, p: Array) -> Array:
+        return self.mean + self.sd * special.ndtri(p)
+
+
+@dataclass(frozen=True)
+class StudentT(Distribution):
+    """With one degree of freedom, the Cauchy distribution."""
+
+    df: float
+    location: float
+    scale: float
+
+    def logpdf(self, x: Array) -> Array:
+        constant = float(special.betaln(self.df / 2, 0.5) + np.log(self.scale * np.sqrt(self.df)))
+        return -(self.df + 1) / 2 * np.log1p(((x - self.location) / self.scale) ** 2 / self.df) - constant
+
+    def score(self, x: Array) -> Array:
+        return (self.df + 1) * (self.location - x) / (self.df * self.scale**2 + (x - self.location) ** 2)
+
+    def cdf(self, x: Array) -> Array:
+        return special.stdtr(self.df, (x - self.location) / self.scale)
+
+    def quantile(self, p: Array) -> Array:
+        return self.location + self.scale * special.stdtrit(self.df, p)
+
+
+@dataclass(frozen=True)
+class Half(Positive):
+    """The positive half of a distribution that is symmetric about zero."""
+
+    whole: Normal | StudentT
+
+    def logpdf(self, x: Array) -> Array:
+        return self.whole.logpdf(x) + float(np.log(2))
+
+    def score(self, x: Array) -> Array:
+        return self.whole.score(x)
+
+    def cdf(self, x: Array) -> Array:
+        return 2 * self.whole.cdf(x) - 1
+
+    def quantile(self, p: Array) -> Array:
+        return self.whole.quantile((1 + p) / 2)
+
+
+@dataclass(frozen=True)
+class Gamma(Positive):
+    """With shape 1, the exponential distribution whose mean is `scale`."""
+
+    shape: float
+    scale: float
+
+    def logpdf(self, x: Array) -> Array:
+        constant = float(special.gammaln(self.shape) + self.shape * np.log(self.scale))
+        return (self.shape - 1) * np.log(x) - x / self.scale - constant
+
+    def score(self, x: Array) -> Array:
+        return (self.shape - 1) / x - 1 / self.scale
+
+    def cdf(self, x: Array) -> Array:
+        return special.gammainc(self.shape, x / self.scale)
+
+    def quantile(self, p: Array) -> Array:
+        return self.scale * special.gammaincinv(self.shape, p)
+
+
+@dataclass(frozen=True)
+class InverseGammaVariance(Positive):
+    """The distribution of an SD whose square is inverse gamma."""
+
+    shape: float
+    scale: float
+
+    def logpdf(self, x: Array) -> Array:
+        constant = float(np.log(2) + self.shape * np.log(self.scale) - special.gammaln(self.shape))
+        return constant - (2 * self.shape + 1) * np.log(x) - self.scale / x**2
+
+    def score(self, x: Array) -> Array:
+        return 2 * self.scale / x**3 - (2 * self.shape + 1) / x
+
+    def cdf(self, x: Array) -> Array:
+        return special.gammaincc(self.shape, self.scale / x**2)
+
+    def quantile(self, p: Array) -> Array:
+        return np.sqrt(self.scale / np.maximum(special.gammainccinv(self.shape, p), 1e-200))
+
+
+@dataclass(frozen=True)
+class Beta(Distribution):
+    """Stretched from `lower` to `upper`. With both shapes 1, the uniform distribution."""
+
+    alpha: float
+    beta: float
+    lower: float = 0.0
+    upper: float = 1.0
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return self.lower, self.upper
+
+    def _unit(self, x: Array) -> Array:
+        return np.clip((x - self.lower) / (self.upper - self.lower), 0.0, 1.0)
+
+    def logpdf(self, x: Array) -> Array:
+        constant = float(special.betaln(self.alpha, self.beta) + np.log(self.upper - self.lower))
+        return special.xlogy(self.alpha - 1, self._unit(x)) + special.xlog1py(self.beta - 1, -self._unit(x)) - constant
+
+    def score(self, x: Array) -> Array:
+        tiny = 1e-300
+        return (self.alpha - 1) / (x - self.lower + tiny) - (self.beta - 1) / (self.upper - x + tiny)
+
+    def cdf(self, x: Array) -> Array:
+        return special.betainc(self.alpha, self.beta, self._unit(x))
+
+    def quantile(self, p: Array) -> Array:
+        return self.lower + (self.upper - self.lower) * special.betaincinv(self.alpha, self.beta, p)

@@ -1,0 +1,169 @@
+"""Compute a likelihood curve: Laplace's approximation at each knot, corrected by importance sampling."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+from scipy.interpolate import make_interp_spline
+
+from analyses import importance
+from analyses.arrays import Array
+from analyses.curve import Curve
+from analyses.distributions import Distribution
+from analyses.errors import EngineError
+from analyses.joint import Joint
+from analyses.newton import Ellipsoids, maximize
+
+FIRST_KNOTS = np.array([-7.5, -5.5, -4, -2.8, -1.8, -0.9, 0, 0.9, 1.8, 2.8, 4, 5.5, 7.5])  # in posterior SDs
+NEGLIGIBLE = 22.0  # how far below its peak a log posterior must fall before the knots end
+SPLINE_ERROR = 4e-4  # in the log likelihood, where the posterior is highest
+MOST_KNOTS = 250
+WORK_LIMIT = 6e9  # likelihood terms in one round of importance sampling
+MOST_POINTS = 1 << 19
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Errors of the integration."""
+
+    limit: float  # of an interval's limits, in posterior SDs
+    probability: float
+    bayes_factor: float  # relative
+
+
+@dataclass(frozen=True, eq=False)
+class Integration:
+    index: int
+    curve: Curve
+    accuracy: Accuracy  # standard errors
+    ridge: Ellipsoids  # at each knot, a t approximation to the other parameters' conditional posterior
+    df: float
+    efficiency: float  # of that approximation
+
+
+TOLERANCE = Accuracy(0.005, 0.0005, 0.01)
+MARGIN = 4  # how many standard errors should fit within the tolerance
+
+
+def integrate(joint: Joint, index: int, priors: Sequence[Distribution]) -> Integration:
+    """The curve of parameter `index`, accurate at zero and under each of `priors`."""
+    target = joint.without_prior(index)
+    priors = [*priors, target.priors[index]]  # the wide default prior makes the knots cover the likelihood's peak
+    laplace, proposals = _place_knots(target, index, priors)
+    knots, dimension = laplace.knots, proposals.root.shape[2]
+    work = len(knots) * (joint.model.cost + 4 * dimension)
+    count = int(np.clip(2 ** np.floor(np.log2(1e6 / work)), 64, 512))
+    most = min(MOST_POINTS, 2 ** int(np.log2(WORK_LIMIT / work)))
+    watched = np.exp(_relevance(laplace, priors[:-1], knots))
+    watched /= watched.sum()
+    df = importance.degrees_of_freedom(dimension, heavy=False)
+    weights = importance.log_weights(target, proposals, importance.sobol_points(dimension, count, df))
+    efficiency = float(watched @ importance.efficiency(weights))
+    if efficiency < 0.75:
+        df = importance.degrees_of_freedom(dimension, heavy=True)
+        count = min(most, 1024 if dimension < 8 else 4096)
+        pilot = importance.sobol_points(dimension, count, df)
+        proposals, weights = importance.adapt(target, proposals, pilot, watched)
+        efficiency = float(watched @ importance.efficiency(weights))
+    while True:
+        by_replicate = weights.reshape(len(knots), importance.REPLICATES, -1)
+        replicates = special.logsumexp(by_replicate, axis=2) - np.log(by_replicate.shape[2])
+        curve = Curve(knots, special.logsumexp(replicates, axis=1) - np.log(importance.REPLICATES))
+        errors = np.max([_errors(curve, replicates, prior) for prior in priors[:-1]], axis=0)
+        excess = np.max(errors / [TOLERANCE.limit, TOLERANCE.probability, TOLERANCE.bayes_factor])
+        if MARGIN * excess <= 1 or (count >= most and excess <= 1):
+            return Integration(index, curve, Accuracy(*map(float, errors)), proposals, df, efficiency)
+        if count >= most or not np.isfinite(excess):
+            raise EngineError(f"the numerical integration stayed {excess:.1f} times less accurate than required")
+        count = min(most, count * int(np.clip(2 ** np.ceil(np.log2(MARGIN * excess)), 2, 8)))
+        weights = importance.log_weights(target, proposals, importance.sobol_points(dimension, count, df))
+
+
+def _place_knots(target: Joint, index: int, priors: Sequence[Distribution]) -> tuple[Curve, Ellipsoids]:
+    """Laplace's approximation to the curve, on knots enough for it, with the conditional mode at each."""
+    peaks = Joint(target.model, target.priors, target.centered).peaks
+    sd = float(np.linalg.norm(peaks.root[0, index]))
+    knots = peaks.center[0, index] + sd * FIRST_KNOTS
+    knots = np.union1d(knots[np.abs(knots) > 0.4 * sd], [0.0])
+    modes = _conditional_modes(target, index, knots, peaks[[0] * len(knots)], peaks)
+    values = target.log_mass(modes)
+    while (wanted := _wanted_knots(Curve(knots, values), priors)).size:
+        if len(knots) + len(wanted) > MOST_KNOTS:
+            raise EngineError("the likelihood of the effect is too irregular to integrate")
+        line = make_interp_spline(knots, modes.center, k=1)(wanted)
+        nearest = modes[np.abs(wanted[:, None] - knots).argmin(axis=1)]
+        nearest.center[:, index] = wanted
+        starts = np.where((target.log_density(line) > target.log_density(nearest.center))[:, None], line, nearest.center)
+        added = _conditional_modes(target, index, wanted, Ellipsoids(starts, nearest.root), peaks)
+        order = np.argsort(np.r_[knots, wanted])
+        knots, values = np.r_[knots, wanted][order], np.r_[values, target.log_mass(added)][order]
+        modes = modes.joined(added)[order]
+    return Curve(knots, values), modes
+
+
+def _conditional_modes(target: Joint, index: int, knots: Array, starts: Ellipsoids, peaks: Ellipsoids) -> Ellipsoids:
+    """The best mode of the other parameters at each knot, sought from `starts` and from each of several peaks."""
+
+    def climb(start: Ellipsoids) -> Ellipsoids:
+        center, root = start.center.copy(), start.root
+        if root.shape[2] == center.shape[1]:  # a joint peak: follow its regression line, and drop that direction
+            direction = root[0, index] / np.linalg.norm(root[0, index])
+            center += np.outer(knots - center[:, index], root[0] @ direction / (root[0, index] @ direction))
+            root = root @ np.linalg.svd(direction[None])[2][1:].T
+            root[:, index] = 0
+        center[:, index] = knots
+        return maximize(target, Ellipsoids(center, root))
+
+    best = climb(starts)
+    for peak in range(len(peaks.center) if len(peaks.center) > 1 else 0):
+        other = climb(peaks[[peak] * len(knots)])
+        better = target.log_mass(other) > target.log_mass(best) + 0.01
+        best = best.joined(other)[np.arange(len(knots)) + better * len(knots)]
+    if not np.isfinite(target.log_mass(best)).all():
+        raise EngineError("the likelihood could not be evaluated over the range that the priors allow")
+    return best
+
+
+def _relevance(curve: Curve, priors: Sequence[Distribution], edges: Array) -> Array:
+    """For the stretch that ends at each edge, the highest log posterior density relative to its peak."""
+    highest = np.full(len(edges) + 1, -np.inf)
+    for prior in priors:
+        grid = curve.grid_for(prior)
+        heights = curve(grid) + prior.logpdf(grid)
+        np.maximum.at(highest, np.searchsorted(edges, grid), heights - heights.max())
+    return highest[:-1]
+
+
+def _wanted_knots(curve: Curve, priors: Sequence[Distribution]) -> Array:
+    """Knots further out where a posterior reaches past the ends, and between those where the spline is unsure."""
+    knots = curve.knots
+    relevance = _relevance(curve, priors, np.r_[knots, np.inf])
+    gaps, middles = np.diff(knots), (knots[1:] + knots[:-1]) / 2
+    doubt = np.abs(make_interp_spline(knots, curve.values, k=5)(middles) - curve(middles))
+    matters = relevance[1:-1] > -NEGLIGIBLE
+    unsure = matters & (doubt * np.exp(np.maximum(relevance[1:-1] / 2, -7)) > SPLINE_ERROR)
+    lopsided = gaps > 4 * np.minimum(np.r_[np.inf, gaps[:-1]], np.r_[gaps[1:], np.inf])  # splines swing there
+    outward = np.array([1.6, 4.0])
+    return np.concatenate(
+        [
+            knots[0] - gaps[0] * outward if relevance[0] > -NEGLIGIBLE else [],
+            middles[(unsure & (gaps > 1e-7 * np.ptp(knots))) | lopsided],
+            knots[-1] + gaps[-1] * outward if relevance[-1] > -NEGLIGIBLE else [],
+        ]
+    )
+
+
+def _errors(curve: Curve, replicates: Array, prior: Distribution) -> Array:
+    """Standard errors in the order of `Accuracy`, from how each replicate would tilt the posterior."""
+    posterior = curve.posterior(prior)[0]
+    shares = (np.arange(400) + 0.5) / 400
+    where = np.r_[posterior.quantile(shares), 0.0]
+    tilt = np.stack([np.interp(where, curve.knots, replicate - curve.values) for replicate in replicates.T])
+    tilt -= tilt[:, :-1].mean(axis=1, keepdims=True)
+    by_replicate = np.column_stack([np.cumsum(tilt[:, :-1], axis=1) / len(shares), tilt[:, -1]])
+    errors = by_replicate.std(axis=0, ddof=1) / np.sqrt(importance.REPLICATES)
+    ends = [9, 389]  # the 2.5th and 97.5th percentiles
+    spread = max(posterior.spread, np.ptp(where[ends]) / 4)
+    limit = errors[ends] / np.interp(where[ends], posterior.x, posterior.pdf) / spread
+    return np.array([limit.max(), errors[:-1].max(), errors[-1]])

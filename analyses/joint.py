@@ -1,0 +1,135 @@
+"""A likelihood with its priors, as a density on unconstrained coordinates `u`."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from analyses.arrays import Array, Index, logistic, softplus
+from analyses.distributions import Distribution
+from analyses.models.base import Model
+from analyses.newton import Ellipsoids, maximize
+
+
+@dataclass(frozen=True)
+class Joint:
+    model: Model
+    priors: tuple[Distribution, ...]  # one for each parameter
+    centered: bool = True  # whether the intercept's prior is on the centered intercept
+    flat: frozenset[int] = frozenset()  # parameters whose prior is left out
+
+    def without_prior(self, index: int) -> Self:
+        """The density that is integrated for a likelihood curve. Equal for all priors on that one parameter."""
+        priors = (*self.priors[:index], self.model.parameters[index].default, *self.priors[index + 1 :])
+        return replace(self, priors=priors, flat=self.flat | {index})
+
+    @cached_property
+    def stated(self) -> Array:
+        """The matrix that takes `theta` to the quantities that the priors describe."""
+        return np.eye(len(self.priors)) if self.centered else self.model.as_written
+
+    @cached_property
+    def _groups(self) -> dict[Distribution, list[int]]:
+        groups = defaultdict(list)
+        for index, prior in enumerate(self.priors):
+            if index not in self.flat:
+                groups[prior].append(index)
+        return groups
+
+    @cached_property
+    def _has_prior(self) -> Array:
+        """Only a density needs the Jacobian of the change to `u`."""
+        return np.array([index not in self.flat for index in range(len(self.priors))], dtype=float)
+
+    @cached_property
+    def _bounds(self) -> tuple[Index, Index, Array, Array]:
+        """Which parameters are positive, which lie in an interval, and those intervals' lower ends and widths."""
+        lower, upper = np.array([prior.support for prior in self.priors]).T
+        boxed = np.flatnonzero(np.isfinite(upper))
+        return np.flatnonzero(np.isfinite(lower) & np.isinf(upper)), boxed, lower[boxed], (upper - lower)[boxed]
+
+    def constrain(self, u: Array) -> Array:
+        positive, boxed, lower, width = self._bounds
+        theta = u.copy()
+        theta[..., positive] = np.exp(u[..., positive])
+        if boxed.size:
+            theta[..., boxed] = lower + width * logistic(u[..., boxed])
+        return theta
+
+    def unconstrain(self, theta: Array) -> Array:
+        positive, boxed, lower, width = self._bounds
+        u = theta.copy()
+        u[..., positive] = np.log(theta[..., positive])
+        share = np.clip((theta[..., boxed] - lower) / width, 1e-4, 1 - 1e-4)
+        u[..., boxed] = np.log(share / (1 - share))
+        return u
+
+    def log_density(self, u: Array) -> Array:
+        positive, boxed, _, width = self._bounds
+        with np.errstate(all="ignore"):
+            theta = self.constrain(u)
+            stated = theta @ self.stated.T
+            total = self.model.log_likelihood(theta)
+            for prior, columns in self._groups.items():
+                total += prior.logpdf(stated[:, columns]).sum(axis=1)
+            total += u[:, positive] @ self._has_prior[positive]
+            if boxed.size:
+                total += (np.log(width) + u[:, boxed] - 2 * softplus(u[:, boxed])) @ self._has_prior[boxed]
+        return np.where(np.isfinite(total), total, -np.inf)
+
+    def gradient(self, u: Array) -> Array:
+        with np.errstate(all="ignore"):
+            theta = self.constrain(u)
+            return self._by_u(u, theta, self.model.gradient(theta) + self._prior_scores(theta) @ self.stated)
+
+    def prior_slopes(self, u: Array) -> Array:
+        """The slope of each prior, on the unconstrained scale of the quantity that it describes."""
+        theta = self.constrain(u)
+        return self._by_u(u, theta, self._prior_scores(theta))
+
+    def _prior_scores(self, theta: Array) -> Array:
+        stated, scores = theta @ self.stated.T, np.zeros_like(theta)
+        for prior, columns in self._groups.items():
+            scores[:, columns] = prior.score(stated[:, columns])
+        return scores
+
+    def _by_u(self, u: Array, theta: Array, slope: Array) -> Array:
+        """The chain rule from `theta` to `u`, with the slope of the log Jacobian."""
+        positive, boxed, _, width = self._bounds
+        slope[:, positive] = slope[:, positive] * theta[:, positive] + self._has_prior[positive]
+        if boxed.size:
+            share = logistic(u[:, boxed])
+            slope[:, boxed] = slope[:, boxed] * width * share * (1 - share) + self._has_prior[boxed] * (1 - 2 * share)
+        return slope
+
+    @property
+    def start(self) -> Ellipsoids:
+        parameters = self.model.parameters
+        center = self.unconstrain(np.array([[parameter.start for parameter in parameters]], dtype=float))
+        steps = np.array([parameter.step for parameter in parameters])
+        return Ellipsoids.around(center, steps, np.arange(len(parameters)))
+
+    def log_mass(self, peaks: Ellipsoids) -> Array:
+        """Laplace's approximation to the integral around each peak, up to a constant."""
+        return self.log_density(peaks.center) + peaks.log_volume
+
+    @cached_property
+    def peaks(self) -> Ellipsoids:
+        """The distinct maxima, heaviest first.
+
+        A prior far from the data can raise a second peak, at which a large residual SD explains the distance. So the
+        search starts from the priors' centers as well as from the data.
+        """
+        start = self.start
+        unbounded = np.array([not prior.bounded for prior in self.priors])
+        if unbounded.all():
+            return maximize(self, start)
+        medians = np.array([prior.median if free else 0.0 for prior, free in zip(self.priors, unbounded, strict=True)])
+        center = np.where(unbounded, np.linalg.solve(self.stated, medians), start.center)
+        held = maximize(self, Ellipsoids.around(center, np.diag(start.root[0]), ~unbounded), tolerance=0.01)
+        found = maximize(self, start.joined(Ellipsoids(held.center, start.root)))
+        found = found[np.argsort(-self.log_mass(found))]
+        distance = np.linalg.norm(np.linalg.solve(found.root[0], found.center[1] - found.center[0]))
+        return found if distance > 3 else found[[0]]

@@ -1,0 +1,50 @@
+"""Independence Metropolis-Hastings. Proposals do not depend on the chain, so all are weighed in one batch."""
+
+import numpy as np
+from scipy import special
+from scipy.interpolate import make_interp_spline
+
+from analyses import importance
+from analyses.arrays import Array, in_blocks
+from analyses.density import Density
+from analyses.integration import Integration
+from analyses.newton import Target
+
+OVERDISPERSION = 1.1
+
+
+def _propose(guide: Integration, posterior: Density, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Points and their log density: the effect from a widened `posterior`, the rest from the ridge's t given it.
+
+    The proposal decides only how fast the chains converge, so they remain a check on the integration.
+    """
+    scores = np.linspace(-6.5, 6.5, 261)
+    edges, first = np.unique(posterior.quantile(special.ndtr(scores)), return_index=True)
+    chances = np.diff(special.ndtr(scores[first] / OVERDISPERSION))
+    cell = rng.choice(len(chances), count, p=chances / chances.sum())
+    effect = edges[cell] + rng.random(count) * np.diff(edges)[cell]
+
+    knots, ridge = guide.curve.knots, guide.ridge
+    offsets = importance.random_points(ridge.root.shape[2], count, guide.df, rng)
+    points = make_interp_spline(knots, ridge.center, k=1)(effect)
+    nearest = np.searchsorted((knots[1:] + knots[:-1]) / 2, effect)
+    for knot in np.unique(nearest):
+        points[nearest == knot] += offsets.z[nearest == knot] @ ridge.root[knot].T
+    return points, np.log(chances / np.diff(edges))[cell] + offsets.log_density - ridge.log_volume[nearest]
+
+
+def sample(
+    target: Target, guide: Integration, posterior: Density, chains: int, iterations: int, rng: np.random.Generator
+) -> tuple[Array, float]:
+    """Chains by iterations by parameters, each chain starting from its own proposal; and the acceptance rate."""
+    points, log_density = _propose(guide, posterior, chains * iterations, rng)
+    weights = in_blocks(target.log_density, points, points.shape[1]) - log_density
+    hurdles = weights + rng.standard_exponential(len(weights))  # accept where this beats the current weight
+    hurdles[::iterations] = np.inf
+    accepted, current = [], -np.inf
+    for step, (hurdle, weight) in enumerate(zip(hurdles.tolist(), weights.tolist(), strict=True)):
+        if hurdle > current:
+            accepted.append(step)
+            current = weight
+    states = np.repeat(accepted, np.diff(accepted, append=len(weights)))
+    return points[states].reshape(chains, iterations, -1), len(accepted) / len(weights)

@@ -1,0 +1,1 @@
+"""One likelihood a file. `base.Model` is what the engine asks of each."""

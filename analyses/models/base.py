@@ -1,0 +1,88 @@
+"""What the engine asks of a model.
+
+Points in parameter space come in batches: `theta` has one row a point and one column a parameter.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from analyses.arrays import Array
+from analyses.distributions import Distribution
+
+
+@dataclass(frozen=True)
+class Parameter:
+    role: str  # which of a plan's priors applies: "effect", "intercept", "covariates", "residual_sd", ...
+    default: Distribution  # the weakly informative prior
+    start: float  # where the search for the mode begins
+    step: float  # a rough standard error; relative, if the parameter is bounded
+    arm: int | None = None
+    column: int | None = None  # which covariate
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A contrast that follows from the parameters. A ratio is held as its logarithm."""
+
+    measure: str
+    arm: int
+
+
+@dataclass(frozen=True)
+class Classical:
+    """A frequentist estimate with its confidence interval."""
+
+    estimate: float
+    se: float
+    interval: tuple[float, float]
+
+
+class Model(ABC):
+    @property
+    @abstractmethod
+    def parameters(self) -> tuple[Parameter, ...]: ...
+
+    @property
+    @abstractmethod
+    def scale(self) -> float:
+        """The unit of default priors: the outcome's pooled SD, or 1 on a log or logit scale."""
+
+    @abstractmethod
+    def log_likelihood(self, theta: Array) -> Array: ...
+
+    @abstractmethod
+    def gradient(self, theta: Array) -> Array: ...
+
+    @abstractmethod
+    def classical(self, level: float) -> list[Classical | None]:
+        """An estimate of each leading parameter, as written. None where it does not exist."""
+
+    @property
+    def effects(self) -> list[int]:
+        return [index for index, parameter in enumerate(self.parameters) if parameter.role == "effect"]
+
+    @property
+    def as_written(self) -> Array:
+        """The matrix that takes `theta`, whose intercept is centered, to the parameters as an equation writes them."""
+        return np.eye(len(self.parameters))
+
+    @property
+    def cost(self) -> int:
+        """Roughly how many terms one evaluation of the likelihood sums."""
+        return 1
+
+    @property
+    def ess_target(self) -> int:
+        """The effective sample size that summaries of draws must reach."""
+        return 10_000
+
+    @property
+    def compact(self) -> Self:
+        """The same likelihood on as few rows as possible."""
+        return self
+
+    def derived(self, theta: Array) -> dict[Derived, Array]:
+        return {}

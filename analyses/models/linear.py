@@ -1,0 +1,102 @@
+"""Linear regression with normal errors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from analyses.arrays import Array, weighted_sd
+from analyses.classical import wald
+from analyses.distributions import Gamma
+from analyses.models.base import Classical, Parameter
+from analyses.models.regression import Regression
+
+LOG_ROOT_TWO_PI = float(np.log(2 * np.pi) / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Linear(Regression):
+    @cached_property
+    def scale(self) -> float:
+        return weighted_sd(self.y, self.design.weights)
+
+    @cached_property
+    def center(self) -> float:
+        return float(np.average(self.y, weights=self.design.weights))
+
+    @property
+    def extras(self) -> tuple[Parameter, ...]:
+        return (Parameter("residual_sd", Gamma(1, self.scale), self.scale, self.design.size**-0.5),)
+
+    @cached_property
+    def least_squares(self) -> tuple[Array, Array, float]:
+        """The sufficient statistics: the coefficients, R of the design's QR, and the residual sum of squares."""
+        root_weights = np.sqrt(self.design.weights)
+        q, r = np.linalg.qr(self.design.matrix * root_weights[:, None])
+        coefficients = np.linalg.solve(r, q.T @ (self.y * root_weights))
+        return coefficients, r, float(self.design.weights @ (self.y - self.design.matrix @ coefficients) ** 2)
+
+    @property
+    def fits_exactly(self) -> bool:
+        """With no residual left, the data say nothing on the spread."""
+        return self.least_squares[2] <= 1e-16 * self.design.size * self.scale**2
+
+    @property
+    def cost(self) -> int:
+        return self.width
+
+    def log_likelihood(self, theta: Array) -> Array:
+        coefficients, r, residual = self.least_squares
+        sd = theta[:, -1]
+        squares: Array = residual + (((theta[:, :-1] - coefficients) @ r.T) ** 2).sum(axis=1)
+        return -self.design.size * (np.log(sd) + LOG_ROOT_TWO_PI) - squares / (2 * sd**2)
+
+    def gradient(self, theta: Array) -> Array:
+        coefficients, r, residual = self.least_squares
+        sd, misfit = theta[:, -1:], (theta[:, :-1] - coefficients) @ r.T
+        squares = residual + (misfit**2).sum(axis=1, keepdims=True)
+        return np.hstack([-(misfit @ r) / sd**2, (squares / sd**2 - self.design.size) / sd])
+
+    def pointwise(self, eta: Array, extras: Array) -> Array:
+        return -0.5 * ((self.y - eta) / extras) ** 2 - (np.log(extras) + LOG_ROOT_TWO_PI)
+
+    def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
+        z = (self.y - eta) / extras
+        return z / extras, ((z**2 - 1) * weights).sum(axis=1, keepdims=True) / extras
+
+    def expectation(self, eta: Array, extras: Array) -> Array:
+        return eta
+
+    def classical(self, level: float) -> list[Classical | None]:
+        coefficients, r, residual = self.least_squares
+        df = self.design.size - self.width
+        written = self.as_written[: self.width, : self.width]
+        errors = np.linalg.norm(written @ np.linalg.inv(r), axis=1) * np.sqrt(residual / df)
+        critical = float(special.stdtrit(df, (1 + level) / 2))
+        return [wald(value, se, critical) for value, se in zip(written @ coefficients, errors, strict=True)]
+
+    def simulate(self, theta: Array, rng: np.random.Generator) -> Array:
+        eta, sd = self.split(theta)
+        return eta + sd * rng.standard_normal(eta.shape)
+
+    def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
+        residuals = y - self.split(theta)[0]
+        residuals -= residuals.mean(axis=1, keepdims=True)
+        squares = residuals**2
+        variance = squares.mean(axis=1)
+        by_arm = squares @ self.design.membership / self.design.membership.sum(axis=0)
+        return {
+            "skewness": (squares * residuals).mean(axis=1) / variance**1.5,
+            "kurtosis": (squares**2).mean(axis=1) / variance**2,
+            "unequal_spread": by_arm.max(axis=1) / by_arm.min(axis=1),
+        }
+
+    @property
+    def bins(self) -> Array:
+        """About a dozen bins; whole-number scores get bins that each hold as many scores."""
+        lower, upper = self.y.min() - self.scale, self.y.max() + self.scale
+        width = (upper - lower) / 14
+        if np.all(self.y == np.round(self.y)):
+            lower, width = np.floor(lower) - 0.5, max(1, np.round(width))
+        return np.arange(lower, upper + width, width, dtype=float)

@@ -1,0 +1,61 @@
+"""Logistic regression of an outcome coded 0 and 1."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from analyses.arrays import Array, logistic, softplus
+from analyses.models.base import Derived
+from analyses.models.regression import Regression
+
+RISK_GROUPS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic(Regression):
+    @cached_property
+    def _sign(self) -> Array:
+        return 1 - 2 * self.y
+
+    def pointwise(self, eta: Array, extras: Array) -> Array:
+        return -softplus(self._sign * eta)
+
+    def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
+        return -self._sign * logistic(self._sign * eta), extras
+
+    def expectation(self, eta: Array, extras: Array) -> Array:
+        return logistic(eta)
+
+    def derived(self, theta: Array) -> dict[Derived, Array]:
+        risks = self.standardized(theta)
+        contrasts = {}
+        for arm in range(1, self.design.arms):
+            contrasts[Derived("risk_difference", arm)] = risks[:, arm] - risks[:, 0]
+            contrasts[Derived("log_risk_ratio", arm)] = np.log(risks[:, arm]) - np.log(risks[:, 0])
+        return contrasts
+
+    def simulate(self, theta: Array, rng: np.random.Generator) -> Array:
+        risk = self.expectation(*self.split(theta))
+        return np.asarray(rng.random(risk.shape) < risk, dtype=float)
+
+    def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
+        """Pearson's statistic over groups of each covariate and of arm by covariate. Arms alone always fit."""
+        if not self.design.covariates.size:
+            return {}
+        risk = self.expectation(*self.split(theta))
+        groups = self._groups
+        return {"calibration": (((y - risk) @ groups) ** 2 / ((risk * (1 - risk)) @ groups + 0.5)).sum(axis=1)}
+
+    @cached_property
+    def _groups(self) -> Array:
+        """Rows by groups: each arm crossed with the quarters of each of the first few covariates."""
+        quarters = [
+            np.searchsorted(np.quantile(column, [0.25, 0.5, 0.75]), column) * self.design.arms + self.design.arm
+            for column in self.design.covariates.T[:RISK_GROUPS]
+        ]
+        return np.hstack([np.eye(4 * self.design.arms)[quarter] for quarter in quarters])
+
+    @property
+    def bins(self) -> Array:
+        return np.array([-0.5, 0.5, 1.5])
