@@ -71,7 +71,7 @@ def sample(
     """Run the chains as set; then longer, or with the other sampler, until every check passes."""
     dimension = len(joint.priors)
     sampler: Sampler = "metropolis" if guide.efficiency > LEAST_EFFICIENCY else "hamiltonian"
-    burn_in = ess_target // 20 if settings.burn_in is None else settings.burn_in
+    burn_in = min(ess_target // 20, (settings.iterations or ess_target) // 10) if settings.burn_in is None else settings.burn_in
     kept = settings.iterations - burn_in if settings.iterations else 2 * ess_target // settings.chains
     most = int(MOST_CELLS / settings.chains / dimension)
     for attempt in range(6):

@@ -1,0 +1,1 @@
+"""From analysis sets to the frozen results."""

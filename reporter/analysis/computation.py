@@ -1,0 +1,88 @@
+"""Record how a fit was computed, and keep the little of its draws that figures need."""
+
+from dataclasses import dataclass
+
+from analyses.arrays import Array
+from analyses.density import Density
+from analyses.diagnostics import autocorrelation
+from analyses.fit import Fit
+from reporter import precision, results
+from reporter.analysis.estimates import Posterior
+from reporter.plan.schema import Report
+from reporter.results import Agreement, Parameter, Sampled
+
+TRACE_POINTS = 400
+LAGS = 20
+MOST_TRACES = 8
+
+
+@dataclass(frozen=True)
+class Trace:
+    parameter: Parameter
+    iterations: range
+    draws: Array  # chains by `iterations`
+    autocorrelation: Array
+    density: Density
+
+
+def traces(fit: Fit, names: list[Parameter]) -> list[Trace]:
+    """Of the first few parameters, covariates last."""
+    chains = fit.chains
+    step = max(1, chains.written.shape[1] // TRACE_POINTS)
+    iterations = range(chains.burn_in + 1, chains.iterations + 1, step)
+    chosen = sorted(range(len(names)), key=lambda index: (names[index].role != "effect", bool(names[index].covariate)))
+    draws = {index: chains.written[:, :, index] for index in sorted(chosen[:MOST_TRACES])}
+    return [
+        Trace(names[index], iterations, each[:, ::step].copy(), autocorrelation(each, LAGS), Density.from_draws(each))
+        for index, each in draws.items()
+    ]
+
+
+def record_fit(fit: Fit, names: list[Parameter], report: Report, ess_target: int, **identity: str) -> results.Fit:
+    chains = fit.chains
+    posteriors = [
+        Posterior("parameter", Density.from_draws(chains.written[:, :, index]), diagnostics.ess)
+        for index, diagnostics in enumerate(chains.diagnostics)
+    ]
+    parameters = []
+    for name, posterior, diagnostics in zip(names, posteriors, chains.diagnostics, strict=True):
+        density = posterior.density
+        interval = density.hpd(report.level) if report.interval == "hpd" else density.eti(report.level)
+        parameters.append(
+            Sampled(
+                parameter=name,
+                measure="parameter",
+                point=density.median,
+                interval=interval,
+                decimals=min(precision.for_spread(density.spread), precision.for_error(posterior.error)),
+                sd=density.sd,
+                rhat=diagnostics.rhat,
+                ess=diagnostics.ess,
+                mcse=diagnostics.mcse,
+            )
+        )
+    agreement = [
+        Agreement(
+            arm=names[index].arm,
+            integrated=effect.posterior.median,
+            sampled=posteriors[index].density.median,
+            decimals=precision.for_error(chains.diagnostics[index].mcse),
+            limit_error=effect.integration.accuracy.limit,
+            probability_error=effect.integration.accuracy.probability,
+            bayes_factor_error=effect.integration.accuracy.bayes_factor,
+        )
+        for index, effect in fit.effects.items()
+    ]
+    return results.Fit(
+        **identity,
+        sampler=chains.sampler,
+        iterations=chains.iterations,
+        burn_in=chains.burn_in,
+        acceptance=chains.acceptance,
+        ess_target=ess_target,
+        least_ess=chains.least_ess,
+        worst_rhat=chains.worst_rhat,
+        disagreement=chains.disagreement,
+        parameters=parameters,
+        agreement=agreement,
+    )

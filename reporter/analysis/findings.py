@@ -1,0 +1,49 @@
+"""What the product noticed, for the prose to explain."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from analyses.influence import influences
+from analyses.joint import Joint
+from analyses.models.base import Classical
+from reporter.analysis import wording
+from reporter.analysis.estimates import Contrast
+from reporter.data.trial import Endpoint
+from reporter.results import Finding, Parameter
+
+
+def informative_priors(joint: Joint, names: Sequence[Parameter], **identity: str) -> Iterator[Finding]:
+    moved = [
+        (name, influence)
+        for name, influence in zip(names, influences(joint), strict=True)
+        if name.role != "effect" and influence.informative
+    ]
+    if moved:
+        details = {"pull": [influence.pull for _, influence in moved], "share": [influence.share for _, influence in moved]}
+        yield Finding(kind="informative_nuisance_prior", parameters=[name for name, _ in moved], details=details, **identity)
+
+
+def of_contrast(key: str, contrast: Contrast, level: float) -> Iterator[Finding]:
+    def finding(kind: str, **details: float) -> Finding:
+        return Finding(
+            kind=kind, outcome=key, model=contrast.model, prior=contrast.prior.key, arm=contrast.arm, details=details
+        )
+
+    if contrast.p_conflict < wording.CONFLICT:
+        yield finding("prior_data_conflict", p=contrast.p_conflict)
+    if contrast.effect.posterior.has_trough(level):
+        yield finding("two_peaks")
+
+
+def separation(estimates: Sequence[Classical | None], names: Sequence[Parameter], **identity: str) -> Iterator[Finding]:
+    infinite = [name for name, estimate in zip(names, estimates, strict=False) if estimate is None]
+    if named := [name for name in infinite if name.role != "intercept"]:
+        yield Finding(kind="separation", parameters=named, **identity)
+
+
+def little_information(endpoint: Endpoint, arms: Sequence[str]) -> Iterator[Finding]:
+    model = endpoint.sets[0].model
+    for arm in range(1, len(arms)):
+        if endpoint.plan.is_uninformative(model.y[np.isin(model.design.arm, (0, arm))]):
+            yield Finding(kind="little_information", outcome=endpoint.key, arm=arms[arm])

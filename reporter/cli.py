@@ -1,0 +1,103 @@
+"""The `reporter` command."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+import reporter
+from reporter.errors import InputError, ReporterError
+from reporter.formats import FORMATS
+
+PATH = click.Path(path_type=Path, readable=False)
+plan_argument = click.argument("plan", type=PATH)
+data_option = click.option("--data", type=PATH, metavar="FILE", help="Use this file in place of the plan's data.file.")
+out_option = click.option("--out", type=PATH, metavar="DIR", help="Where to write.  [default: output/<plan name>]")
+format_option = click.option("--format", "formats", metavar="LIST", help=f"Any of {','.join(FORMATS)}.  [default: all]")
+
+
+@click.group()
+@click.version_option(reporter.__version__, prog_name="bayes-reporter")
+def main() -> None:
+    """Turn a trial's data and a short analysis plan into finished Bayesian documents."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting a pool of threads costs more than it gives
+
+
+@main.command()
+@out_option
+@format_option
+def demo(out: Path | None, formats: str | None) -> None:
+    """Write every document for a simulated trial, with its plan and data to edit."""
+    with _job() as progress:
+        reporter.demo(out=out, formats=formats, progress=progress)
+
+
+@main.command()
+@plan_argument
+@data_option
+@out_option
+def analyze(plan: Path, data: Path | None, out: Path | None) -> None:
+    """Fit the plan's models and write results.json."""
+    with _job() as progress:
+        reporter.analyze(plan, data=data, out=out, progress=progress)
+
+
+@main.command()
+@plan_argument
+@data_option
+@out_option
+@format_option
+def manuscript(plan: Path, data: Path | None, out: Path | None, formats: str | None) -> None:
+    """Write the manuscript and results.json."""
+    with _job() as progress:
+        reporter.manuscript(plan, data=data, out=out, formats=formats, progress=progress)
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)  # looked up now, so that it lands above a progress display
+
+
+@contextmanager
+def _job() -> Iterator[Callable[[str], None]]:
+    """Show progress and messages, and turn a failure into words and an exit status."""
+    log, handler = logging.getLogger("reporter"), _Messages()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        with _progress() as progress:
+            yield progress
+    except InputError as error:
+        count = len(error.problems)
+        lines = [f"{count} problem{'s' * (count > 1)} to mend:", *(f"  {problem}" for problem in error.problems)]
+        click.echo("\n".join(lines), err=True)
+        sys.exit(2)
+    except ReporterError as error:
+        click.echo(error, err=True)
+        sys.exit(1)
+    except MemoryError:
+        click.echo("Ran out of memory. Close other programs, or ask for fewer outcomes or draws.", err=True)
+        sys.exit(1)
+    except KeyboardInterrupt:
+        click.echo("Interrupted. Earlier output is as it was.", err=True)
+        sys.exit(1)
+    finally:
+        log.removeHandler(handler)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str], None]]:
+    if not sys.stderr.isatty():
+        yield lambda step: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
+        task = display.add_task("Starting")
+        yield lambda step: display.update(task, description=step, refresh=True)

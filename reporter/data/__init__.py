@@ -1,0 +1,1 @@
+"""From data files to analysis sets, with every row accounted for."""

@@ -1,0 +1,64 @@
+"""Which arm each row is in."""
+
+import difflib
+import re
+
+import numpy as np
+
+from reporter import limits
+from reporter.data.cells import identity
+from reporter.data.column import Column, Factor, Level
+from reporter.errors import InputError, Problems, quoted
+from reporter.plan.schema import Arms
+
+
+def read_arms(column: Column, arms: Arms) -> Factor:
+    """Control first, then the treatment arms."""
+    found = column.factor([arms.control, *arms.treatment, *arms.labels])
+    labels, problems = {}, Problems()
+    for value, label in arms.labels.items():
+        with problems:
+            labels[column.level(found, value, f"arms.labels.{value}")] = label
+    named = Factor(
+        [
+            Level(level.key, labels.get(place, level.label), level.names | {identity(labels.get(place, level.label))})
+            for place, level in enumerate(found.levels)
+        ],
+        found.codes,
+    )
+    order = []
+    for key, value in [("arms.control", arms.control), *(("arms.treatment", value) for value in arms.treatment)]:
+        with problems:
+            order.append(column.level(named, value, key))
+    problems.stop_if_any()
+
+    present = np.flatnonzero(found.counts).tolist()
+    order = list(dict.fromkeys([*order, *labels]))
+    if arms.treatment or len(labels) > 1:
+        strangers = np.isin(found.codes, [place for place in present if place not in order])
+        column.refuse(strangers, "is not an arm that the plan names. Correct it, name it, or exclude it with `where`.")
+    else:
+        _refuse_misspellings(column, named, order)
+    order = list(dict.fromkeys([*order, *present]))
+    if not 2 <= len(order) <= limits.ARMS:
+        raise InputError.at("arms.column", f"{column.name} has {len(order)} distinct values, not 2 to {limits.ARMS}. Check it.")
+    if len({named.levels[place].label for place in order}) < len(order):
+        raise InputError.at("arms.labels", "two arms have the same label. Give each its own.")
+    places = np.full(len(found.levels) + 1, -1)
+    places[order] = range(len(order))
+    return Factor([named.levels[place] for place in order], places[found.codes])
+
+
+def _refuse_misspellings(column: Column, arms: Factor, named: list[int]) -> None:
+    """A value that is rare beside a common one, and nearly spelt like it, is a slip and not a further arm."""
+    counts = arms.counts
+    for place, level in enumerate(arms.levels):
+        if place in named or len(arms.levels) < 3:
+            continue
+        common = [other.key for other, count in zip(arms.levels, counts, strict=True) if count >= 5 * counts[place]]
+        like = difflib.get_close_matches(level.key, common, n=1, cutoff=0.75)
+        mend = "Correct it, or list every treatment arm under arms.treatment."
+        if like and re.findall(r"\d+", like[0]) == re.findall(r"\d+", level.key):
+            column.refuse(arms.codes == place, f"looks like a misspelling of {quoted(like[0])}. {mend}")
+        if common and counts[place] <= 2:
+            column.refuse(arms.codes == place, f"would be a further arm with only {counts[place]} in it. {mend}")

@@ -1,0 +1,42 @@
+"""Baseline variables, and the columns that they add to a model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analyses.arrays import Array, Index
+from reporter.data.column import Column
+
+
+@dataclass(frozen=True)
+class Term:
+    """What one coefficient belongs to."""
+
+    covariate: "Covariate"
+    level: str | None = None
+    reference: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    name: str  # as the plan has it
+    label: str
+    unit: str | None
+    values: Array  # numbers, or places in `levels`; NaN where missing
+    levels: list[str] | None
+
+    @classmethod
+    def read(cls, name: str, column: Column) -> "Covariate":
+        if not column.is_categorical:
+            return cls(name, column.label, column.declared.unit, column.numbers(), None)
+        factor = column.factor()
+        codes = np.where(factor.codes < 0, np.nan, factor.codes)
+        return cls(name, column.label, None, codes, [level.label for level in factor.levels])
+
+    def columns(self, rows: Index) -> tuple[Array, list[Term]]:
+        """For a category, an indicator of each level that occurs in `rows`, other than the first."""
+        values = self.values[rows, None]
+        if self.levels is None or np.ptp(values) == 0:  # a constant stays, to be refused by name
+            return values, [Term(self)]
+        reference, *others = np.unique(values).astype(int)
+        return (values == others).astype(float), [Term(self, self.levels[at], self.levels[reference]) for at in others]

@@ -1,0 +1,80 @@
+"""A worded document, before it takes the form of a file."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import lxml.html
+from lxml.html import HtmlElement
+
+from reporter.documents.templating import environment
+from reporter.errors import ReporterError
+from reporter.figures.catalog import Drawing
+
+SHORT_HEAD = 24  # characters in a row's head that stay on one line
+
+
+@dataclass(frozen=True)
+class Document:
+    root: HtmlElement  # each figure is an empty <div class="drawing">
+    stylesheet: str
+    drawings: dict[str, Drawing]  # by the figure's id
+
+    def copy(self) -> HtmlElement:
+        return deepcopy(self.root)
+
+
+def compose(name: str, context: Mapping[str, Any]) -> Document:
+    """Render `templates/<name>`, then number its tables and figures and align their numbers."""
+    drawings: dict[str, Drawing] = {}
+    jinja = environment({**context, "place": lambda figure, drawing: drawings.update({figure: drawing}) or ""})
+    text = jinja.get_template(f"{name}/document.html").render()
+    root = lxml.html.document_fromstring(re.sub(r"[ \t\r\n]+", " ", text))
+    _number_displays(root)
+    for table in root.iter("table"):
+        _align_decimals(table)
+    return Document(root, jinja.get_template("styles/document.css").render(), drawings)
+
+
+def displays(root: HtmlElement) -> list[HtmlElement]:
+    """Every table and figure."""
+    return list(root.iter("figure"))
+
+
+def _number_displays(root: HtmlElement) -> None:
+    """A section's `data-prefix` starts a series of its own, as in Table S1."""
+    counts: Counter[str] = Counter()
+    names = {}
+    for display in displays(root):
+        prefix = next((each.get("data-prefix") for each in display.iterancestors() if each.get("data-prefix")), "")
+        series = f"{display.get('data-kind')}\u00a0{prefix}"
+        counts[series] += 1
+        names[f"#{display.get('id')}"] = name = f"{series}{counts[series]}"
+        display.set("data-name", name)
+        display.find_class("number")[0].text = f"{name}."
+    for reference in root.find_class("ref"):
+        if reference.get("href") not in names:
+            raise ReporterError(f"A template cites {reference.get('href')}, which is no table or figure of the document.")
+        reference.text = names[reference.attrib["href"]]
+
+
+def _align_decimals(table: HtmlElement) -> None:
+    """Indent each number so that the units' digits of a column line up. `--pad` is in digit widths."""
+    columns: dict[int, list[tuple[HtmlElement, float]]] = {}
+    for row in table.iterfind("tbody/tr"):
+        if row[0].tag == "th" and len(row[0].text_content()) <= SHORT_HEAD:
+            row[0].classes.add("short")
+        place = int(row[0].tag == "td")  # the row's head spans down from above
+        for cell in row:
+            whole = re.match(r"\s*([<>−]?\d[\d,]*)", cell.text or "")
+            if whole and cell.tag == "td" and "text" not in cell.classes and cell.get("colspan") is None:
+                columns.setdefault(place, []).append((cell, len(whole[1]) - 0.55 * whole[1].count(",")))
+            place += int(cell.get("colspan", 1))
+    for cells in columns.values():
+        widest = max(width for _, width in cells)
+        for cell, width in cells:
+            if width < widest:
+                cell.set("style", f"--pad:{widest - width:.2f}")

@@ -1,0 +1,107 @@
+"""Numbers as the house style prints them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from reporter import measures, precision
+from reporter.results import Printed
+
+LARGE = 1e6  # from here, a ratio or a Bayes factor is written with a power of ten
+
+
+def fixed(value: float, decimals: int = 0) -> str:
+    """With a true minus sign and no negative zero. Negative `decimals` round to tens, hundreds and so on."""
+    number = precision.rounded(value, decimals)
+    return f"{'−' if number < 0 else ''}{abs(number):,f}"
+
+
+def significant(value: float, digits: int = 3) -> str:
+    return fixed(value, max(0, precision.for_digits(value, digits)))
+
+
+def plain(value: float, digits: int = 10) -> str:
+    """A number that a person chose, with no trailing zeros."""
+    text = significant(value, digits)
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def plain_percent(value: float) -> str:
+    return f"{plain(100 * value)}%"
+
+
+def percent(probability: float, marks: Iterable[float] = (), decimals: int = 1) -> str:
+    """A probability: never 0% or 100%, and with the digits that show its side of each of `marks`."""
+    value, marks = 100 * probability, [100 * mark for mark in marks]
+    decimals = precision.revealing(decimals, [value], marks)
+    number, least = precision.rounded(value, decimals), 10.0**-decimals
+    if number >= 100:
+        return f">{fixed(100 - least, decimals)}%"
+    return f"<{fixed(least, decimals)}%" if number <= 0 else f"{fixed(value, decimals)}%"
+
+
+def share(proportion: float) -> str:
+    """An observed proportion, which can truly be 0% or 100%."""
+    return f"{proportion:.0%}" if proportion in (0, 1) else percent(proportion)
+
+
+def p_value(p: float, marks: Iterable[float] = (), decimals: int = 2) -> str:
+    least = 10.0**-decimals
+    if p < least or p > 1 - least / 2:
+        return f"<{fixed(least, decimals)}" if p < least else f">{fixed(1 - least, decimals)}"
+    return fixed(p, precision.revealing(decimals, [p], marks))
+
+
+def power_of_ten(log10: float, digits: int = 3) -> Markup:
+    exponent = math.floor(log10)
+    mantissa = precision.rounded(10 ** (log10 - exponent), digits - 1)
+    if mantissa >= 10:
+        mantissa, exponent = precision.rounded(1, digits - 1), exponent + 1
+    return Markup("{}\u00a0×\u00a010<sup>{}</sup>").format(mantissa, fixed(exponent))
+
+
+def bayes_factor(log10: float, bounds: Iterable[float] = ()) -> str:
+    """Three significant digits, or more where those would hide the side of a grade's bound."""
+    if not -3 <= log10 < 4:
+        return power_of_ten(log10)
+    marks = [1.0, *(mark for bound in bounds for mark in (bound, 1 / bound))]
+    return fixed(10**log10, precision.revealing(precision.for_digits(10**log10, 3), [10**log10], marks))
+
+
+def on_scale(value: float, measure: str, decimals: int) -> str:
+    """A value of a measure. A ratio is never printed as zero."""
+    if measures.is_ratio(measure) and value >= LARGE:
+        return power_of_ten(math.log10(value), digits=2)
+    if measures.is_ratio(measure) and precision.rounded(value, decimals) == 0:
+        return f"<{fixed(10.0**-decimals, decimals)}"
+    return fixed(value * measures.factor(measure), decimals)
+
+
+@dataclass(frozen=True)
+class Shown:
+    point: str
+    lower: str
+    upper: str
+    size: str  # the estimate without its sign
+    side: int  # of the null, as printed: -1, 0 or 1
+
+
+def shown(estimate: Printed) -> Shown:
+    point, lower, upper, size, null = (
+        on_scale(value, estimate.measure, estimate.decimals)
+        for value in (estimate.point, *estimate.interval, abs(estimate.point), measures.null(estimate.measure))
+    )
+    return Shown(point, lower, upper, size, 0 if point == null else 1 if estimate.point > measures.null(estimate.measure) else -1)
+
+
+def threshold(value: float, measure: str) -> str:
+    """A ratio to three digits, since it may be a reciprocal; a difference in full, without its sign."""
+    return plain(value, 3) if measures.is_ratio(measure) else plain(abs(value) * measures.factor(measure))
+
+
+FILTERS = {
+    function.__name__: function
+    for function in (fixed, significant, plain, plain_percent, percent, share, p_value, bayes_factor, on_scale, shown, threshold)
+}

@@ -1,0 +1,106 @@
+"""The PDF, typeset by WeasyPrint."""
+
+import contextlib
+import io
+import logging
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import lxml.html
+from lxml.html import HtmlElement
+
+from reporter.documents.assets import FALLBACK, FONTS
+from reporter.documents.document import Document, displays
+from reporter.documents.floats import Block, arrange
+from reporter.documents.html import font_faces, serialize
+from reporter.errors import ReporterError
+
+NO_PANGO = """The PDF was not written, because the Pango library is missing. Install it, then run the command again:
+  Debian, Ubuntu:  sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
+  Fedora:          sudo dnf install pango
+  macOS:           brew install pango
+  Windows:         install MSYS2, and in its shell run  pacman -S mingw-w64-x86_64-pango"""
+
+SPLITTABLE = 0.42  # a table taller than this share of a page may run on to the next
+# Laid out on one endless page, with an empty page before it that shows how much a real one holds
+MEASURING = """
+@page endless { height: 900000px }
+main { page: endless } main * { break-before: auto !important }
+#page-height { position: absolute; top: 0; bottom: 0 }
+"""
+
+
+class MissingLibraryError(ReporterError):
+    pass
+
+
+def to_pdf(document: Document, svgs: Mapping[str, str]) -> bytes:
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):  # a failed import prints advice of its own
+            import weasyprint
+    except OSError:
+        raise MissingLibraryError(NO_PANGO) from None
+    from weasyprint.text.fonts import FontConfiguration
+
+    logging.getLogger("fontTools").setLevel(logging.ERROR)
+    fonts = {font.path.as_uri(): font for font in (*FONTS, FALLBACK)}
+
+    class OwnFonts(weasyprint.URLFetcher):  # type: ignore[misc]
+        def fetch(self, url: str, headers: object = None) -> object:
+            """Nothing but the product's fonts is ever fetched."""
+            return weasyprint.urls.URLFetcherResponse(url, fonts[url].path.read_bytes())
+
+    configuration = FontConfiguration()
+    faces = font_faces(fonts.values(), lambda font: font.path.as_uri())
+    sheets = [weasyprint.CSS(string=faces, font_config=configuration, url_fetcher=OwnFonts())]
+
+    def typeset(root: HtmlElement, stylesheet: str, figures: Mapping[str, str]) -> Any:
+        page = weasyprint.HTML(string=serialize(root, stylesheet, figures), url_fetcher=OwnFonts())
+        return page.render(font_config=configuration, stylesheets=sheets)
+
+    trial = document.copy()
+    _mark(trial)
+    outlines = {name: f"{svg[: svg.index('>') + 1]}</svg>" for name, svg in svgs.items()}
+    pages = typeset(trial, document.stylesheet + MEASURING, outlines).pages
+    root = document.copy()
+    _float_displays(root, {name: box for page in pages for name, box in page.anchors.items()})
+    return bytes(typeset(root, document.stylesheet, svgs).write_pdf())
+
+
+def _flows(root: HtmlElement) -> list[HtmlElement]:
+    """Each starts on a new page."""
+    return root.findall("body/main/section")
+
+
+def _mark(root: HtmlElement) -> None:
+    """Name each block, so that the layout reports its place."""
+    root.body.insert(0, lxml.html.fragment_fromstring('<div>.<div id="page-height"></div></div>'))
+    for display in displays(root):
+        for table in display.iter("table"):
+            table.set("id", f"{display.get('id')}-grid")
+    for flow, section in enumerate(_flows(root)):
+        for place, block in enumerate(section):
+            block.set("id", block.get("id") or f"block-{flow}-{place}")
+
+
+def _float_displays(root: HtmlElement, boxes: Mapping[str, tuple[float, float, float, float]]) -> None:
+    """WeasyPrint leaves a gap where a display does not fit. Put the text that follows into that gap."""
+    page = boxes["page-height"][3] - boxes["page-height"][1]
+    for flow, section in enumerate(_flows(root)):
+        elements, blocks = list(section), []
+        places = [boxes.get(element.get("id") or f"block-{flow}-{place}") for place, element in enumerate(elements)]
+        if None in places:  # a user's stylesheet hides something
+            continue
+        tops, bottoms = ([box[side] for box in places if box] for side in (1, 3))
+        for element, top, bottom, above in zip(elements, tops, bottoms, [tops[0], *bottoms], strict=False):
+            long = element.get("data-kind") == "Table" and bottom - top > SPLITTABLE * page
+            if element.get("data-kind") == "Table" and boxes[f"{element.get('id')}-grid"][2] > boxes[element.attrib["id"]][2] + 1:
+                element.findall(".//table")[0].classes.add("crowded")  # WeasyPrint would clip it
+                long = True
+            if long:
+                element.classes.add("long")
+            heading = bool(re.fullmatch(r"h\d", str(element.tag)))
+            series = element.get("data-kind")
+            blocks.append(Block(bottom - top, top - above, series, splits=long or not series, heading=heading))
+        section[:] = [elements[place] for place in arrange(blocks, page)]

@@ -1,0 +1,70 @@
+"""The sandboxed Jinja environment in which every document is worded."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from types import SimpleNamespace
+from typing import Any
+
+from jinja2 import FileSystemLoader, StrictUndefined
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup, escape
+
+from reporter import measures
+from reporter.documents import numbers
+from reporter.documents.assets import TEMPLATES
+from reporter.documents.views import matching
+
+
+def cap(text: str) -> Markup:
+    """With a capital first letter, unless the first word has capitals of its own, as in pH or eGFR."""
+    html = escape(text).strip()
+    plain_word = re.match(r"[^\W\d_]+", html)
+    return Markup(html[0].upper() + html[1:]) if plain_word and plain_word[0].islower() else html
+
+
+def series(items: Iterable[object], word: str = "and") -> Markup:
+    """A, B, and C; with semicolons where an item has a comma of its own."""
+    parts = [escape(item).strip() for item in items]
+    if len(parts) < 3:
+        return Markup(" {} ").format(word).join(parts)
+    separator = "; " if any(", " in re.sub(r"\([^()]*\)", "", part) for part in parts) else ", "
+    return Markup(separator).join([*parts[:-1], Markup("{} {}").format(word, parts[-1])])
+
+
+def sentence(text: str) -> Markup:
+    """A user's remark, with its capital and its full stop."""
+    return cap(text) + ("" if re.search(r"[.?!][\"”’)]?$", text) else ".")
+
+
+def mentioned(terms: Mapping[str, str], html: str) -> list[tuple[str, str]]:
+    """The entries of `terms` whose key occurs as a word in `html`."""
+    text = re.sub(r"<[^>]*>", " ", str(html))
+    return [(term, meaning) for term, meaning in terms.items() if re.search(rf"(?<![\w-]){re.escape(term)}s?\b", text)]
+
+
+def environment(context: Mapping[str, Any]) -> SandboxedEnvironment:
+    """Every template and macro sees `context`."""
+    jinja = SandboxedEnvironment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=False,
+        optimized=False,  # folding constants takes longer than it saves in a single rendering
+        auto_reload=False,
+        extensions=["jinja2.ext.do"],
+        finalize=lambda value: value.strip() if isinstance(value, Markup) else value,  # macros leave no stray space
+    )
+
+    @cache
+    def kind(name: str) -> SimpleNamespace:
+        """The macros of an outcome type, over those that all types share."""
+        modules = [jinja.get_template(f"outcomes/{each}.html").module for each in ("common", name)]
+        return SimpleNamespace(**{key: value for module in modules for key, value in vars(module).items()})
+
+    jinja.filters |= numbers.FILTERS
+    jinja.filters |= {function.__name__: function for function in (cap, series, sentence, mentioned, matching)}
+    jinja.filters["kind"] = lambda outcome: kind(outcome.type)
+    jinja.tests["ratio"] = measures.is_ratio
+    jinja.globals |= {**context, "kind": jinja.filters["kind"]}
+    return jinja

@@ -1,0 +1,65 @@
+"""The results as templates look them up."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from reporter import measures
+from reporter.results import AnalysisSet, Classical, Conclusion, Estimate, Finding, Outcome, Parameter, Prior, Results
+
+R = TypeVar("R")
+
+
+def matching(records: Iterable[R], **fields: object) -> list[R]:
+    return [record for record in records if all(getattr(record, name) == value for name, value in fields.items())]
+
+
+class OutcomeView:
+    """An outcome's record, with everything else that the results hold on it."""
+
+    def __init__(self, results: Results, outcome: Outcome, number: int) -> None:
+        self._outcome = outcome
+        self.number = number  # for the identifiers of its tables and figures
+        self.estimates = matching(results.estimates, outcome=outcome.key)
+        self.conclusions: list[Conclusion] = matching(results.conclusions, outcome=outcome.key)
+        self.fits = matching(results.fits, outcome=outcome.key)
+        self.checks = matching(results.checks, outcome=outcome.key)
+        self._classical = matching(results.classical, outcome=outcome.key)
+        self._findings = matching(results.findings, outcome=outcome.key)
+        self.is_ratio = measures.is_ratio(outcome.measure)
+        self.primary = outcome.priors[0]
+        self.main = self.set(outcome.primary_model)
+        self.other_model = next((each.model for each in outcome.sets if each is not self.main), None)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._outcome, name)
+
+    def set(self, model: str) -> AnalysisSet:
+        return matching(self._outcome.sets, model=model)[0]
+
+    def prior(self, key: str) -> Prior:
+        return matching(self._outcome.priors, key=key)[0]
+
+    def estimate(
+        self, arm: str | None, *, model: str | None = None, prior: str | None = None, measure: str | None = None
+    ) -> Estimate:
+        """What is not named is the primary one."""
+        model, prior, measure = model or self.main.model, prior or self.primary.key, measure or self._outcome.measure
+        return matching(self.estimates, arm=arm, model=model, prior=prior, measure=measure)[0]
+
+    def classical(self, model: str, parameter: Parameter) -> Classical | None:
+        return next(iter(matching(self._classical, model=model, parameter=parameter)), None)
+
+    def classical_effect(self, arm: str | None, model: str | None = None) -> Classical | None:
+        return self.classical(model or self.main.model, Parameter(role="effect", arm=arm))
+
+    def findings(self, kind: str, **fields: object) -> list[Finding]:
+        return matching(self._findings, kind=kind, **fields)
+
+    def alike_findings(self, kind: str) -> list[tuple[list[Prior], list[Parameter], Finding]]:
+        """The findings of a kind, gathered so that priors flagged for the same parameters share one sentence."""
+        groups: dict[tuple[Parameter, ...], tuple[list[Prior], list[Parameter], Finding]] = {}
+        for prior in self._outcome.priors:
+            if found := self.findings(kind, prior=prior.key):
+                parameters = tuple(dict.fromkeys(name for finding in found for name in finding.parameters))
+                groups.setdefault(parameters, ([], list(parameters), found[0]))[0].append(prior)
+        return list(groups.values())

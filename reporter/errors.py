@@ -1,0 +1,73 @@
+"""What goes wrong, in words that name the place and the mend."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+MOST_LISTED = 8
+
+
+@dataclass(frozen=True)
+class Problem:
+    place: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.text}"
+
+
+class ReporterError(Exception):
+    """A job that could not be done."""
+
+
+class InputError(ReporterError):
+    """The plan or the data must be mended."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = list(dict.fromkeys(problems))
+        super().__init__("\n".join(map(str, self.problems)))
+
+    @classmethod
+    def at(cls, place: str, text: str) -> "InputError":
+        return cls([Problem(place, text)])
+
+
+class Problems:
+    """Gathers the problems of several steps, so that the user sees them all at once."""
+
+    def __init__(self) -> None:
+        self.found: list[Problem] = []
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, InputError):
+            self.found += error.problems
+        return isinstance(error, InputError)
+
+    def add(self, place: str, text: str) -> None:
+        self.found.append(Problem(place, text))
+
+    def stop_if_any(self) -> None:
+        if self.found:
+            raise InputError(self.found)
+
+
+def quoted(value: object) -> str:
+    text = f"{value:.15g}" if isinstance(value, float) else str(value)
+    printable = "".join(letter if letter.isprintable() else " " for letter in text[:80])
+    return f'"{printable}{"..." if len(text) > 80 else ""}"'
+
+
+def listed(items: Sequence[object]) -> str:
+    more = f" and {len(items) - MOST_LISTED:,} more" if len(items) > MOST_LISTED else ""
+    return ", ".join(map(str, items[:MOST_LISTED])) + more
+
+
+def suggest(name: object, known: Iterable[object]) -> str:
+    """The nearest known name, or else the choices."""
+    choices = {str(choice).casefold(): choice for choice in known}
+    if nearest := difflib.get_close_matches(str(name).casefold(), choices, n=1):
+        return f"Did you mean {quoted(choices[nearest[0]])}?"
+    return f"Use one of {listed([quoted(choice) for choice in choices.values()])}." if choices else "Remove it."

@@ -1,0 +1,1 @@
+"""Figures. Their words come from the templates."""

@@ -1,0 +1,98 @@
+"""The figures that templates can ask for, as `draw.<name>(...)`. Templates supply every word."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from reporter import measures
+from reporter.analysis.estimates import Contrast
+from reporter.analysis.study import Analysis
+from reporter.documents.views import OutcomeView, matching
+from reporter.figures import checks, densities, forest
+from reporter.figures.sheet import Axis
+from reporter.results import Parameter, Printed
+
+Drawing = Callable[[], Figure]
+RAISED = str.maketrans("−0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def _plain(words: Any) -> Any:
+    """Text without its HTML, also within a list."""
+    if isinstance(words, Markup):
+        return Markup(re.sub(r"<sup>(.*?)</sup>", lambda match: match[1].translate(RAISED), words)).striptags()
+    return [_plain(each) for each in words] if isinstance(words, list | tuple) else words
+
+
+def _later(figure: Callable[..., Figure], *arguments: Any) -> Drawing:
+    return partial(figure, *map(_plain, arguments))
+
+
+class Catalog:
+    def __init__(self, analysis: Analysis) -> None:
+        self._outcomes = analysis.outcomes
+
+    def _contrast(self, outcome: OutcomeView, arm: str | None, prior: str) -> Contrast:
+        contrasts = matching(self._outcomes[outcome.key].contrasts, model=outcome.primary_model, arm=arm)
+        return next(contrast for contrast in contrasts if contrast.prior.key == prior)
+
+    def axis(self, label: str, measure: str = "", left: str = "", right: str = "") -> Axis:
+        return Axis(_plain(label), measures.is_ratio(measure), False, _plain(left), _plain(right))
+
+    def row(self, label: str, kind: str = "heading", text: str = "", estimate: Printed | None = None) -> forest.Row:
+        if estimate is None:
+            return forest.Row(_plain(label), kind, _plain(text))
+        lower, point, upper = (
+            math.log(max(value, 1e-300)) if measures.is_ratio(estimate.measure) else value
+            for value in (estimate.interval[0], estimate.point, estimate.interval[1])
+        )
+        return forest.Row(_plain(label), kind, _plain(text), (lower, point, upper))
+
+    def forest(self, rows: Sequence[forest.Row], axis: Axis, heads: Sequence[str], null: bool = True) -> Drawing:
+        return _later(forest.forest, rows, axis, heads, 0.0 if null else None)
+
+    def priors(self, outcome: OutcomeView, labels: Sequence[str], axis: Axis, density: str) -> Drawing:
+        distributions = [prior.effect for prior in self._outcomes[outcome.key].priors]
+        return _later(densities.priors, distributions, labels, axis, density)
+
+    def updates(
+        self, outcome: OutcomeView, panels: Sequence[tuple[str, str, str]], axis: Axis, legend: Sequence[str]
+    ) -> Drawing:
+        """Each panel is an arm, a prior's key and a title."""
+        effects = [self._contrast(outcome, arm, prior).effect for arm, prior, _ in panels]
+        return _later(densities.updates, effects, [title for *_, title in panels], axis, legend)
+
+    def benefit(
+        self,
+        outcome: OutcomeView,
+        panels: Sequence[tuple[str, str, str]],
+        axis: Axis,
+        labels: Sequence[str],
+        legend: Sequence[str],
+    ) -> Drawing:
+        """Each panel is an arm, a title and the probability of benefit in words."""
+        plan = self._outcomes[outcome.key].endpoint.plan
+        drawn = [
+            densities.Benefit(self._contrast(outcome, arm, outcome.primary.key).effect.posterior, *_plain(words))
+            for arm, *words in panels
+        ]
+        important = plan.threshold[1] if plan.threshold and plan.threshold[0] == plan.measure else None
+        return _later(densities.benefit, drawn, plan.sign, important, axis, labels, legend)
+
+    def traced(self, outcome: OutcomeView, model: str) -> list[Parameter]:
+        return [trace.parameter for trace in self._outcomes[outcome.key].traces[model]]
+
+    def convergence(
+        self, outcome: OutcomeView, model: str, names: Sequence[str], heads: Sequence[str], axes: Sequence[str]
+    ) -> Drawing:
+        return _later(checks.convergence, self._outcomes[outcome.key].traces[model], names, heads, axes)
+
+    def replication(
+        self, outcome: OutcomeView, arms: Sequence[str], categories: Sequence[str], labels: Sequence[str], legend: Sequence[str]
+    ) -> Drawing:
+        check = self._outcomes[outcome.key].checks[outcome.primary_model]
+        return _later(checks.replication, check, arms, categories, labels, legend)

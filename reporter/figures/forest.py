@@ -1,0 +1,60 @@
+"""Forest plots."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from reporter.figures.sheet import FULL_WIDTH, LINE, Axis, Panel, Sheet, padded, text_height
+from reporter.figures.style import BLUE, INK
+
+MARKERS: dict[str, dict[str, Any]] = {
+    "posterior": {"marker": "s", "markersize": 4, "color": BLUE},
+    "classical": {"marker": "o", "markersize": 4.2, "color": INK, "markerfacecolor": "white", "markeredgewidth": 0.9},
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    kind: str = "heading"  # or one of MARKERS
+    text: str = ""
+    values: tuple[float, float, float] | None = None  # the lower limit, estimate and upper limit, on the axis's scale
+
+
+def forest(rows: Sequence[Row], axis: Axis, heads: Sequence[str], null: float | None) -> Figure:
+    """An interval far wider than the rest runs to the edge and ends in an arrow."""
+    sheet = Sheet(FULL_WIDTH)
+    values = np.array([row.values for row in rows if row.values])
+    reach = 2 * np.median(values[:, 2] - values[:, 0])
+    limits = np.clip(values, values[:, 1].min() - reach, values[:, 1].max() + reach)
+    xs = padded([*limits.ravel(), *([] if null is None else [null])])
+    labels = float(np.clip(0.062 * max(len(row.label) for row in rows if row.kind != "heading") + 0.3, 1.4, 2.3))
+    numbers = float(np.clip(0.06 * max(len(row.text) for row in rows) + 0.1, 1.5, 2.3))
+    top = max(sheet.text(0, 0, heads[0], labels, weight=600), sheet.text(FULL_WIDTH, 0, heads[1], numbers, ha="right", weight=600))
+    sheet.line([0, FULL_WIDTH], [top + 0.04] * 2, linewidth=0.6)
+    widths = [labels - 0.15 if row.kind != "heading" else labels + 0.1 for row in rows]
+    heights = [text_height(row.label, width) + 0.045 for row, width in zip(rows, widths, strict=True)]
+    panel = Panel(sheet, labels + 0.1, top + 0.08, FULL_WIDTH - labels - numbers - 0.2, sum(heights) + 0.02, xs)
+    if null is not None:
+        panel.vertical(null)
+    tops = panel.top + np.cumsum([0.02, *heights[:-1]])
+    for row, width, y in zip(rows, widths, tops, strict=True):
+        if row.kind == "heading":
+            sheet.text(0, y, row.label, width, weight=600)
+            continue
+        sheet.text(0.12, y, row.label, width)
+        sheet.text(FULL_WIDTH, y, row.text, ha="right")
+    for kind, marker in MARKERS.items():
+        drawn = [(*row.values, y + LINE / 2) for row, y in zip(rows, tops, strict=True) if row.kind == kind and row.values]
+        if drawn:
+            lower, point, upper, y = np.array(drawn).T
+            sheet.segments(np.column_stack([panel.x(lower), panel.x(upper)]), y[:, None], color=marker["color"], linewidth=1)
+            sheet.line(panel.x(point), y, linestyle="", **marker)
+            for beyond, edge, arrow in ((lower < xs[0], panel.left, "<"), (upper > xs[1], panel.right, ">")):
+                if beyond.any():
+                    sheet.line([edge] * beyond.sum(), y[beyond], linestyle="", marker=arrow, markersize=3, color=marker["color"])
+    axis.caption(sheet, panel.left - 0.3, panel.right + 0.3, panel.x_axis(axis.ticks(panel)))
+    return sheet.finish()

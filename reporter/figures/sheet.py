@@ -1,0 +1,219 @@
+"""A figure laid out in inches from its top left corner.
+
+Panels draw straight onto the `Figure`. Matplotlib's `Axes` and layout engines would take several times as long.
+"""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D
+from numpy.typing import ArrayLike
+
+from reporter.documents.numbers import plain
+from reporter.figures.style import FONT_SIZE, GREY, INK, RULE
+
+FULL_WIDTH, TEXT_WIDTH = 6.7, 5.35
+LINE = 0.125  # the height of a line of text
+TICK = 0.04
+
+Range = tuple[float, float]
+
+
+def wrapped(text: str, width: float) -> list[str]:
+    """The lines of `text` in a column `width` inches wide. Capitals are the wider letters."""
+    letter = FONT_SIZE / 72 * (0.52 + 0.16 * sum(map(str.isupper, text)) / max(len(text), 1))
+    return textwrap.wrap(text, max(4, int(width / letter))) or [""]
+
+
+def text_height(text: str, width: float) -> float:
+    return LINE * len(wrapped(text, width))
+
+
+class Sheet:
+    def __init__(self, width: float) -> None:
+        self.figure, self.width, self.height = Figure(), width, 0.0
+        self._flip = Affine2D()
+        self._inches = self._flip + self.figure.dpi_scale_trans
+
+    def finish(self) -> Figure:
+        """The figure, just tall enough for what was drawn."""
+        height = self.height + 0.06
+        self.figure.set_size_inches(self.width, height)
+        self._flip.scale(1, -1).translate(0, height)
+        return self.figure
+
+    def text(self, x: float, top: float, text: str, width: float | None = None, **style: Any) -> float:
+        """Write `text`, wrapped to `width` if given. Returns where the next line would start."""
+        lines = wrapped(text, width) if width else [text]
+        for number, line in enumerate(lines):
+            self.figure.add_artist(Text(x, top + (number + 0.76) * LINE, line, transform=self._inches, **style))
+        self.height = max(self.height, top + LINE * len(lines))
+        return top + LINE * len(lines)
+
+    def upright_text(self, left: float, middle: float, text: str, length: float) -> None:
+        for number, line in enumerate(wrapped(text, length)):
+            x = left + (number + 0.8) * LINE
+            self.figure.add_artist(Text(x, middle, line, transform=self._inches, rotation=90, rotation_mode="anchor", ha="center"))
+
+    def line(self, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
+        self.figure.add_artist(Line2D(np.asarray(x), np.asarray(y), transform=self._inches, **({"color": INK} | style)))
+
+    def segments(self, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
+        """Many separate lines, one for each row of `x` and `y`, as a single element."""
+        rows = (np.pad(part, ((0, 0), (0, 1)), constant_values=np.nan).ravel() for part in np.broadcast_arrays(np.atleast_2d(x) * 1.0, np.atleast_2d(y) * 1.0))
+        self.line(*rows, **({"solid_capstyle": "butt"} | style))
+
+    def area(self, x: ArrayLike, y: ArrayLike, color: str) -> None:
+        self.figure.add_artist(Polygon(np.column_stack([x, y]), transform=self._inches, facecolor=color, linewidth=0))
+
+    def legend(self, left: float, top: float, entries: Sequence[tuple[str, dict[str, Any]]]) -> float:
+        """Keys in a row, or in several. Returns where the next line would start."""
+        x, bottom = left, top
+        for label, style in entries:
+            room = self.width - left - 0.42
+            width = 0.55 + min(room, len(label) * 0.057)
+            if x + width > self.width and x > left:
+                x, top = left, bottom + 0.03
+            if "marker" in style:
+                self.line([x + 0.17], [top + LINE / 2], **style)
+            else:
+                self.line([x, x + 0.32], [top + LINE / 2] * 2, **({"solid_capstyle": "butt"} | style))
+            bottom = max(bottom, self.text(x + 0.38, top, label, room))
+            x += width
+        return bottom
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A rectangle of a sheet, with the ranges of data that span it. A ratio's range is that of its logarithm."""
+
+    sheet: Sheet
+    left: float
+    top: float
+    width: float
+    height: float
+    xs: Range
+    ys: Range = (0, 1)
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.height
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    def x(self, values: ArrayLike) -> Any:
+        return self.left + self.width * np.clip((np.asarray(values) - self.xs[0]) / (self.xs[1] - self.xs[0]), 0, 1)
+
+    def y(self, values: ArrayLike) -> Any:
+        return self.bottom - self.height * np.clip((np.asarray(values) - self.ys[0]) / (self.ys[1] - self.ys[0]), 0, 1)
+
+    def curve(self, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
+        self.sheet.line(self.x(x), self.y(y), **style)
+
+    def fill(self, x: Any, y: Any, color: str, floor: ArrayLike | None = None) -> None:
+        if len(x):
+            lower = np.broadcast_to(self.ys[0] if floor is None else floor, np.shape(x))
+            self.sheet.area(self.x(np.r_[x, x[::-1]]), self.y(np.r_[y, lower[::-1]]), color)
+
+    def vertical(self, x: float, **style: Any) -> None:
+        if self.xs[0] <= x <= self.xs[1]:
+            self.curve([x, x], self.ys, **({"color": RULE, "linewidth": 0.6} | style))
+
+    def x_axis(self, ticks: Sequence[tuple[float, str]]) -> float:
+        """Returns where the next line of text would start."""
+        places = self.x([value for value, _ in ticks])
+        self.sheet.line([self.left, self.right], [self.bottom] * 2, linewidth=0.6)
+        self.sheet.segments(places[:, None], [self.bottom, self.bottom + TICK], linewidth=0.6)
+        for place, (_, label) in zip(places, ticks, strict=True):
+            half = 0.031 * len(label)
+            if label:
+                self.sheet.text(min(max(place, half), self.sheet.width - half), self.bottom + TICK + 0.015, label, ha="center")
+        return self.bottom + TICK + LINE + 0.05
+
+    def y_axis(self, ticks: Sequence[tuple[float, str]]) -> None:
+        places = self.y([value for value, _ in ticks])
+        self.sheet.line([self.left] * 2, [self.top, self.bottom], linewidth=0.6)
+        self.sheet.segments([self.left - TICK, self.left], places[:, None], linewidth=0.6)
+        for place, (_, label) in zip(places, ticks, strict=True):
+            self.sheet.text(self.left - TICK - 0.03, place - LINE / 2, label, ha="right")
+
+
+@dataclass(frozen=True)
+class Axis:
+    """How an effect is laid along the page."""
+
+    label: str
+    log: bool = False
+    percent: bool = False
+    left: str = ""  # what each side favours
+    right: str = ""
+
+    def ticks(self, panel: Panel) -> list[tuple[float, str]]:
+        most = max(2, int(panel.width / 0.45))
+        return ratio_ticks(panel.xs, most) if self.log else linear_ticks(panel.xs, most, self.percent)
+
+    def caption(self, sheet: Sheet, left: float, right: float, top: float, sides: bool = True) -> float:
+        """The label, and under it the sides. Returns where the next line would start."""
+        top = sheet.text((left + right) / 2, top, self.label, right - left, ha="center")
+        if not (self.left and sides):
+            return top
+        width = (right - left) / 2 - 0.05
+        return max(
+            sheet.text(left, top + 0.02, f"← {self.left}", width, color=GREY),
+            sheet.text(right, top + 0.02, f"{self.right}\u00a0→", width, color=GREY, ha="right"),
+        )
+
+
+def linear_ticks(limits: Range, most: int, percent: bool = False, whole: bool = False) -> list[tuple[float, str]]:
+    def ticks(count: int) -> list[tuple[float, str]]:
+        values = np.asarray(MaxNLocator(count, steps=[1, 2, 5, 10], integer=whole).tick_values(*limits), dtype=float)
+        slack = 1e-9 * (limits[1] - limits[0])
+        values = np.where(np.abs(values) < slack, 0, values)[(values >= limits[0] - slack) & (values <= limits[1] + slack)]
+        return [(value, f"{plain(100 * value)}%" if percent else plain(value)) for value in values]
+
+    longest = max(len(label) for _, label in ticks(most))
+    return ticks(most if longest < 6 else max(2, most * 5 // longest))
+
+
+def ratio_ticks(limits: Range, most: int) -> list[tuple[float, str]]:
+    """Round ratios, 1 among them, as dense as leaves room for their labels."""
+    room = (limits[1] - limits[0]) / (most + 1)
+    decades = [10.0**power for power in range(-4, 5)]
+    ladders = [
+        *([step * count for count in range(1, 400)] for step in (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5)),
+        [0.25, 0.35, 0.5, 0.7, 1, 1.4, 2, 3, 4] if limits[0] > -1.6 and limits[1] < 1.6 else [],
+        [decade * digit for decade in decades for digit in (1, 2, 5)],
+        [decade * digit for decade in decades for digit in (1, 3)],
+        decades,
+    ]
+    for ladder in ladders if max(map(abs, limits)) < 10 else []:
+        ticks = [(math.log(ratio), plain(ratio)) for ratio in ladder if limits[0] <= math.log(ratio) <= limits[1]]
+        spans = len(ticks) > 1 and ticks[-1][0] - ticks[0][0] > 0.45 * (limits[1] - limits[0])
+        if spans and all(after[0] - before[0] > 0.75 * room for before, after in pairwise(ticks)):
+            return ticks
+    if limits[1] - limits[0] < 0.1:
+        return [(math.log(ratio), label) for ratio, label in linear_ticks((math.exp(limits[0]), math.exp(limits[1])), most)]
+    powers = linear_ticks((limits[0] / math.log(10), limits[1] / math.log(10)), most, whole=True)
+    raised = str.maketrans("−0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", ",")
+    return [
+        (power * math.log(10), plain(10**power, 2) if abs(power) < 3 else f"10{label.translate(raised)}")
+        for power, label in powers
+    ]
+
+
+def padded(values: ArrayLike, margin: float = 0.05) -> Range:
+    lower, upper = float(np.min(values)), float(np.max(values))
+    pad = margin * (upper - lower) or 1.0
+    return lower - pad, upper + pad

@@ -1,0 +1,16 @@
+"""The kinds of file that a document can be written as."""
+
+from collections.abc import Iterable
+
+from reporter.errors import InputError, quoted, suggest
+
+FORMATS = ("html", "pdf")
+
+
+def chosen_formats(formats: str | Iterable[str] | None) -> set[str]:
+    if formats is None:
+        return set(FORMATS)
+    names = {name.strip().lower() for name in (formats.split(",") if isinstance(formats, str) else formats)}
+    for name in sorted(names - set(FORMATS)):
+        raise InputError.at("--format", f"{quoted(name)} is not a format. {suggest(name, FORMATS)}")
+    return names

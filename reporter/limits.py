@@ -1,0 +1,12 @@
+"""Sizes past which input is refused at once. Each is well above what a real trial needs."""
+
+PLAN_BYTES = 1_000_000
+FILE_BYTES = 500_000_000
+ROWS = 1_000_000
+ARMS = 12
+OUTCOMES = 100
+COVARIATES = 100  # coefficients in one model: a categorical covariate has one for each level but its first
+LEVELS = 500
+PRIORS = 30
+CHAINS = 16
+DRAWS = 2_000_000  # chains times iterations

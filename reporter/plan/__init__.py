@@ -1,0 +1,1 @@
+"""The analysis plan: its keys, and reading it from TOML."""

@@ -1,0 +1,24 @@
+"""Where rows come from, and what their columns mean."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from reporter.plan.section import Fault, Section, Text, Values
+
+
+class Source(Section):
+    file: str | None = None
+    where: dict[str, Values] = {}
+    decimal: Literal[".", ","] | None = None
+
+
+class Variable(Section):
+    label: Text | None = None
+    unit: Text | None = None
+    type: Literal["numeric", "categorical"] | None = None
+    levels: dict[str, Text] | None = None
+    missing: Values = []
+
+    def faults(self) -> Iterator[Fault]:
+        if self.levels and self.type == "numeric":
+            yield "levels", 'does not go with type = "numeric". Keep one.'
