@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[np.floating[Any]]
 Index = NDArray[Any]  # whole numbers or a mask
 
 CACHE_CELLS = 1 << 17  # a block of this many floats stays in the processor's cache

@@ -10,8 +10,8 @@ from analyses.newton import maximize
 
 # A ridge this much wider than the default priors moves no finite estimate by a printed digit, and keeps Newton's method
 # stable where an estimate is infinite. Such an estimate shows as a standard error of the ridge's own size.
-RIDGE = 1e5
-UNBOUNDED = 300
+RIDGE = 1e3
+UNBOUNDED = 20
 
 
 def wald(estimate: float, se: float, critical: float) -> Classical:

@@ -30,8 +30,8 @@ class Density:
             cdf = np.concatenate([[0.0], np.cumsum(np.diff(x) * (pdf[1:] + pdf[:-1]) / 2)])
             return cls(x, pdf / cdf[-1], cdf / cdf[-1]), float(values.max() + np.log(cdf[-1]))
 
-        lower, middle, upper = integrate(grid)[0].quantile(np.array([0.16, 0.5, 0.84]))
-        width = (upper - lower) / 2
+        coarse: Density = integrate(grid)[0]
+        middle, width = coarse.median, coarse.spread
         first, last = np.arcsinh((grid[[0, -1]] - middle) / width)
         return integrate(np.union1d(grid, middle + width * np.sinh(np.linspace(first, last, 3001)[1:-1])))
 

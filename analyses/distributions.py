@@ -67,10 +67,10 @@ class Normal(Distribution):
         return (self.mean - x) / self.sd**2
 
     def cdf(self, x: Array) -> Array:
-        return special.ndtr((x - self.mean) / self.sd)
+        return np.asarray(special.ndtr((x - self.mean) / self.sd))
 
     def quantile(self, p: Array) -> Array:
-        return self.mean + self.sd * special.ndtri(p)
+        return np.asarray(self.mean + self.sd * special.ndtri(p))
 
 
 @dataclass(frozen=True)
@@ -89,10 +89,10 @@ class StudentT(Distribution):
         return (self.df + 1) * (self.location - x) / (self.df * self.scale**2 + (x - self.location) ** 2)
 
     def cdf(self, x: Array) -> Array:
-        return special.stdtr(self.df, (x - self.location) / self.scale)
+        return np.asarray(special.stdtr(self.df, (x - self.location) / self.scale))
 
     def quantile(self, p: Array) -> Array:
-        return self.location + self.scale * special.stdtrit(self.df, p)
+        return np.asarray(self.location + self.scale * special.stdtrit(self.df, p))
 
 
 @dataclass(frozen=True)

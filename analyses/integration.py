@@ -94,7 +94,9 @@ def _place_knots(target: Joint, index: int, priors: Sequence[Distribution]) -> t
         line = make_interp_spline(knots, modes.center, k=1)(wanted)
         nearest = modes[np.abs(wanted[:, None] - knots).argmin(axis=1)]
         nearest.center[:, index] = wanted
-        starts = np.where((target.log_density(line) > target.log_density(nearest.center))[:, None], line, nearest.center)
+        starts = np.where(
+            (target.log_density(line) > target.log_density(nearest.center))[:, None], line, nearest.center
+        )
         added = _conditional_modes(target, index, wanted, Ellipsoids(starts, nearest.root), peaks)
         order = np.argsort(np.r_[knots, wanted])
         knots, values = np.r_[knots, wanted][order], np.r_[values, target.log_mass(added)][order]

@@ -71,12 +71,18 @@ def sample(
     """Run the chains as set; then longer, or with the other sampler, until every check passes."""
     dimension = len(joint.priors)
     sampler: Sampler = "metropolis" if guide.efficiency > LEAST_EFFICIENCY else "hamiltonian"
-    burn_in = min(ess_target // 20, (settings.iterations or ess_target) // 10) if settings.burn_in is None else settings.burn_in
+    burn_in = (
+        min(ess_target // 20, (settings.iterations or ess_target) // 10)
+        if settings.burn_in is None
+        else settings.burn_in
+    )
     kept = settings.iterations - burn_in if settings.iterations else 2 * ess_target // settings.chains
     most = int(MOST_CELLS / settings.chains / dimension)
     for attempt in range(6):
         if sampler == "metropolis":
-            u, acceptance = metropolis.sample(joint, guide, integrated[guide.index], settings.chains, burn_in + kept, rng)
+            u, acceptance = metropolis.sample(
+                joint, guide, integrated[guide.index], settings.chains, burn_in + kept, rng
+            )
         else:
             burn_in = max(burn_in, 450)
             u, acceptance = hamiltonian.sample(joint, joint.peaks[[0]], settings.chains, burn_in + kept, burn_in, rng)

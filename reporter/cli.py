@@ -1,5 +1,6 @@
 """The `reporter` command."""
 
+import gc
 import logging
 import os
 import sys
@@ -24,6 +25,7 @@ format_option = click.option("--format", "formats", metavar="LIST", help=f"Any o
 @click.version_option(reporter.__version__, prog_name="bayes-reporter")
 def main() -> None:
     """Turn a trial's data and a short analysis plan into finished Bayesian documents."""
+    gc.set_threshold(200_000)  # a run is short and makes many small objects, so frequent collection only costs time
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting a pool of threads costs more than it gives
 
 

@@ -78,7 +78,9 @@ def _manuscript(
     folder = Path("output", path.stem) if out is None else Path(out)
     for message in publish(folder, {**files, **inputs}, run, inputs):
         log.warning(message)
-    log.info("Wrote %s in %s", ", ".join(sorted({"".join(name.partition("/")[:2]) for name in [*files, *inputs]})), folder)
+    log.info(
+        "Wrote %s in %s", ", ".join(sorted({"".join(name.partition("/")[:2]) for name in [*files, *inputs]})), folder
+    )
     if failure and formats == {"pdf"}:
         raise failure
     if failure:

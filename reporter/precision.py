@@ -37,7 +37,9 @@ def for_ratio(point: float, lower: float, upper: float) -> int:
 
 def revealing(decimals: int, values: Iterable[float], marks: Iterable[float], error: float = 0.0) -> int:
     """Add up to three digits where rounding would hide on which side of a mark a value lies, if its error can tell."""
-    pairs = [(value, mark) for mark in marks for value in values if abs(value - mark) > max(2 * error, 1e-12 * abs(mark))]
+    pairs = [
+        (value, mark) for mark in marks for value in values if abs(value - mark) > max(2 * error, 1e-12 * abs(mark))
+    ]
 
     def hides(places: int, value: float, mark: float) -> bool:
         return (rounded(value, places) - Decimal(f"{mark:.12g}")) * Decimal(value - mark) <= 0

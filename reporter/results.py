@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Pair = tuple[float, float]
-IfAny = Annotated[str | None, Field(default=None, exclude_if=lambda value: value is None)]
+IfAny = Annotated[str | None, Field(exclude_if=lambda value: value is None)]
 Method = Literal["integration", "mcmc"]
 Verdict = Literal["benefit", "harm", "uncertain"]
 Grade = Literal["anecdotal", "moderate", "strong", "very_strong", "extreme"]
@@ -73,11 +73,11 @@ class Parameter(Record):
     """Which parameter of a model is meant."""
 
     role: str
-    arm: IfAny
-    covariate: IfAny
-    unit: IfAny
-    level: IfAny
-    reference: IfAny
+    arm: IfAny = None
+    covariate: IfAny = None
+    unit: IfAny = None
+    level: IfAny = None
+    reference: IfAny = None
 
 
 class PriorTerm(Record):
@@ -164,7 +164,7 @@ class Estimate(Printed):
     outcome: str
     model: str
     prior: str
-    arm: IfAny
+    arm: IfAny = None
     n: int
     method: Method
     mean: float | None
@@ -198,7 +198,7 @@ class Sampled(Printed):
 
 
 class Agreement(Record):
-    arm: IfAny
+    arm: IfAny = None
     integrated: float  # the effect's median by each route, on the model's scale
     sampled: float
     decimals: int
@@ -233,9 +233,9 @@ class PredictiveCheck(Record):
 class Finding(Record):
     kind: str
     outcome: str
-    model: IfAny
-    prior: IfAny
-    arm: IfAny
+    model: IfAny = None
+    prior: IfAny = None
+    arm: IfAny = None
     parameters: list[Parameter] = []
     details: dict[str, Any] = {}
 
@@ -244,7 +244,7 @@ class Conclusion(Record):
     """The qualitative words for one arm against control, each from a rule in `analysis.wording`."""
 
     outcome: str
-    arm: IfAny
+    arm: IfAny = None
     verdict: Verdict
     important_benefit_unlikely: bool
     equivalent: bool

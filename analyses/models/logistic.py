@@ -29,7 +29,7 @@ class Logistic(Regression):
 
     def derived(self, theta: Array) -> dict[Derived, Array]:
         risks = self.standardized(theta)
-        contrasts = {}
+        contrasts: dict[Derived, Array] = {}
         for arm in range(1, self.design.arms):
             contrasts[Derived("risk_difference", arm)] = risks[:, arm] - risks[:, 0]
             contrasts[Derived("log_risk_ratio", arm)] = np.log(risks[:, arm]) - np.log(risks[:, 0])

@@ -52,7 +52,9 @@ class Posterior:
             if report.ratios == "natural":
                 ratio = _summarize(self.density.exp(), report.level)
             else:
-                ratio = {name: np.exp(np.clip(own[name], -690, 690)).tolist() for name in ("median", "mode", "hpd", "eti")}
+                ratio = {
+                    name: np.exp(np.clip(own[name], -690, 690)).tolist() for name in ("median", "mode", "hpd", "eti")
+                }
             yield {"mean": None, "sd": None} | ratio | {"measure": measures.shown(self.measure)}
 
 
@@ -125,8 +127,13 @@ class Contrast:
         important = shown_threshold(self.outcome)
         for posterior in self.posteriors.values():
             for values in posterior.summaries(report):
-                point, interval = values[summary] if values[summary] is not None else values["median"], values[report.interval]
-                marks = (important.benefit, important.harm) if important and important.measure == values["measure"] else ()
+                point, interval = (
+                    values[summary] if values[summary] is not None else values["median"],
+                    values[report.interval],
+                )
+                marks = (
+                    (important.benefit, important.harm) if important and important.measure == values["measure"] else ()
+                )
                 spread = lead.posteriors[posterior.measure].density.spread
                 yield Estimate(
                     outcome=key,

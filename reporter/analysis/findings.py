@@ -20,8 +20,13 @@ def informative_priors(joint: Joint, names: Sequence[Parameter], **identity: str
         if name.role != "effect" and influence.informative
     ]
     if moved:
-        details = {"pull": [influence.pull for _, influence in moved], "share": [influence.share for _, influence in moved]}
-        yield Finding(kind="informative_nuisance_prior", parameters=[name for name, _ in moved], details=details, **identity)
+        details = {
+            "pull": [influence.pull for _, influence in moved],
+            "share": [influence.share for _, influence in moved],
+        }
+        yield Finding(
+            kind="informative_nuisance_prior", parameters=[name for name, _ in moved], details=details, **identity
+        )
 
 
 def of_contrast(key: str, contrast: Contrast, level: float) -> Iterator[Finding]:

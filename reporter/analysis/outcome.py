@@ -84,7 +84,9 @@ class OutcomeAnalysis:
                 self.checks[name] = check = predictive.check(model, fitted.chains.flat, streams[key])
                 if check.misfits:
                     details = {"features": check.misfits}
-                    self.findings.append(results.Finding(kind="poor_fit", outcome=self.key, model=name, details=details))
+                    self.findings.append(
+                        results.Finding(kind="poor_fit", outcome=self.key, model=name, details=details)
+                    )
 
     def _compare_with_classical(self, analysis_set: AnalysisSet) -> None:
         names = name_parameters(analysis_set, self.arms)
@@ -95,7 +97,9 @@ class OutcomeAnalysis:
                 continue
             is_effect = name.role == "effect"
             measure = self.endpoint.plan.measure if is_effect else "parameter"
-            point, lower, upper = (measures.to_shown(value, measure) for value in (estimate.estimate, *estimate.interval))
+            point, lower, upper = (
+                measures.to_shown(value, measure) for value in (estimate.estimate, *estimate.interval)
+            )
             spread = self.lead.effect.posterior.spread if is_effect else estimate.se
             shown = measures.shown(measure)
             self.classical.append(
@@ -106,7 +110,9 @@ class OutcomeAnalysis:
                     measure=shown,
                     point=point,
                     interval=(lower, upper),
-                    decimals=precision.for_estimate(shown, point, (lower, upper), spread=spread, error=estimate.se * 1e-5),
+                    decimals=precision.for_estimate(
+                        shown, point, (lower, upper), spread=spread, error=estimate.se * 1e-5
+                    ),
                     se=estimate.se,
                 )
             )
@@ -128,12 +134,16 @@ class OutcomeAnalysis:
     def conclusions(self, estimates: list[results.Estimate]) -> Iterator[results.Conclusion]:
         outcome, priors = self.endpoint.plan, [prior.record for prior in self.priors]
         for arm in dict.fromkeys(contrast.arm for contrast in self.contrasts):
-            own = [each for each in estimates if (each.outcome, each.arm, each.measure) == (self.key, arm, outcome.measure)]
+            own = [
+                each for each in estimates if (each.outcome, each.arm, each.measure) == (self.key, arm, outcome.measure)
+            ]
             yield wording.conclude(outcome, priors, own, self.findings)
 
     def check_records(self) -> Iterator[results.PredictiveCheck]:
         for name, check in self.checks.items():
-            yield results.PredictiveCheck(outcome=self.key, model=name, replicates=check.replicates, p_values=check.p_values)
+            yield results.PredictiveCheck(
+                outcome=self.key, model=name, replicates=check.replicates, p_values=check.p_values
+            )
 
     def record(self) -> results.Outcome:
         endpoint, outcome = self.endpoint, self.endpoint.plan

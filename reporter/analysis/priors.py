@@ -69,7 +69,9 @@ def _resolve(endpoint: Endpoint, arms: list[str], key: str, prior: PlannedPrior,
 
     outcome = endpoint.plan
     effect = next(distribution for name, distribution in distributions.items() if name.role == "effect")
-    median, lower, upper = (measures.to_shown(value, outcome.measure) for value in (effect.median, *effect.central(0.8)))
+    median, lower, upper = (
+        measures.to_shown(value, outcome.measure) for value in (effect.median, *effect.central(0.8))
+    )
     is_log = measures.is_log(outcome.measure)
     record = Prior(
         key=key,
@@ -78,7 +80,9 @@ def _resolve(endpoint: Endpoint, arms: list[str], key: str, prior: PlannedPrior,
         terms=terms,
         median=median,
         central_80=(lower, upper),
-        decimals=precision.for_ratio(median, lower, upper) if is_log else max(0, precision.for_digits(upper - median, 3)),
+        decimals=precision.for_ratio(median, lower, upper)
+        if is_log
+        else max(0, precision.for_digits(upper - median, 3)),
         p_benefit=effect.below(0) if outcome.sign < 0 else 1 - effect.below(0),
         diffuse=wording.is_diffuse(effect.spread, endpoint.sets[0].model.scale, outcome.measure),
     )

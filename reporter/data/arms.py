@@ -41,7 +41,9 @@ def read_arms(column: Column, arms: Arms) -> Factor:
         _refuse_misspellings(column, named, order)
     order = list(dict.fromkeys([*order, *present]))
     if not 2 <= len(order) <= limits.ARMS:
-        raise InputError.at("arms.column", f"{column.name} has {len(order)} distinct values, not 2 to {limits.ARMS}. Check it.")
+        raise InputError.at(
+            "arms.column", f"{column.name} has {len(order)} distinct values, not 2 to {limits.ARMS}. Check it."
+        )
     if len({named.levels[place].label for place in order}) < len(order):
         raise InputError.at("arms.labels", "two arms have the same label. Give each its own.")
     places = np.full(len(found.levels) + 1, -1)

@@ -8,7 +8,8 @@ Cell = str | float  # a missing value in a typed file is ""
 NOT_A_NUMBER = {"", "na", "n/a", "nan", "."}  # missing, in a numeric column
 _SPELLINGS = {
     decimal: re.compile(
-        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[+-]?\d{{1,3}})?",
+        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)"
+        r"(?:e[+-]?\d{1,3})?",
         re.ASCII,
     )
     for decimal, group in (".,", ",.")

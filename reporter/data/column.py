@@ -63,11 +63,15 @@ class Column:
         for cell, row in zip(self.cells[faulty], self.rows[faulty], strict=True):
             rows.setdefault(tidy(cell), []).append(row)
         problems = [
-            Problem(f"{self.file}, row{'s' * (len(at) > 1)} {listed(at)}, column {self.name}", f"{quoted(value)} {text}")
+            Problem(
+                f"{self.file}, row{'s' * (len(at) > 1)} {listed(at)}, column {self.name}", f"{quoted(value)} {text}"
+            )
             for value, at in list(rows.items())[:MOST_LISTED]
         ]
         if len(rows) > MOST_LISTED:
-            problems.append(Problem(f"{self.file}, column {self.name}", f"so do {len(rows) - MOST_LISTED:,} more values."))
+            problems.append(
+                Problem(f"{self.file}, column {self.name}", f"so do {len(rows) - MOST_LISTED:,} more values.")
+            )
         if problems:
             raise InputError(problems)
 
@@ -125,12 +129,14 @@ class Column:
             return True
         if labelled := [cell for cell in present if cell in self.value_labels]:
             mend = f'Under variables.{self.name}, list it as `missing`, or set type = "numeric" or "categorical".'
-            self.refuse(np.isin(self.cells, np.array(labelled, dtype=object)), f"has a label, unlike other values. {mend}")
+            self.refuse(
+                np.isin(self.cells, np.array(labelled, dtype=object)), f"has a label, unlike other values. {mend}"
+            )
         measurements = len(present) > 12 and all(folded(cell)[0].isdigit() for cell in present)  # such as "12 mg"
         return not numeric and not measurements
 
     def factor(self, named: Sequence[str] = ()) -> Factor:
-        """The levels as declared, or else in order. `NA` is a level, unless the rest are numbers and it is not `named`."""
+        """Levels as declared, or else in order. `NA` is one, unless the rest are numbers and it is not `named`."""
         cells, inverse = self._distinct
         keys = [identity(cell) for cell in cells]
         declared = self.declared.levels or {}
@@ -152,7 +158,8 @@ class Column:
 
     def arranged(self, found: Factor, labels: Mapping[str, str], key: str) -> Factor:
         """`found` in the order of `labels` and under them. Levels that `labels` lacks are refused."""
-        levels, places = [], np.full(len(found.levels) + 1, -1)
+        levels: list[Level] = []
+        places = np.full(len(found.levels) + 1, -1)
         for value, label in labels.items():
             place = found.find(value)
             if place is not None and places[place] >= 0:
@@ -162,7 +169,9 @@ class Column:
                 places[place] = len(levels)
             levels.append(Level(level.key, label, level.names | {identity(label)}))
         codes = places[found.codes]
-        self.refuse((codes < 0) & (found.codes >= 0), f"is not in {key} ({listed(list(labels))}). Correct it or add it.")
+        self.refuse(
+            (codes < 0) & (found.codes >= 0), f"is not in {key} ({listed(list(labels))}). Correct it or add it."
+        )
         return Factor(levels, codes)
 
     def level(self, factor: Factor, value: str, key: str) -> int:
@@ -206,7 +215,9 @@ class Column:
         self.refuse(np.array([not name for name in names]), "is blank. Give every row its identifier.")
         if unique and len(set(names)) < len(names):
             counts = Counter(names)
-            self.refuse(np.array([counts[name] > 1 for name in names]), "is repeated. Keep one row for each participant.")
+            self.refuse(
+                np.array([counts[name] > 1 for name in names]), "is repeated. Keep one row for each participant."
+            )
         return names
 
 

@@ -43,11 +43,15 @@ def read_delimited(text: str, file: str, wanted: Collection[str]) -> Table:
 def _swallows_rows(cell: str, separator: str, width: int, last: bool) -> bool:
     """Whether a cell of several lines holds what look like whole rows, as after a stray quotation mark."""
     lines = cell.splitlines()[1:]
-    return any(line.count(separator) >= max(width - 1, 2) for line in lines) or (last and separator in cell and cell[-1] == "\n")
+    return any(line.count(separator) >= max(width - 1, 2) for line in lines) or (
+        last and separator in cell and cell[-1] == "\n"
+    )
 
 
 def _refuse_open_quotation(file: str, row: int) -> None:
-    raise InputError.at(f"{file}, row {row}", "a quotation mark opens here and swallows later rows. Close or remove it.")
+    raise InputError.at(
+        f"{file}, row {row}", "a quotation mark opens here and swallows later rows. Close or remove it."
+    )
 
 
 def header_fit(row: Sequence[Cell], wanted: Collection[str]) -> tuple[int, int]:
@@ -56,7 +60,9 @@ def header_fit(row: Sequence[Cell], wanted: Collection[str]) -> tuple[int, int]:
     return len(set(names) & set(map(folded, wanted))), sum(map(bool, names))
 
 
-def from_rows(records: Sequence[Sequence[Cell]], file: str, wanted: Collection[str], usual_decimal: str | None) -> Table:
+def from_rows(
+    records: Sequence[Sequence[Cell]], file: str, wanted: Collection[str], usual_decimal: str | None
+) -> Table:
     """The table under the header, without title rows or empty rows."""
     fits = [header_fit(record, wanted) for record in records[:HEADER_WITHIN]] or [(0, 0)]
     named, widest = max(fit[0] for fit in fits), max(fit[1] for fit in fits)

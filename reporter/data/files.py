@@ -8,7 +8,9 @@ from reporter.errors import InputError, suggest
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         if path.stat().st_size > limit:
-            raise InputError.at(str(path), f"is larger than the limit of {limit // 10**6:,} MB. Keep only what is needed.")
+            raise InputError.at(
+                str(path), f"is larger than the limit of {limit // 10**6:,} MB. Keep only what is needed."
+            )
         if path.is_dir() or path.is_char_device():
             raise InputError.at(str(path), "is not a file. Name the file itself.")
         content = path.read_bytes()

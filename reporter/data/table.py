@@ -35,7 +35,9 @@ class Table:
         places = [place for place, each in enumerate(self.names) if tidy(each) == tidy(name)]
         places = places or [place for place, each in enumerate(self.names) if folded(each) == folded(name)]
         if not places:
-            raise InputError.at(key, f"{self.file} has no column {quoted(name)}. {suggest(name, filter(None, self.names))}")
+            raise InputError.at(
+                key, f"{self.file} has no column {quoted(name)}. {suggest(name, filter(None, self.names))}"
+            )
         if len(places) > 1:
             raise InputError.at(key, f"{self.file} has {len(places)} columns named {quoted(name)}. Rename all but one.")
         header = self.names[places[0]]

@@ -144,7 +144,9 @@ def _analysis_set(
     parts = [covariate.columns(complete) for covariate in covariates]
     terms = [term for _, part in parts for term in part]
     if len(terms) > limits.COVARIATES:
-        raise InputError.at(f"{place}.adjust", f"needs {len(terms)} coefficients, over the limit of {limits.COVARIATES}.")
+        raise InputError.at(
+            f"{place}.adjust", f"needs {len(terms)} coefficients, over the limit of {limits.COVARIATES}."
+        )
     design = Design.of(arm[complete], len(labels), np.hstack([matrix for matrix, _ in parts]) if parts else None)
     if (redundant := design.redundant_covariate()) is not None:
         constant = np.ptp(design.covariates[:, redundant]) == 0
@@ -153,5 +155,7 @@ def _analysis_set(
     model = outcome.model(design, y[complete])
     if objection := outcome.objection(model):
         raise InputError.at(place, f"column {outcome.column} {objection}.")
-    no_outcome, no_covariate = (np.bincount(arm[rows], minlength=len(labels)) for rows in (~observed, observed & ~complete))
+    no_outcome, no_covariate = (
+        np.bincount(arm[rows], minlength=len(labels)) for rows in (~observed, observed & ~complete)
+    )
     return AnalysisSet(name, model, terms, no_outcome, no_covariate)

@@ -57,7 +57,9 @@ def _number_displays(root: HtmlElement) -> None:
         display.find_class("number")[0].text = f"{name}."
     for reference in root.find_class("ref"):
         if reference.get("href") not in names:
-            raise ReporterError(f"A template cites {reference.get('href')}, which is no table or figure of the document.")
+            raise ReporterError(
+                f"A template cites {reference.get('href')}, which is no table or figure of the document."
+            )
         reference.text = names[reference.attrib["href"]]
 
 

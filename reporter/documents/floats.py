@@ -25,7 +25,13 @@ def arrange(blocks: Sequence[Block], page: float) -> list[int]:
 
     def space_above(block: Block) -> float:
         after_display = bool(order) and blocks[order[-1]].series is not None
-        return 0 if not used else DISPLAY_MARGIN if block.series else max(block.gap * block.heading, DISPLAY_MARGIN * after_display)
+        return (
+            0
+            if not used
+            else DISPLAY_MARGIN
+            if block.series
+            else max(block.gap * block.heading, DISPLAY_MARGIN * after_display)
+        )
 
     def fits(block: Block) -> bool:
         least = LEAST_TABLE if block.series else LEAST_TEXT
@@ -55,7 +61,9 @@ def arrange(blocks: Sequence[Block], page: float) -> list[int]:
         if block.series:
             waiting.append(place)
         else:
-            while waiting and not fits(block) and not blocks[order[-1]].heading:  # the page is full: a display leads the next
+            while (
+                waiting and not fits(block) and not blocks[order[-1]].heading
+            ):  # the page is full: a display leads the next
                 put(waiting.pop(0))
                 put_those_that_fit()
             put(place)

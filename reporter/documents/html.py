@@ -26,7 +26,7 @@ def serialize(root: HtmlElement, stylesheet: str, svgs: Mapping[str, str]) -> st
             drawing.append(lxml.html.Element("svg", id=display.attrib["id"]))
     style = lxml.html.Element("style")
     style.text = stylesheet
-    root.head.append(style)
+    root[0].append(style)
     text = lxml.html.tostring(root, doctype="<!DOCTYPE html>", encoding="unicode")
     text = re.sub(r" ?(<(?:p|h[1-4]|figure|tr|li|section|header)[ >])", r"\n\1", text)
     return re.sub(r'<svg id="([^"]*)"></svg>', lambda match: svgs[match[1]], text) + "\n"

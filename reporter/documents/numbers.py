@@ -93,7 +93,9 @@ def shown(estimate: Printed) -> Shown:
         on_scale(value, estimate.measure, estimate.decimals)
         for value in (estimate.point, *estimate.interval, abs(estimate.point), measures.null(estimate.measure))
     )
-    return Shown(point, lower, upper, size, 0 if point == null else 1 if estimate.point > measures.null(estimate.measure) else -1)
+    return Shown(
+        point, lower, upper, size, 0 if point == null else 1 if estimate.point > measures.null(estimate.measure) else -1
+    )
 
 
 def threshold(value: float, measure: str) -> str:
@@ -103,5 +105,17 @@ def threshold(value: float, measure: str) -> str:
 
 FILTERS = {
     function.__name__: function
-    for function in (fixed, significant, plain, plain_percent, percent, share, p_value, bayes_factor, on_scale, shown, threshold)
+    for function in (
+        fixed,
+        significant,
+        plain,
+        plain_percent,
+        percent,
+        share,
+        p_value,
+        bayes_factor,
+        on_scale,
+        shown,
+        threshold,
+    )
 }

@@ -75,7 +75,7 @@ def _flows(root: HtmlElement) -> list[HtmlElement]:
 
 def _mark(root: HtmlElement) -> None:
     """Name each block, so that the layout reports its place."""
-    root.body.insert(0, lxml.html.fragment_fromstring('<div>.<div id="page-height"></div></div>'))
+    root[1].insert(0, lxml.html.fragment_fromstring('<div>.<div id="page-height"></div></div>'))
     for display in displays(root):
         for table in display.iter("table"):
             table.set("id", f"{display.get('id')}-grid")
@@ -95,7 +95,10 @@ def _float_displays(root: HtmlElement, boxes: Mapping[str, tuple[float, float, f
         tops, bottoms = ([box[side] for box in places if box] for side in (1, 3))
         for element, top, bottom, above in zip(elements, tops, bottoms, [tops[0], *bottoms], strict=False):
             long = element.get("data-kind") == "Table" and bottom - top > SPLITTABLE * page
-            if element.get("data-kind") == "Table" and boxes[f"{element.get('id')}-grid"][2] > boxes[element.attrib["id"]][2] + 1:
+            if (
+                element.get("data-kind") == "Table"
+                and boxes[f"{element.get('id')}-grid"][2] > boxes[element.attrib["id"]][2] + 1
+            ):
                 element.findall(".//table")[0].classes.add("crowded")  # WeasyPrint would clip it
                 long = True
             if long:

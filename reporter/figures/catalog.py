@@ -92,7 +92,12 @@ class Catalog:
         return _later(checks.convergence, self._outcomes[outcome.key].traces[model], names, heads, axes)
 
     def replication(
-        self, outcome: OutcomeView, arms: Sequence[str], categories: Sequence[str], labels: Sequence[str], legend: Sequence[str]
+        self,
+        outcome: OutcomeView,
+        arms: Sequence[str],
+        categories: Sequence[str],
+        labels: Sequence[str],
+        legend: Sequence[str],
     ) -> Drawing:
         check = self._outcomes[outcome.key].checks[outcome.primary_model]
         return _later(checks.replication, check, arms, categories, labels, legend)

@@ -28,8 +28,8 @@ def convergence(traces: Sequence[Trace], names: Sequence[str], heads: Sequence[s
         chains = Panel(sheet, lefts[0], top, widths[0], ROW, (trace.iterations[0], trace.iterations[-1]), ys)
         density = Panel(sheet, lefts[1], top, widths[1], ROW, (0, trace.density.pdf.max()), ys)
         memory = Panel(sheet, lefts[2], top, widths[2], ROW, (-0.6, lags[-1] + 0.6), (-0.1, 1))
-        label = text_height(name, 1.3)
-        sheet.text(0, top + max(0, ROW - label) / 2, name, 1.3)
+        height = text_height(name, 1.3)
+        sheet.text(0, top + max(0, ROW - height) / 2, name, 1.3)
         for number, draws in enumerate(trace.draws):
             chains.curve(trace.iterations, draws, color=CHAIN_COLORS[number % 4], linewidth=0.3)
         ticks = linear_ticks(ys, 3)
@@ -40,10 +40,12 @@ def convergence(traces: Sequence[Trace], names: Sequence[str], heads: Sequence[s
         sheet.segments(memory.x(lags)[:, None], memory.y(ends), color=BLUE, linewidth=1.6)
         memory.curve(memory.xs, [0, 0], color=GREY, linewidth=0.4)
         memory.y_axis([(0, "0"), (1, "1")])
-        top += max(ROW, label) + 0.12
+        top += max(ROW, height) + 0.12
     for panel, label in zip((chains, memory), axes, strict=True):
         shifted = Panel(sheet, panel.left, top - 0.08, panel.width, 0, panel.xs)
-        Axis(label).caption(sheet, panel.left, panel.right, shifted.x_axis(linear_ticks(panel.xs, 5 if panel is chains else 3)))
+        Axis(label).caption(
+            sheet, panel.left, panel.right, shifted.x_axis(linear_ticks(panel.xs, 5 if panel is chains else 3))
+        )
     return sheet.finish()
 
 

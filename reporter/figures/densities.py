@@ -10,7 +10,18 @@ from analyses.arrays import Array
 from analyses.density import Density
 from analyses.distributions import Distribution
 from analyses.fit import Effect
-from reporter.figures.sheet import FULL_WIDTH, LINE, TEXT_WIDTH, Axis, Panel, Range, Sheet, linear_ticks, padded, text_height
+from reporter.figures.sheet import (
+    FULL_WIDTH,
+    LINE,
+    TEXT_WIDTH,
+    Axis,
+    Panel,
+    Range,
+    Sheet,
+    linear_ticks,
+    padded,
+    text_height,
+)
 from reporter.figures.style import BLUE, DASHES, MID_BLUE, PALE, PALE_BLUE, VERMILION, series_style
 
 POINTS = 240
@@ -55,7 +66,14 @@ def updates(effects: Sequence[Effect], titles: Sequence[str], axis: Axis, legend
     peaks = [effect.curve.grid[effect.curve(effect.curve.grid).argmax()] for effect in effects]
     centers = [*(effect.prior.median for effect in effects), *peaks]
     middle = effects[0].posterior.median
-    xs = padded([0, *np.clip([*np.ravel(ranges), *centers], middle - 3 * widest, middle + 3 * widest), *(e.posterior.median for e in effects)], 0.08)
+    xs = padded(
+        [
+            0,
+            *np.clip([*np.ravel(ranges), *centers], middle - 3 * widest, middle + 3 * widest),
+            *(e.posterior.median for e in effects),
+        ],
+        0.08,
+    )
     styles = [{"color": VERMILION, "linestyle": DASHES[1]}, {"color": PALE, "linewidth": 6}, {"color": BLUE}]
     top = sheet.legend(0.05, 0, list(zip(legend, styles, strict=True))) + 0.1
     width = sheet.width / columns
@@ -90,12 +108,19 @@ class Benefit:
 
 
 def benefit(
-    panels: Sequence[Benefit], sign: int, important: float | None, axis: Axis, labels: Sequence[str], legend: Sequence[str]
+    panels: Sequence[Benefit],
+    sign: int,
+    important: float | None,
+    axis: Axis,
+    labels: Sequence[str],
+    legend: Sequence[str],
 ) -> Figure:
     """Each posterior with benefit shaded, under the probability of an effect at least as favourable as each value."""
     columns = min(len(panels), 3)
     sheet = Sheet(FULL_WIDTH if columns > 1 else TEXT_WIDTH)
-    ends = [np.clip(p.posterior.eti(0.9995), *(p.posterior.median + np.array([-8, 8]) * p.posterior.spread)) for p in panels]
+    ends = [
+        np.clip(p.posterior.eti(0.9995), *(p.posterior.median + np.array([-8, 8]) * p.posterior.spread)) for p in panels
+    ]
     xs = padded([0, *np.ravel(ends)], 0.04)
     shades = [{"color": PALE_BLUE, "linewidth": 6}, {"color": MID_BLUE, "linewidth": 6}]
     top = sheet.legend(0.7, 0, list(zip(legend, shades, strict=False))) + 0.12

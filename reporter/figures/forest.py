@@ -33,7 +33,10 @@ def forest(rows: Sequence[Row], axis: Axis, heads: Sequence[str], null: float | 
     xs = padded([*limits.ravel(), *([] if null is None else [null])])
     labels = float(np.clip(0.062 * max(len(row.label) for row in rows if row.kind != "heading") + 0.3, 1.4, 2.3))
     numbers = float(np.clip(0.06 * max(len(row.text) for row in rows) + 0.1, 1.5, 2.3))
-    top = max(sheet.text(0, 0, heads[0], labels, weight=600), sheet.text(FULL_WIDTH, 0, heads[1], numbers, ha="right", weight=600))
+    top = max(
+        sheet.text(0, 0, heads[0], labels, weight=600),
+        sheet.text(FULL_WIDTH, 0, heads[1], numbers, ha="right", weight=600),
+    )
     sheet.line([0, FULL_WIDTH], [top + 0.04] * 2, linewidth=0.6)
     widths = [labels - 0.15 if row.kind != "heading" else labels + 0.1 for row in rows]
     heights = [text_height(row.label, width) + 0.045 for row, width in zip(rows, widths, strict=True)]
@@ -48,13 +51,24 @@ def forest(rows: Sequence[Row], axis: Axis, heads: Sequence[str], null: float | 
         sheet.text(0.12, y, row.label, width)
         sheet.text(FULL_WIDTH, y, row.text, ha="right")
     for kind, marker in MARKERS.items():
-        drawn = [(*row.values, y + LINE / 2) for row, y in zip(rows, tops, strict=True) if row.kind == kind and row.values]
+        drawn = [
+            (*row.values, y + LINE / 2) for row, y in zip(rows, tops, strict=True) if row.kind == kind and row.values
+        ]
         if drawn:
             lower, point, upper, y = np.array(drawn).T
-            sheet.segments(np.column_stack([panel.x(lower), panel.x(upper)]), y[:, None], color=marker["color"], linewidth=1)
+            sheet.segments(
+                np.column_stack([panel.x(lower), panel.x(upper)]), y[:, None], color=marker["color"], linewidth=1
+            )
             sheet.line(panel.x(point), y, linestyle="", **marker)
             for beyond, edge, arrow in ((lower < xs[0], panel.left, "<"), (upper > xs[1], panel.right, ">")):
                 if beyond.any():
-                    sheet.line([edge] * beyond.sum(), y[beyond], linestyle="", marker=arrow, markersize=3, color=marker["color"])
+                    sheet.line(
+                        [edge] * beyond.sum(),
+                        y[beyond],
+                        linestyle="",
+                        marker=arrow,
+                        markersize=3,
+                        color=marker["color"],
+                    )
     axis.caption(sheet, panel.left - 0.3, panel.right + 0.3, panel.x_axis(axis.ticks(panel)))
     return sheet.finish()

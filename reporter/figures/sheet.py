@@ -63,14 +63,20 @@ class Sheet:
     def upright_text(self, left: float, middle: float, text: str, length: float) -> None:
         for number, line in enumerate(wrapped(text, length)):
             x = left + (number + 0.8) * LINE
-            self.figure.add_artist(Text(x, middle, line, transform=self._inches, rotation=90, rotation_mode="anchor", ha="center"))
+            self.figure.add_artist(
+                Text(x, middle, line, transform=self._inches, rotation=90, rotation_mode="anchor", ha="center")
+            )
 
     def line(self, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
-        self.figure.add_artist(Line2D(np.asarray(x), np.asarray(y), transform=self._inches, **({"color": INK} | style)))
+        style.setdefault("color", INK)
+        self.figure.add_artist(Line2D(np.asarray(x), np.asarray(y), transform=self._inches, **style))
 
     def segments(self, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
         """Many separate lines, one for each row of `x` and `y`, as a single element."""
-        rows = (np.pad(part, ((0, 0), (0, 1)), constant_values=np.nan).ravel() for part in np.broadcast_arrays(np.atleast_2d(x) * 1.0, np.atleast_2d(y) * 1.0))
+        rows = (
+            np.pad(part, ((0, 0), (0, 1)), constant_values=np.nan).ravel()
+            for part in np.broadcast_arrays(np.atleast_2d(x) * 1.0, np.atleast_2d(y) * 1.0)
+        )
         self.line(*rows, **({"solid_capstyle": "butt"} | style))
 
     def area(self, x: ArrayLike, y: ArrayLike, color: str) -> None:
@@ -139,7 +145,9 @@ class Panel:
         for place, (_, label) in zip(places, ticks, strict=True):
             half = 0.031 * len(label)
             if label:
-                self.sheet.text(min(max(place, half), self.sheet.width - half), self.bottom + TICK + 0.015, label, ha="center")
+                self.sheet.text(
+                    min(max(place, half), self.sheet.width - half), self.bottom + TICK + 0.015, label, ha="center"
+                )
         return self.bottom + TICK + LINE + 0.05
 
     def y_axis(self, ticks: Sequence[tuple[float, str]]) -> None:
@@ -180,7 +188,9 @@ def linear_ticks(limits: Range, most: int, percent: bool = False, whole: bool = 
     def ticks(count: int) -> list[tuple[float, str]]:
         values = np.asarray(MaxNLocator(count, steps=[1, 2, 5, 10], integer=whole).tick_values(*limits), dtype=float)
         slack = 1e-9 * (limits[1] - limits[0])
-        values = np.where(np.abs(values) < slack, 0, values)[(values >= limits[0] - slack) & (values <= limits[1] + slack)]
+        values = np.where(np.abs(values) < slack, 0, values)[
+            (values >= limits[0] - slack) & (values <= limits[1] + slack)
+        ]
         return [(value, f"{plain(100 * value)}%" if percent else plain(value)) for value in values]
 
     longest = max(len(label) for _, label in ticks(most))
@@ -204,7 +214,9 @@ def ratio_ticks(limits: Range, most: int) -> list[tuple[float, str]]:
         if spans and all(after[0] - before[0] > 0.75 * room for before, after in pairwise(ticks)):
             return ticks
     if limits[1] - limits[0] < 0.1:
-        return [(math.log(ratio), label) for ratio, label in linear_ticks((math.exp(limits[0]), math.exp(limits[1])), most)]
+        return [
+            (math.log(ratio), label) for ratio, label in linear_ticks((math.exp(limits[0]), math.exp(limits[1])), most)
+        ]
     powers = linear_ticks((limits[0] / math.log(10), limits[1] / math.log(10)), most, whole=True)
     raised = str.maketrans("−0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", ",")
     return [

@@ -1,4 +1,4 @@
-"""The types of outcome. A new one is a class here, a model in `analyses.models` and a partial in `templates/outcomes`."""
+"""The types of outcome. Each is a class here, a model in `analyses.models` and a partial in `templates/outcomes`."""
 
 from typing import Annotated
 

@@ -84,7 +84,10 @@ class Outcome(Section):
         if self.primary_model == "adjusted" and not self.adjust:
             yield "primary_model", "needs covariates. List them under `adjust`."
         if self.success and self.success.prior and self.success.prior not in self.prior_names:
-            yield "success.prior", f"is not one of this outcome's priors. {suggest(self.success.prior, self.prior_names)}"
+            yield (
+                "success.prior",
+                f"is not one of this outcome's priors. {suggest(self.success.prior, self.prior_names)}",
+            )
         for name, prior in self.priors.items():
             for role in prior.by_role.keys() - set(self.roles):
                 yield f"priors.{name}", f"a {self.type} outcome has no {role.replace('_', ' ')}. Remove that prior."

@@ -25,7 +25,7 @@ class Binary(Outcome):
         return Logistic(design, y)
 
     def describe(self, y: Array, weights: Array) -> dict[str, float | None]:
-        return {"events": round(y @ weights), "proportion": float(np.average(y, weights=weights))}
+        return {"events": round(float(y @ weights)), "proportion": float(np.average(y, weights=weights))}
 
     def is_uninformative(self, y: Array) -> bool:
         return bool(np.ptp(y) == 0)

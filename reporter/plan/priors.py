@@ -108,7 +108,9 @@ class Prior(Section):
         if self.residual_sd and self.residual_variance:
             yield "residual_sd", "and `residual_variance` describe the same parameter. Keep one."
         entries = {key: value for key, value in self if isinstance(value, Stated)}
-        for key, stated in (entries | {f"coefficients.{name}": each for name, each in self.coefficients.items()}).items():
+        for key, stated in (
+            entries | {f"coefficients.{name}": each for name, each in self.coefficients.items()}
+        ).items():
             families = {"residual_variance": ("inverse_gamma",), "residual_sd": ON_SPREADS}.get(key, ON_COEFFICIENTS)
             if stated.dist not in families:
                 yield f"{key}.dist", f"cannot be {quoted(stated.dist)} here. Use {listed([*map(quoted, families)])}."

@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint benchmark pins pango
+
+demo: .venv/installed pango
+	$(BIN)/reporter demo
+
+test: .venv/installed-dev pango
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: .venv/installed-dev pango
+	$(BIN)/python -m tests.benchmarks.peers
+
+pins: .venv/installed-dev
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -q -o constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || $(call system,python3-venv,python3-pip,python)
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q analyses reporter
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable '.[dev]'
+	@touch $@
+
+# WeasyPrint needs Pango. Where it cannot be installed, the other formats are still written, and reporter says what to run.
+pango: .venv/installed
+	@$(BIN)/python -c 'import weasyprint' >/dev/null 2>&1 || \
+		$(call system,libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0,pango,pango) || true
+
+# Install system packages without asking for a password: their names for apt, dnf and Homebrew.
+SUDO = $$([ "$$(id -u)" = 0 ] || echo sudo -n)
+system = { \
+	if command -v apt-get; then $(SUDO) apt-get update -qq && $(SUDO) apt-get install -qq -y --no-install-recommends $(1); \
+	elif command -v dnf; then $(SUDO) dnf install -q -y $(2); \
+	else brew install $(3); fi; } >/dev/null 2>&1

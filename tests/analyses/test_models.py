@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+
+from analyses.design import Design
+from analyses.joint import Joint
+from analyses.models.linear import Linear
+from analyses.models.logistic import Logistic
+
+RNG = np.random.default_rng(5)
+ARM, X = np.arange(90) % 3, RNG.normal([2010, 0], [3, 1e-3], (90, 2))
+DESIGN = Design.of(ARM, 3, X)
+MATRIX = np.column_stack([np.ones(90), ARM == 1, ARM == 2, X])
+MODELS = [Linear(DESIGN, RNG.normal(5, 2, 90)), Logistic(DESIGN, (RNG.random(90) < 0.4) * 1.0)]
+
+
+@pytest.mark.parametrize("model", MODELS, ids=lambda model: type(model).__name__)
+def test_the_gradient_is_the_slope_of_the_density(model):
+    joint = Joint(model, tuple(p.default for p in model.parameters), centered=False)
+    peak = joint.peaks[[0]]
+    point = peak.points(np.random.default_rng(0).normal(size=(1, len(joint.priors))))[0]
+    steps = 1e-4 * peak.root[0].T
+    numerical = (joint.log_density(point + steps) - joint.log_density(point - steps)) / 2e-4
+    assert joint.gradient(point)[0] @ peak.root[0] == pytest.approx(numerical, abs=1e-5)
+
+
+@pytest.mark.parametrize(("model", "theirs"), [(MODELS[0], sm.OLS), (MODELS[1], sm.Logit)])
+def test_classical_estimates_are_those_of_statsmodels(model, theirs):
+    fitted, ours = theirs(model.y, MATRIX).fit(disp=0), model.classical(0.9)
+    assert [each.estimate for each in ours] == pytest.approx(fitted.params, rel=1e-5)
+    assert np.array([each.interval for each in ours]) == pytest.approx(fitted.conf_int(0.1), rel=1e-3)
+
+
+def test_sufficient_statistics_give_the_sum_over_rows():
+    model, theta = MODELS[0], np.array([[5, 1, -1, 0.1, 30, 2.2]])
+    assert model.log_likelihood(theta) == pytest.approx(model.pointwise(*model.split(theta)).sum())
+
+
+def test_separation_in_a_covariate_leaves_the_effect_estimable():
+    arm, site = np.arange(60) % 2, np.arange(60) < 10
+    y = (np.arange(60) % 5 < 2) * ~site * 1.0
+    intercept, effect, coefficient = Logistic(Design.of(arm, 2, site[:, None] * 1.0), y).classical(0.95)
+    rest = sm.Logit(y[~site], sm.add_constant(arm[~site])).fit(disp=0)
+    assert coefficient is None
+    assert (intercept.estimate, effect.se) == pytest.approx((rest.params[0], rest.bse[1]), rel=1e-3)
+
+
+def test_risks_are_standardized_over_everyones_covariates():
+    model = Logistic(Design.of(np.array([0, 0, 1]), 2, np.array([[0.0], [1], [2]])), np.array([0.0, 1, 1]))
+    theta = np.array([[0.2, -1.0, 0.5]])
+    intercept = (theta @ model.as_written.T)[0, 0]
+    risks = [np.mean(1 / (1 + np.exp(-(intercept + effect + 0.5 * np.arange(3))))) for effect in (0, -1)]
+    assert model.standardized(theta)[0] == pytest.approx(risks)

@@ -1,0 +1,112 @@
+"""Bad input is refused with the place and the mend."""
+
+import pytest
+
+from tests.support import binary, continuous, measurements, two_by_two
+
+ROWS = measurements(20)
+
+
+@pytest.mark.parametrize(
+    ("plan", "words"),
+    [
+        (continuous("importent = 3"), ["outcomes.y.importent", 'Did you mean "important"']),
+        (continuous(study='desing = "cohort"'), ["study.desing", 'Did you mean "design"']),
+        (continuous("priors.a.effect = { mean = 0, variance = -1 }"), ["priors.a.effect.variance", "greater than 0"]),
+        (
+            continuous("priors.a.effect = { mean = 0, sd = 1, variance = 1 }"),
+            ["priors.a.effect", "mean, sd; or mean, variance"],
+        ),
+        (continuous("priors.a.effect = [0, 1]"), ["priors.a.effect", "must be a table"]),
+        (continuous("priors.a.residual_sd = { mean = 0, sd = 1 }"), ["residual_sd.dist", "half_normal"]),
+        (continuous("priors.a.effect = { mean = nan, sd = 1 }"), ["effect.mean", "finite"]),
+        (continuous("success = { prior = 'week', probability = 0.9 }"), ["success.prior", '"weak"']),
+        (continuous(better="less"), ["outcomes.y.better", '"lower" or "higher"']),
+        (continuous().replace('better = "lower"', ""), ["outcomes.y.better", "is missing"]),
+        (continuous().replace("continuous", "continous"), ["outcomes.y.type", '"continuous"']),
+        (continuous("[report]\nlevel = 95"), ["report.level", "0.999"]),
+        (continuous("label = “pain”"), ["not valid TOML", "curly"]),
+        (binary("important = 0.05"), ["outcomes.y.important", "risk_difference"]),
+        (binary("important = { risk_difference = 5 }"), ["write 0.05"]),
+        (binary("priors.a.residual_sd = { dist = 'exponential', mean = 1 }"), ["has no residual sd"]),
+        (continuous('adjust = ["agee"]'), ["outcomes.y.adjust", 'no column "agee"', 'Did you mean "age"']),
+        (continuous('adjust = ["y"]'), ["the outcome itself"]),
+        (continuous(arms='control = "plasebo"'), ["arms.control", 'Did you mean "placebo"']),
+        (continuous(data='where = { sex = "X" }'), ["data.where.sex", "does not occur"]),
+        (continuous().replace("data.csv", "date.csv"), ["does not exist", 'Did you mean "data.csv"']),
+        ("", ["is empty"]),
+    ],
+)
+def test_a_faulty_plan(refusal, plan, words):
+    message = refusal(plan, ROWS)
+    assert [word for word in words if word not in message] == [], message
+
+
+def test_all_faults_of_a_plan_are_listed_at_once(refusal):
+    message = refusal(continuous("importent = 3\npriors.a.effect = { mean = 0, sd = 0 }", study="seed = 1.5"), ROWS)
+    assert {line.split(":")[0] for line in message.splitlines()} == {
+        "study.seed",
+        "outcomes.y.importent",
+        "outcomes.y.priors.a.effect.sd",
+    }
+
+
+def changed(column, values):
+    rows = ROWS.astype(object)
+    for row, value in values.items():
+        rows.loc[row - 2, column] = value
+    return rows
+
+
+def test_all_faults_of_the_data_are_listed_at_once(refusal):
+    rows = changed("y", {4: "high"}).assign(id=[1, 1, *range(3, 21)])
+    message = refusal(continuous('adjust = ["weight"]', data='id = "id"'), rows)
+    assert 'data.csv, rows 2, 3, column id: "1" is repeated' in message
+    assert 'data.csv, row 4, column y: "high" is not a number' in message
+    assert 'no column "weight"' in message
+
+
+@pytest.mark.parametrize("column", ["y", "age"])
+@pytest.mark.parametrize("value", ["<5", "12 mg", "#DIV/0!", "inf", "1_0", "5%"])
+def test_text_in_a_numeric_column(refusal, column, value):
+    message = refusal(continuous('adjust = ["age"]'), changed(column, {7: value}))
+    assert f'data.csv, row 7, column {column}: "{value}" is not a number' in message
+
+
+def test_a_misspelt_level(refusal):
+    rows = two_by_two((5, 20), (8, 20), "No", "Yes")
+    rows.loc[3, "y"] = "Yse"
+    assert 'data.csv, row 5, column y: "Yse" is a third value' in refusal(binary(event='"yes"'), rows)
+    assert 'row 6, column arm: "placbo" looks like a misspelling' in refusal(
+        continuous(), changed("arm", {6: "placbo"})
+    )
+
+
+@pytest.mark.parametrize("events", [0, 5])
+def test_an_event_that_does_not_occur(refusal, events):
+    message = refusal(binary(event='"dead"'), two_by_two((events, 20), (events, 20), "alive", "died"))
+    assert 'outcomes.y.event: "dead" does not occur in column y' in message
+
+
+@pytest.mark.parametrize(
+    ("content", "words"), [("", "is empty"), ("arm,y\n", "no rows"), ("arm,y\ndrug,1,2\n", "row 2")]
+)
+def test_a_file_without_a_table(refusal, content, words):
+    assert words in refusal(continuous(), content)
+
+
+@pytest.mark.parametrize(
+    ("rows", "adjust", "words"),
+    [
+        (ROWS.assign(y=3), [], "column y has the same value for everyone"),
+        (ROWS.assign(age=61.3), ["age"], "column age is the same for everyone"),
+        (ROWS.assign(sex="F"), ["sex"], "column sex is the same for everyone"),
+        (ROWS.assign(months=ROWS.age * 12), ["age", "months"], "column months follows from"),
+        (ROWS.assign(dose=(ROWS.arm == "drug") * 10), ["dose"], "column dose follows from"),
+        (ROWS.assign(twin=ROWS.y + 1), ["twin"], "column y is fitted exactly"),
+        (ROWS.assign(y=ROWS.y.where(ROWS.arm == "drug")), [], 'nobody in the arm "placebo"'),
+        (ROWS.assign(arm="placebo"), [], "arms.column"),
+    ],
+)
+def test_degenerate_data(refusal, rows, adjust, words):
+    assert words in refusal(continuous(f"adjust = {adjust}"), rows)
