@@ -61,7 +61,7 @@ class Normal(Distribution):
     sd: float
 
     def logpdf(self, x: Array) -> Array:
-        return -0.5 * ((x - self.mean) / self.sd) ** 2 - float(np.log(self.sd * np.sqrt(2 * np.pi)))
+        return np.asarray(-0.5 * ((x - self.mean) / self.sd) ** 2 - np.log(self.sd * np.sqrt(2 * np.pi)))
 
     def score(self, x: Array) -> Array:
         return (self.mean - x) / self.sd**2
@@ -83,7 +83,7 @@ class StudentT(Distribution):
 
     def logpdf(self, x: Array) -> Array:
         constant = float(special.betaln(self.df / 2, 0.5) + np.log(self.scale * np.sqrt(self.df)))
-        return -(self.df + 1) / 2 * np.log1p(((x - self.location) / self.scale) ** 2 / self.df) - constant
+        return np.asarray(-(self.df + 1) / 2 * np.log1p(((x - self.location) / self.scale) ** 2 / self.df) - constant)
 
     def score(self, x: Array) -> Array:
         return (self.df + 1) * (self.location - x) / (self.df * self.scale**2 + (x - self.location) ** 2)
