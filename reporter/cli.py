@@ -18,7 +18,9 @@ PATH = click.Path(path_type=Path, readable=False)
 plan_argument = click.argument("plan", type=PATH)
 data_option = click.option("--data", type=PATH, metavar="FILE", help="Use this file in place of the plan's data.file.")
 out_option = click.option("--out", type=PATH, metavar="DIR", help="Where to write.  [default: output/<plan name>]")
-format_option = click.option("--format", "formats", metavar="LIST", help=f"Any of {','.join(FORMATS)}.  [default: all]")
+format_option = click.option(
+    "--format", "formats", metavar="LIST", help=f"Any of {','.join(FORMATS)}.  [default: all but draws]"
+)
 
 
 @click.group()
@@ -57,6 +59,26 @@ def manuscript(plan: Path, data: Path | None, out: Path | None, formats: str | N
     """Write the manuscript and results.json."""
     with _job() as progress:
         reporter.manuscript(plan, data=data, out=out, formats=formats, progress=progress)
+
+
+@main.command()
+@click.argument("data", type=PATH)
+@click.option("--sheet", help="The sheet of an Excel workbook.")
+def init(data: Path, sheet: str | None) -> None:
+    """Print a commented starting plan for a data file."""
+    with _job():
+        plan = reporter.init(data, sheet=sheet)
+    click.echo(plan.encode(), nl=False)  # UTF-8, as TOML requires, whatever the terminal's encoding
+
+
+@main.command()
+@plan_argument
+@data_option
+def check(plan: Path, data: Path | None) -> None:
+    """List every problem in the plan and data, and say each prior in words. Shows no result by arm."""
+    with _job():
+        words = reporter.check(plan, data=data)
+    click.echo(words.encode(sys.stdout.encoding or "utf-8", "replace"))
 
 
 class _Messages(logging.Handler):

@@ -1,23 +1,30 @@
-"""The commands, as functions. Each logs what it wrote to the `reporter` logger."""
+"""The commands, as functions. Each raises `InputError` for input to mend, and logs to the `reporter` logger."""
 
 import logging
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from reporter.analysis.outcome import Progress
-from reporter.analysis.study import analyze_trial
-from reporter.data.trial import load_trial
+from reporter.analysis.study import analyze_trial, describe_trial
+from reporter.data.dataset import Replacement
+from reporter.data.readers import read_table
+from reporter.data.typed import read_frame
 from reporter.formats import chosen_formats
-from reporter.output import checksum, publish
-from reporter.plan.reading import read_plan
+from reporter.output import publish
+from reporter.project import Project
 from reporter.results import Results
 
-__all__ = ["Results", "analyze", "demo", "manuscript"]
+if TYPE_CHECKING:
+    import pandas as pd
 
-PathLike = str | os.PathLike[str]
-Formats = str | Iterable[str] | None
+__all__ = ["Results", "analyze", "check", "demo", "init", "manuscript"]
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Data: TypeAlias = "PathLike | pd.DataFrame"
+Formats: TypeAlias = str | Iterable[str] | None
 
 log = logging.getLogger("reporter")
 
@@ -26,8 +33,29 @@ def _silent(step: str) -> None:
     pass
 
 
+def _replacement(data: "Data | None") -> Replacement:
+    return Path(data) if isinstance(data, str | os.PathLike) else data
+
+
+def init(data: Data, *, sheet: str | None = None) -> str:
+    """A commented starting plan for a data file or a DataFrame."""
+    from reporter.starter import starting_plan
+
+    if isinstance(data, str | os.PathLike):
+        return starting_plan(read_table(Path(data), (), sheet), Path(data), sheet)
+    return starting_plan(read_frame(data, ()), None, None)
+
+
+def check(plan: PathLike, *, data: "Data | None" = None) -> str:
+    """Each prior in words, if the plan and data are sound. It fits nothing and shows no result by arm."""
+    from reporter.documents.excerpts import check_in_words
+
+    project = Project.read(Path(plan), _replacement(data))
+    return check_in_words(describe_trial(project.plan, project.trial).results)
+
+
 def analyze(
-    plan: PathLike, *, data: PathLike | None = None, out: PathLike | None = None, progress: Progress = _silent
+    plan: PathLike, *, data: "Data | None" = None, out: PathLike | None = None, progress: Progress = _silent
 ) -> Results:
     """Fit the plan's models and write `results.json` under `out`, by default `output/<plan name>`."""
     return manuscript(plan, data=data, out=out, formats=(), progress=progress)
@@ -36,13 +64,13 @@ def analyze(
 def manuscript(
     plan: PathLike,
     *,
-    data: PathLike | None = None,
+    data: "Data | None" = None,
     out: PathLike | None = None,
     formats: Formats = None,
     progress: Progress = _silent,
 ) -> Results:
-    """Write the manuscript in `formats` (by default, all) and `results.json`."""
-    return _manuscript(Path(plan), data, out, chosen_formats(formats), progress, inputs={})
+    """Write the manuscript in `formats` (by default, all but the draws) and `results.json`."""
+    return _manuscript(Path(plan), _replacement(data), out, chosen_formats(formats), progress, inputs={})
 
 
 def demo(*, out: PathLike | None = None, formats: Formats = None, progress: Progress = _silent) -> Results:
@@ -58,31 +86,28 @@ def demo(*, out: PathLike | None = None, formats: Formats = None, progress: Prog
 
 def _manuscript(
     path: Path,
-    data: PathLike | None,
+    data: Replacement,
     out: PathLike | None,
     formats: set[str],
     progress: Progress,
     inputs: Mapping[str, bytes],
 ) -> Results:
     progress("Reading the plan and the data")
-    plan = read_plan(path)
-    analysis = analyze_trial(plan, load_trial(plan, path.parent, None if data is None else Path(data)), progress)
-    files = {"results.json": analysis.results.to_json().encode()}
-    run = checksum(files["results.json"] + repr(plan).encode())
-    failure = None
+    project = Project.read(path, data)
+    analysis = analyze_trial(project.plan, project.trial, progress, keep_draws="draws" in formats)
+    files, failure = {"results.json": analysis.results.to_json().encode()}, None
     if formats:
         from reporter.documents.writing import write_document
 
-        documents, failure = write_document("manuscript", plan, analysis, formats, progress)
+        documents, failure = write_document("manuscript", project, analysis, formats, progress)
         files |= documents
-    folder = Path("output", path.stem) if out is None else Path(out)
-    for message in publish(folder, {**files, **inputs}, run, inputs):
-        log.warning(message)
-    log.info(
-        "Wrote %s in %s", ", ".join(sorted({"".join(name.partition("/")[:2]) for name in [*files, *inputs]})), folder
-    )
     if failure and formats == {"pdf"}:
         raise failure
+    folder = Path("output", path.stem) if out is None else Path(out)
+    for message in publish(folder, {**files, **inputs}, project.run(analysis.results), inputs):
+        log.warning(message)
+    written = sorted({"".join(name.partition("/")[:2]) for name in [*files, *inputs]})
+    log.info("Wrote %s in %s", ", ".join(written), folder)
     if failure:
         log.warning(failure)
     return analysis.results

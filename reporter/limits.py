@@ -3,6 +3,7 @@
 PLAN_BYTES = 1_000_000
 FILE_BYTES = 500_000_000
 ROWS = 1_000_000
+CELLS = 30_000_000  # in the columns that the plan uses
 ARMS = 12
 OUTCOMES = 100
 COVARIATES = 100  # coefficients in one model: a categorical covariate has one for each level but its first

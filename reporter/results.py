@@ -1,8 +1,12 @@
 """The frozen record of an analysis, stored as `results.json`. Every number in prose and tables comes from it."""
 
-from typing import Annotated, Any, Literal
+from datetime import date
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Pair = tuple[float, float]
 IfAny = Annotated[str | None, Field(exclude_if=lambda value: value is None)]
@@ -29,6 +33,7 @@ class Settings(Record):
     level: float
     interval: Literal["hpd", "eti"]
     ratios: Literal["log", "natural"]
+    style: str
     seed: int
     chains: int
     iterations: int | None  # as the plan asked; each fit records what was run
@@ -45,6 +50,7 @@ class Flow(Record):
     filtered: int
     no_arm: int
     participants: int
+    enrolled: tuple[date, date] | None
 
 
 class Spread(Record):
@@ -277,3 +283,26 @@ class Results(Record):
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1) + "\n"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each estimate, with each limit and probability in a column of its own."""
+        import pandas as pd
+
+        rows = [estimate.model_dump(exclude={"point", "interval", "decimals"}) for estimate in self.estimates]
+        for row in rows:
+            for name in ("hpd", "eti"):
+                row[f"{name}_lower"], row[f"{name}_upper"] = row.pop(name)
+            important = row.pop("p_important") or {}
+            row |= {f"p_important_{side}": important.get(side) for side in ("benefit", "neither", "harm")}
+        frame = pd.DataFrame(rows)
+        first = [name for name in ("outcome", "model", "prior", "arm", "visit", "subgroup", "measure") if name in frame]
+        return frame[[*first, *frame.columns.drop(first)]]
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.study.title!r}: {len(self.estimates)} estimates, {len(self.findings)} findings>"
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        from reporter.documents.excerpts import notebook_view
+
+        return notebook_view(self)

@@ -6,6 +6,7 @@ from analyses.arrays import Array
 from analyses.density import Density
 from analyses.diagnostics import autocorrelation
 from analyses.fit import Fit
+from analyses.mcmc import Chains
 from reporter import precision, results
 from reporter.analysis.estimates import Posterior
 from reporter.plan.schema import Report
@@ -14,6 +15,12 @@ from reporter.results import Agreement, Parameter, Sampled
 TRACE_POINTS = 400
 LAGS = 20
 MOST_TRACES = 8
+
+
+@dataclass(frozen=True)
+class Draws:
+    names: list[Parameter]
+    chains: Chains
 
 
 @dataclass(frozen=True)

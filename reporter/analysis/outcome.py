@@ -40,14 +40,18 @@ class OutcomeAnalysis:
     findings: list[results.Finding] = field(default_factory=list)
     checks: dict[str, predictive.Check] = field(default_factory=dict)  # by model, under the primary prior
     traces: dict[str, list[computation.Trace]] = field(default_factory=dict)
+    draws: dict[tuple[str, str], computation.Draws] = field(default_factory=dict)  # by model and prior, on request
 
     @classmethod
-    def run(cls, plan: Plan, endpoint: Endpoint, arms: list[str], progress: Progress) -> "OutcomeAnalysis":
-        self = cls(plan, endpoint, arms, resolve_priors(endpoint, arms))
+    def prepare(cls, plan: Plan, endpoint: Endpoint, arms: list[str]) -> "OutcomeAnalysis":
+        return cls(plan, endpoint, arms, resolve_priors(endpoint, arms))
+
+    def run(self, progress: Progress, keep_draws: bool) -> None:
+        plan, endpoint, arms = self.plan, self.endpoint, self.arms
         for analysis_set in endpoint.sets:
             progress(f"Fitting the {analysis_set.name} model of {endpoint.key}")
             try:
-                self._fit(analysis_set)
+                self._fit(analysis_set, keep_draws)
             except EngineError as error:
                 raise ReporterError(
                     f"The {analysis_set.name} model of {endpoint.key} has no trustworthy result: {error}. Priors of a "
@@ -59,13 +63,12 @@ class OutcomeAnalysis:
         self.findings += [each for c in self.contrasts for each in findings.of_contrast(self.key, c, plan.report.level)]
         if self.summary == "median" and (plan.report.ratios == "natural" or not measures.is_log(endpoint.plan.measure)):
             self.findings.append(results.Finding(kind="tail_dominated_mean", outcome=self.key))
-        return self
 
     @property
     def key(self) -> str:
         return self.endpoint.key
 
-    def _fit(self, analysis_set: AnalysisSet) -> None:
+    def _fit(self, analysis_set: AnalysisSet, keep_draws: bool) -> None:
         plan, outcome, model, name = self.plan, self.endpoint.plan, analysis_set.model, analysis_set.name
         names = name_parameters(analysis_set, self.arms)
         joints = {prior.record.key: prior.joint(analysis_set, self.arms) for prior in self.priors}
@@ -79,6 +82,8 @@ class OutcomeAnalysis:
                 posteriors = Contrast.posteriors_of(outcome, fitted, index)
                 n = round(model.design.size)
                 self.contrasts.append(Contrast(outcome, name, prior.record, names[index].arm, n, effect, posteriors))
+            if keep_draws:
+                self.draws[name, key] = computation.Draws(names, fitted.chains)
             if prior is self.priors[0]:
                 self.traces[name] = computation.traces(fitted, names)
                 self.checks[name] = check = predictive.check(model, fitted.chains.flat, streams[key])
@@ -128,8 +133,8 @@ class OutcomeAnalysis:
         return "mean" if all(posterior.has_usable_mean(self.plan.report) for posterior in posteriors) else "median"
 
     def estimates(self) -> list[results.Estimate]:
-        summary, lead = self.summary, self.lead
-        return [each for c in self.contrasts for each in c.estimates(self.key, self.plan.report, summary, lead)]
+        summary = self.summary
+        return [each for c in self.contrasts for each in c.estimates(self.key, self.plan.report, summary, self.lead)]
 
     def conclusions(self, estimates: list[results.Estimate]) -> Iterator[results.Conclusion]:
         outcome, priors = self.endpoint.plan, [prior.record for prior in self.priors]

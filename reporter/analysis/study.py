@@ -21,9 +21,20 @@ class Analysis:
     outcomes: dict[str, OutcomeAnalysis]
 
 
-def analyze_trial(plan: Plan, trial: Trial, progress: Progress) -> Analysis:
+def describe_trial(plan: Plan, trial: Trial) -> Analysis:
+    """The counts and the priors, with no model fitted."""
+    return _gather(plan, trial, [OutcomeAnalysis.prepare(plan, endpoint, trial.arms) for endpoint in trial.endpoints])
+
+
+def analyze_trial(plan: Plan, trial: Trial, progress: Progress, keep_draws: bool = False) -> Analysis:
+    outcomes = [OutcomeAnalysis.prepare(plan, endpoint, trial.arms) for endpoint in trial.endpoints]
     with threadpool_limits(1):  # the matrices are small, and one thread keeps every sum in the same order
-        outcomes = [OutcomeAnalysis.run(plan, endpoint, trial.arms, progress) for endpoint in trial.endpoints]
+        for outcome in outcomes:
+            outcome.run(progress, keep_draws)
+    return _gather(plan, trial, outcomes)
+
+
+def _gather(plan: Plan, trial: Trial, outcomes: list[OutcomeAnalysis]) -> Analysis:
     estimates = [estimate for outcome in outcomes for estimate in outcome.estimates()]
     sizes = np.bincount(trial.arm, minlength=len(trial.arms)).tolist()
     record = results.Results(
@@ -38,11 +49,18 @@ def analyze_trial(plan: Plan, trial: Trial, progress: Progress) -> Analysis:
             level=plan.report.level,
             interval=plan.report.interval,
             ratios=plan.report.ratios,
+            style=plan.report.style,
             seed=plan.study.seed,
             **plan.mcmc.model_dump(),
         ),
         rules=wording.RULES,
-        flow=results.Flow(rows=trial.rows, filtered=trial.filtered, no_arm=trial.no_arm, participants=sum(sizes)),
+        flow=results.Flow(
+            rows=trial.rows,
+            filtered=trial.filtered,
+            no_arm=trial.no_arm,
+            enrolled=trial.enrolled,
+            participants=sum(sizes),
+        ),
         arms=[results.Arm(label=label, n=n) for label, n in zip(trial.arms, sizes, strict=True)],
         baseline=[characteristic(covariate, trial.arm, len(trial.arms)) for covariate in trial.baseline],
         outcomes=[outcome.record() for outcome in outcomes],

@@ -1,7 +1,11 @@
 """What a single cell means, however it was typed or stored."""
 
+import math
+import numbers
 import re
 import unicodedata
+from datetime import date
+from decimal import Decimal
 
 Cell = str | float  # a missing value in a typed file is ""
 
@@ -14,6 +18,17 @@ _SPELLINGS = {
     )
     for decimal, group in (".,", ",.")
 }
+
+
+def to_cell(value: object) -> Cell:
+    """A value from a typed source. A date becomes ISO text, and an integer too long for a float stays text."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool) or (isinstance(value, numbers.Integral) and abs(int(value)) >= 10**15):
+        return str(value).upper()
+    if isinstance(value, numbers.Real | Decimal):
+        return "" if math.isnan(value) else float(value)
+    return "" if value is None else value.isoformat()[:10] if isinstance(value, date) else str(value)
 
 
 def tidy(cell: Cell) -> str:

@@ -76,7 +76,7 @@ class Column:
             raise InputError(problems)
 
     @cached_property
-    def _distinct(self) -> tuple[list[Cell], Index]:
+    def distinct(self) -> tuple[list[Cell], Index]:
         """Each distinct cell once, and each row's place among them. Cells declared missing become blank."""
         places: dict[Cell, int] = {}
         inverse = np.array([places.setdefault(cell, len(places)) for cell in self.cells.tolist()], dtype=int)
@@ -101,7 +101,7 @@ class Column:
         """NaN where missing."""
         if self._plain_numbers is not None:
             return self._plain_numbers
-        cells, inverse = self._distinct
+        cells, inverse = self.distinct
         by_point, by_comma = (np.array([_number(cell, mark) for cell in cells]) for mark in ".,")
         mend = f"Correct it, leave it blank, or list it under variables.{self.name}.missing."
         self.refuse((np.isinf(by_point) & np.isinf(by_comma))[inverse], f"is not a number. {mend}")
@@ -123,7 +123,7 @@ class Column:
             return self.declared.type == "categorical" or bool(self.declared.levels)
         if self._plain_numbers is not None and not self.value_labels:
             return bool(np.isin(self._plain_numbers, (0, 1)).all())
-        present = [cell for cell in self._distinct[0] if folded(cell) not in NOT_A_NUMBER]
+        present = [cell for cell in self.distinct[0] if folded(cell) not in NOT_A_NUMBER]
         numeric = [cell for cell in present if _is_number(cell)]
         if all(cell in self.value_labels for cell in present) or {identity(cell) for cell in present} <= {"0", "1"}:
             return True
@@ -137,7 +137,7 @@ class Column:
 
     def factor(self, named: Sequence[str] = ()) -> Factor:
         """Levels as declared, or else in order. `NA` is one, unless the rest are numbers and it is not `named`."""
-        cells, inverse = self._distinct
+        cells, inverse = self.distinct
         keys = [identity(cell) for cell in cells]
         declared = self.declared.levels or {}
         if all(key in NOT_A_NUMBER or key in ("true", "false") or _is_number(key) for key in keys):
@@ -200,7 +200,7 @@ class Column:
         return labelled or any({name, identity(event)} in PAIRS for name in factor.levels[0].names)
 
     def is_among(self, values: Sequence[str], key: str) -> Index:
-        cells, inverse = self._distinct
+        cells, inverse = self.distinct
         names = [self._names(cell) for cell in cells]
         for value in values:
             if identity(value) and not any(identity(value) in each for each in names):
@@ -209,9 +209,13 @@ class Column:
         wanted = {identity(value) for value in values}
         return np.array([bool(each & wanted) for each in names])[inverse]
 
+    @property
+    def texts(self) -> list[str]:
+        return [tidy(cell) for cell in self.cells.tolist()]
+
     def identifiers(self, unique: bool) -> list[str]:
         """As typed, so that 007 and 7 are two participants."""
-        names = [tidy(cell) for cell in self.cells.tolist()]
+        names = self.texts
         self.refuse(np.array([not name for name in names]), "is blank. Give every row its identifier.")
         if unique and len(set(names)) < len(names):
             counts = Counter(names)

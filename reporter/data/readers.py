@@ -1,4 +1,4 @@
-"""Open a data file."""
+"""Open a data file of any kind."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -7,8 +7,32 @@ from reporter import limits
 from reporter.data.delimited import read_delimited
 from reporter.data.files import decode, read_bytes
 from reporter.data.table import Table
+from reporter.data.typed import STATISTICAL, read_parquet, read_statistical
+from reporter.data.workbooks import read_workbook
+from reporter.errors import InputError
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 
 
-def read_table(path: Path, wanted: Collection[str]) -> Table:
-    """`wanted` holds the column names that the plan expects, by which the header is found."""
-    return read_delimited(decode(read_bytes(path, limits.FILE_BYTES), path.name), path.name, wanted)
+def read_table(path: Path, wanted: Collection[str], sheet: str | None = None) -> Table:
+    """`wanted` names the columns to keep, by which the header is also found. With none, all are kept."""
+    content, suffix = read_bytes(path, limits.FILE_BYTES), path.suffix.lower()
+    if sheet is not None and suffix not in WORKBOOKS:
+        raise InputError.at(path.name, "is not an Excel workbook, so it has no sheets. Remove `sheet`.")
+    if suffix not in (*WORKBOOKS, *STATISTICAL, ".parquet"):
+        if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")):
+            raise InputError.at(path.name, "is not a text file. Give it its true extension, or save it as CSV.")
+        return read_delimited(decode(content, path.name), path.name, wanted)
+    try:
+        if suffix in WORKBOOKS:
+            return read_workbook(content, path.name, wanted, sheet)
+        return (
+            read_parquet(content, path.name, wanted)
+            if suffix == ".parquet"
+            else read_statistical(path, content, wanted)
+        )
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each library fails on a damaged file in many ways of its own
+        mend = "Check that it is whole, has no password and has the right extension; or export it again."
+        raise InputError.at(path.name, f"cannot be read as a {suffix} file ({error}). {mend}") from None

@@ -1,14 +1,15 @@
 """A file's rows, with columns found by name whatever their case or padding."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
 from analyses.arrays import Index
+from reporter import limits
 from reporter.data.cells import Cell, folded, number, tidy
 from reporter.data.column import Column
 from reporter.errors import InputError, Problems, quoted, suggest
@@ -19,9 +20,11 @@ from reporter.plan.source import Variable
 class Table:
     file: str
     names: Sequence[str]
-    cells: Sequence[Index]  # one array of cells for each name
+    cells: Mapping[int, Index]  # of the columns that were kept, by their place among the names
     rows: Index  # each row's number as the user sees it
     decimal: str | None = None  # as the plan states it
+    dates: Literal["dmy", "mdy"] | None = None
+    sample: Sequence[Cell] = ()  # from all columns, as further evidence on the decimal mark
     usual_decimal: str | None = "."  # assumed where no cell settles it; None if the kind of file gives no lead
     labels: Mapping[str, str] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[Cell, str]] = field(default_factory=dict)
@@ -57,14 +60,16 @@ class Table:
         """The decimal mark: as stated, or as the cells that can be read only one way have it."""
         if self.decimal:
             return self.decimal
-        marks = set()
-        for text in _marked(chain.from_iterable(column[:2000] for column in self.cells)):
+        marks, usual = set(), self.usual_decimal
+        for text in _marked(chain(*(column[:2000] for column in self.cells.values()), self.sample)):
             fitting = [mark for mark in ".," if number(text, mark) is not None]
             marks.update(fitting if len(fitting) == 1 else [])
-        return self.usual_decimal if not marks else marks.pop() if len(marks) == 1 else None
+            if len(fitting) == 2 and "," in text:  # 1,234 is unclear in any kind of file
+                usual = None
+        return usual if not marks else marks.pop() if len(marks) == 1 else None
 
     def take(self, kept: Index) -> Self:
-        return replace(self, cells=[column[kept] for column in self.cells], rows=self.rows[kept])
+        return replace(self, cells={place: column[kept] for place, column in self.cells.items()}, rows=self.rows[kept])
 
     def where(self, conditions: Mapping[str, list[str]], key: str) -> Self:
         """The rows in which each named column has one of its listed values."""
@@ -80,3 +85,17 @@ class Table:
 
 def _marked(cells: Iterable[Cell]) -> Iterable[str]:
     return islice((folded(cell) for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell)), 20_000)
+
+
+def chosen_columns(names: Sequence[str], wanted: Collection[str]) -> list[int]:
+    """The places of the wanted columns; of all named ones, if none is wanted."""
+    keys = set(map(folded, wanted))
+    return [place for place, name in enumerate(names) if (folded(name) in keys if keys else name)]
+
+
+def refuse_size(file: str, rows: int, columns: int) -> None:
+    if not rows:
+        raise InputError.at(file, "has no rows under its header. Save it again with the data.")
+    if rows > limits.ROWS or rows * columns > limits.CELLS:
+        limit = f"{limits.ROWS:,} rows" if rows > limits.ROWS else f"{limits.CELLS:,} cells"
+        raise InputError.at(file, f"has more than the limit of {limit}. Keep only what the analysis needs.")

@@ -1,7 +1,7 @@
 """Read a plan's data into one analysis set for each outcome and model."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
+from datetime import date
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from reporter import limits
 from reporter.data.arms import read_arms
 from reporter.data.cells import folded
 from reporter.data.covariates import Covariate, Term
-from reporter.data.readers import read_table
+from reporter.data.dataset import Dataset
+from reporter.data.dates import read_dates
 from reporter.data.table import Table
 from reporter.errors import InputError, Problems, quoted
 from reporter.outcomes.base import ModelName, Outcome
@@ -45,35 +46,34 @@ class Trial:
     rows: int  # in the file
     filtered: int  # left out by `where`
     no_arm: int
+    enrolled: tuple[date, date] | None  # the first and the last day
     baseline: list[Covariate]
     endpoints: list[Endpoint]
 
 
-def load_trial(plan: Plan, folder: Path, data: Path | None = None) -> Trial:
-    """Paths in the plan start from `folder`. `data` replaces the plan's data file."""
-    if data is None and plan.data.file is None:
-        raise InputError.at("data.file", "is missing. Name the data file under [data], or give it with --data.")
+def load_trial(plan: Plan, dataset: Dataset) -> Trial:
     assert plan.arms.column is not None
-    adjusted = [name for outcome in plan.outcomes.values() for name in outcome.adjust]
-    baseline = adjusted if plan.data.baseline is None else plan.data.baseline
-    wanted = [plan.arms.column, *baseline, *adjusted, *(outcome.column for outcome in plan.outcomes.values())]
-    whole = read_table(data or folder / str(plan.data.file), wanted)
-    table = replace(whole, decimal=plan.data.decimal, variables=plan.variables).where(plan.data.where, "data.where")
-
-    problems = Problems()
+    table, problems = dataset.participants, Problems()
     with problems:
         if plan.data.id:
             table.column(plan.data.id, "data.id").identifiers(unique=True)
     with problems:
         arms = read_arms(table.column(plan.arms.column, "arms.column"), plan.arms)
-    for name in plan.variables:
-        with problems:
-            table.column(name, f"variables.{name}")
+    days = np.full(len(table.rows), np.nan)
+    with problems:
+        if plan.monitoring.enrolled:
+            days = read_dates(table.column(plan.monitoring.enrolled, "monitoring.enrolled"), table.dates)
     covariates = _read_covariates(plan, table, problems)
     responses = {}
     for key, outcome in plan.outcomes.items():
         with problems:
-            responses[key] = outcome.read(table, f"outcomes.{key}")
+            rows, person = dataset.rows_of(outcome, f"outcomes.{key}")
+            y = np.full(len(table.rows), np.nan)
+            y[person] = outcome.read(rows, f"outcomes.{key}")
+            responses[key] = rows.column(outcome.column, key), y
+    for name in plan.variables:
+        with problems:
+            next((each for each in dataset.tables if each.has(name)), table).column(name, f"variables.{name}")
     problems.stop_if_any()
 
     assigned = arms.codes >= 0
@@ -81,25 +81,21 @@ def load_trial(plan: Plan, folder: Path, data: Path | None = None) -> Trial:
     covariates = {name: replace(each, values=each.values[assigned]) for name, each in covariates.items()}
     endpoints = []
     for key, outcome in plan.outcomes.items():
+        column, y = responses[key]
+        label, unit = outcome.label or column.label, outcome.unit or column.declared.unit
+        endpoint = Endpoint(key, outcome, label, unit, [covariates[name] for name in outcome.adjust], sets=[])
         with problems:
-            column = table.column(outcome.column, key)
-            endpoint = Endpoint(
-                key=key,
-                plan=outcome,
-                label=outcome.label or column.label,
-                unit=outcome.unit or column.declared.unit,
-                covariates=[covariates[name] for name in outcome.adjust],
-                sets=[],
-            )
-            endpoints.append(_with_sets(endpoint, responses[key][assigned], arms.codes[assigned], labels))
+            endpoints.append(_with_sets(endpoint, y[assigned], arms.codes[assigned], labels))
     problems.stop_if_any()
+    known = days[assigned & ~np.isnan(days)]
     return Trial(
         arms=labels,
         arm=arms.codes[assigned],
-        rows=len(whole.rows),
-        filtered=len(whole.rows) - len(table.rows),
+        rows=len(dataset.everyone.rows),
+        filtered=len(dataset.everyone.rows) - len(table.rows),
         no_arm=int((~assigned).sum()),
-        baseline=[covariates[name] for name in dict.fromkeys(baseline)],
+        enrolled=(date.fromordinal(int(known.min())), date.fromordinal(int(known.max()))) if known.size else None,
+        baseline=[covariates[name] for name in plan.baseline],
         endpoints=endpoints,
     )
 
@@ -113,7 +109,7 @@ def _read_covariates(plan: Plan, table: Table, problems: Problems) -> dict[str, 
     lists = {"data.baseline": plan.data.baseline or []}
     for key, outcome in plan.outcomes.items():
         lists[f"outcomes.{key}.adjust"] = outcome.adjust
-        if folded(outcome.column) in map(folded, outcome.adjust):
+        if not outcome.is_separate and folded(outcome.column) in map(folded, outcome.adjust):
             problems.add(f"outcomes.{key}.adjust", f"holds the outcome itself, {quoted(outcome.column)}. Remove it.")
     covariates = {}
     for key, names in lists.items():

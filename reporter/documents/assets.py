@@ -1,10 +1,14 @@
 """Where the templates and fonts are."""
 
+import base64
 import importlib.util
+import mimetypes
 from dataclasses import dataclass
 from pathlib import Path
 
 import fontpkg_fira_sans
+
+from reporter.errors import InputError, quoted
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # An installed package holds its templates; in a checkout they stand beside it.
@@ -33,3 +37,26 @@ FONTS = (
     Font("STIXGeneral", 700, "normal", _SERIF / "STIXGeneralBol.ttf"),
 )
 FALLBACK = Font("DejaVu Sans", 400, "normal", _SERIF / "DejaVuSans.ttf")  # in HTML, the browser has its own
+
+
+def file_within(folder: Path | None, name: str) -> Path | None:
+    """The file `name`, unless it is absent or a path or a link leads out of `folder`."""
+    if folder is None:
+        return None
+    path = (folder / name).resolve()
+    return path if path.is_relative_to(folder.resolve()) and path.is_file() else None
+
+
+def embedded(folder: Path | None, address: str) -> str:
+    """A picture or font from the user's template folder as a data URL. Nothing is fetched from anywhere else."""
+    if address.startswith(("data:", "#")):
+        return address
+    path = file_within(folder, address)
+    if path is None:
+        raise InputError.at("report.templates", f"{quoted(address)} is not a file in that folder. Put a copy there.")
+    return data_url(path)
+
+
+def data_url(path: Path) -> str:
+    kind = mimetypes.guess_type(path.name)[0] if path.suffix != ".ttf" else "font/ttf"
+    return f"data:{kind or 'application/octet-stream'};base64,{base64.b64encode(path.read_bytes()).decode()}"

@@ -1,18 +1,23 @@
 """A worded document, before it takes the form of a file."""
 
 import re
+import traceback
 from collections import Counter
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import lxml.html
 from lxml.html import HtmlElement
 
+from reporter.documents.assets import embedded
 from reporter.documents.templating import environment
-from reporter.errors import ReporterError
-from reporter.figures.catalog import Drawing
+from reporter.errors import InputError, ReporterError
+
+if TYPE_CHECKING:
+    from reporter.figures.catalog import Drawing
 
 SHORT_HEAD = 24  # characters in a row's head that stay on one line
 
@@ -21,27 +26,55 @@ SHORT_HEAD = 24  # characters in a row's head that stay on one line
 class Document:
     root: HtmlElement  # each figure is an empty <div class="drawing">
     stylesheet: str
-    drawings: dict[str, Drawing]  # by the figure's id
+    drawings: dict[str, "Drawing"]  # by the figure's id
 
     def copy(self) -> HtmlElement:
         return deepcopy(self.root)
 
 
-def compose(name: str, context: Mapping[str, Any]) -> Document:
+def compose(name: str, context: Mapping[str, Any], overrides: Path | None = None, styled: bool = True) -> Document:
     """Render `templates/<name>`, then number its tables and figures and align their numbers."""
     drawings: dict[str, Drawing] = {}
-    jinja = environment({**context, "place": lambda figure, drawing: drawings.update({figure: drawing}) or ""})
-    text = jinja.get_template(f"{name}/document.html").render()
-    root = lxml.html.document_fromstring(re.sub(r"[ \t\r\n]+", " ", text))
-    _number_displays(root)
+    jinja = environment(
+        {**context, "place": lambda figure, drawing: drawings.update({figure: drawing}) or ""}, overrides
+    )
+    try:
+        text = jinja.get_template(f"{name}/document.html").render()
+        stylesheet = jinja.get_template("styles/document.css").render() if styled else ""
+        root = lxml.html.document_fromstring(re.sub(r"[ \t\r\n]+", " ", text))
+        _number_displays(root)
+    except Exception as error:
+        if overrides is None or isinstance(error, InputError):
+            raise
+        raise InputError.at(_place_in_template(error), f"{error}. Mend the template.") from None
     for table in root.iter("table"):
         _align_decimals(table)
-    return Document(root, jinja.get_template("styles/document.css").render(), drawings)
+    return Document(root, _self_contained(root, stylesheet, overrides), drawings)
+
+
+def _place_in_template(error: Exception) -> str:
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith((".html", ".css"))
+    ]
+    return f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else "report.templates"
+
+
+def _self_contained(root: HtmlElement, stylesheet: str, overrides: Path | None) -> str:
+    """Embed the pictures and fonts that the page and its stylesheet name. Returns the stylesheet."""
+    if overrides is None:
+        return stylesheet
+    if root.xpath("//script | //link | //iframe | //object | //embed") or "@import" in stylesheet:
+        mend = "a document cannot load scripts, frames or other stylesheets. Put styles in styles/custom.css."
+        raise InputError.at("report.templates", mend)
+    for element, attribute, address, _ in list(root.iterlinks()):
+        if element.tag != "a" and attribute in ("src", "href"):
+            element.set(attribute, embedded(overrides, address))
+    return re.sub(r"url\(\s*['\"]?(.*?)['\"]?\s*\)", lambda url: f'url("{embedded(overrides, url[1])}")', stylesheet)
 
 
 def displays(root: HtmlElement) -> list[HtmlElement]:
     """Every table and figure."""
-    return list(root.iter("figure"))
+    return root.findall(".//figure[@data-kind]")
 
 
 def _number_displays(root: HtmlElement) -> None:
@@ -58,7 +91,7 @@ def _number_displays(root: HtmlElement) -> None:
     for reference in root.find_class("ref"):
         if reference.get("href") not in names:
             raise ReporterError(
-                f"A template cites {reference.get('href')}, which is no table or figure of the document."
+                f"A template cites {reference.get('href')}, which is no table or figure of the document"
             )
         reference.text = names[reference.attrib["href"]]
 

@@ -1,13 +1,12 @@
 """One self-contained HTML file."""
 
-import base64
 import re
 from collections.abc import Callable, Iterable, Mapping
 
 import lxml.html
 from lxml.html import HtmlElement
 
-from reporter.documents.assets import FONTS, Font
+from reporter.documents.assets import FONTS, Font, data_url
 from reporter.documents.document import Document, displays
 
 
@@ -33,6 +32,6 @@ def serialize(root: HtmlElement, stylesheet: str, svgs: Mapping[str, str]) -> st
 
 
 def to_html(document: Document, svgs: Mapping[str, str]) -> bytes:
-    faces = font_faces(FONTS, lambda font: f"data:font/ttf;base64,{base64.b64encode(font.path.read_bytes()).decode()}")
+    faces = font_faces(FONTS, lambda font: data_url(font.path))
     page = serialize(document.copy(), document.stylesheet, svgs)
     return page.replace("</head>", f"<style>{faces}</style></head>", 1).encode()

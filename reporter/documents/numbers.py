@@ -1,8 +1,10 @@
 """Numbers as the house style prints them."""
 
+import calendar
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 
 from markupsafe import Markup
 
@@ -103,6 +105,10 @@ def threshold(value: float, measure: str) -> str:
     return plain(value, 3) if measures.is_ratio(measure) else plain(abs(value) * measures.factor(measure))
 
 
+def day(when: date) -> str:
+    return f"{calendar.month_name[when.month]} {when.day}, {when.year}"
+
+
 FILTERS = {
     function.__name__: function
     for function in (
@@ -117,5 +123,6 @@ FILTERS = {
         on_scale,
         shown,
         threshold,
+        day,
     )
 }

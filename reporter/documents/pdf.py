@@ -48,7 +48,9 @@ def to_pdf(document: Document, svgs: Mapping[str, str]) -> bytes:
 
     class OwnFonts(weasyprint.URLFetcher):  # type: ignore[misc]
         def fetch(self, url: str, headers: object = None) -> object:
-            """Nothing but the product's fonts is ever fetched."""
+            """Nothing is ever fetched but the product's fonts and what the page itself holds."""
+            if url.startswith("data:"):
+                return super().fetch(url, headers)
             return weasyprint.urls.URLFetcherResponse(url, fonts[url].path.read_bytes())
 
     configuration = FontConfiguration()

@@ -2,18 +2,25 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from datetime import date
 from functools import cache
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from jinja2 import FileSystemLoader, StrictUndefined
+from jinja2 import BaseLoader, ChoiceLoader, FileSystemLoader, FunctionLoader, PrefixLoader, StrictUndefined
+from jinja2.environment import TemplateModule
+from jinja2.runtime import LoopContext
 from jinja2.sandbox import SandboxedEnvironment
+from jinja2.utils import Namespace
 from markupsafe import Markup, escape
+from pydantic import BaseModel
 
 from reporter import measures
+from reporter.data.files import decode
 from reporter.documents import numbers
-from reporter.documents.assets import TEMPLATES
-from reporter.documents.views import matching
+from reporter.documents.assets import TEMPLATES, file_within
+from reporter.documents.views import View, matching
 
 
 def cap(text: str) -> Markup:
@@ -43,13 +50,35 @@ def mentioned(terms: Mapping[str, str], html: str) -> list[tuple[str, str]]:
     return [(term, meaning) for term, meaning in terms.items() if re.search(rf"(?<![\w-]){re.escape(term)}s?\b", text)]
 
 
-def environment(context: Mapping[str, Any]) -> SandboxedEnvironment:
+class Sandbox(SandboxedEnvironment):
+    """Templates reach the results' fields, the views and plain values, and no other attribute of any object."""
+
+    OPEN = (str, int, float, list, tuple, dict, date, LoopContext, Namespace, SimpleNamespace, TemplateModule)
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        if isinstance(obj, BaseModel):
+            return attr in type(obj).model_fields
+        allowed = isinstance(obj, (*self.OPEN, numbers.Shown, View))
+        return allowed and super().is_safe_attribute(obj, attr, value)
+
+
+def _loader(overrides: Path | None) -> BaseLoader:
+    """A user's file takes the place of the product's of the same name, which remains as `default/<name>`."""
+    own = FileSystemLoader(TEMPLATES)
+
+    def override(name: str) -> tuple[str, str, None] | None:
+        path = file_within(overrides, name)
+        return (decode(path.read_bytes(), name), str(path), None) if path else None
+
+    return ChoiceLoader([FunctionLoader(override), own, PrefixLoader({"default": own})])
+
+
+def environment(context: Mapping[str, Any], overrides: Path | None = None, html: bool = True) -> Sandbox:
     """Every template and macro sees `context`."""
-    jinja = SandboxedEnvironment(
-        loader=FileSystemLoader(TEMPLATES),
-        autoescape=True,
+    jinja = Sandbox(
+        loader=_loader(overrides),
+        autoescape=html,
         undefined=StrictUndefined,
-        trim_blocks=False,
         optimized=False,  # folding constants takes longer than it saves in a single rendering
         auto_reload=False,
         extensions=["jinja2.ext.do"],

@@ -13,7 +13,17 @@ def matching(records: Iterable[R], **fields: object) -> list[R]:
     return [record for record in records if all(getattr(record, name) == value for name, value in fields.items())]
 
 
-class OutcomeView:
+class View:
+    """An object whose public attributes templates may use."""
+
+
+def context(results: Results) -> dict[str, Any]:
+    """What every template sees."""
+    outcomes = [OutcomeView(results, outcome, number) for number, outcome in enumerate(results.outcomes, 1)]
+    return {"r": results, "outcomes": outcomes}
+
+
+class OutcomeView(View):
     """An outcome's record, with everything else that the results hold on it."""
 
     def __init__(self, results: Results, outcome: Outcome, number: int) -> None:
@@ -31,6 +41,8 @@ class OutcomeView:
         self.other_model = next((each.model for each in outcome.sets if each is not self.main), None)
 
     def __getattr__(self, name: str) -> Any:
+        if name not in Outcome.model_fields:
+            raise AttributeError(name)
         return getattr(self._outcome, name)
 
     def set(self, model: str) -> AnalysisSet:

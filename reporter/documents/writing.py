@@ -1,40 +1,84 @@
 """Write a document in the chosen formats."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from lxml.html import HtmlElement
 
 from reporter.analysis.outcome import Progress
 from reporter.analysis.study import Analysis
-from reporter.documents.document import compose, displays
+from reporter.documents import spreadsheets
+from reporter.documents.document import Document, compose, displays
 from reporter.documents.html import to_html
 from reporter.documents.pdf import MissingLibraryError, to_pdf
-from reporter.documents.views import OutcomeView
+from reporter.documents.views import context
+from reporter.figures import export
 from reporter.figures.catalog import Catalog
-from reporter.figures.export import to_svg
 from reporter.figures.sheet import FULL_WIDTH
-from reporter.plan.schema import Plan
+from reporter.project import Project
 
 
 def write_document(
-    name: str, plan: Plan, analysis: Analysis, formats: Collection[str], progress: Progress
+    name: str, project: Project, analysis: Analysis, formats: Collection[str], progress: Progress
 ) -> tuple[dict[str, bytes], MissingLibraryError | None]:
     """The files by name, and the reason if this machine cannot make the PDF."""
     progress(f"Wording the {name}")
-    results = analysis.results
-    outcomes = [OutcomeView(results, outcome, number) for number, outcome in enumerate(results.outcomes, 1)]
-    document = compose(name, {"r": results, "outcomes": outcomes, "text": plan.text, "draw": Catalog(analysis)})
-    progress("Drawing the figures")
-    svgs = {figure: to_svg(drawing, figure) for figure, drawing in document.drawings.items()}
-    for display in displays(document.root):
-        if width := re.search(r'width="([\d.]+)pt"', svgs.get(display.attrib["id"], "")):
-            display.classes.update(["narrow"] if float(width[1]) < 72 * FULL_WIDTH - 1 else [])
+    report = project.plan.report
+    seen = context(analysis.results) | {"text": project.text, "paper": report.paper, "draw": Catalog(analysis)}
+    document = compose(name, seen, project.templates)
+    pictures = Pictures(document, progress)
     files, failure = {}, None
     if "html" in formats:
-        files[f"{name}.html"] = to_html(document, svgs)
+        files[f"{name}.html"] = to_html(document, pictures.svgs)
     if "pdf" in formats:
+        svgs = pictures.svgs
         progress("Typesetting the PDF")
         try:
             files[f"{name}.pdf"] = to_pdf(document, svgs)
         except MissingLibraryError as missing:
             failure = missing
+    if "docx" in formats:
+        from reporter.documents.word import to_docx
+
+        files[f"{name}.docx"] = to_docx(document, pictures.pngs, report)
+    for display in displays(document.root):
+        drawing, stem = document.drawings.get(display.attrib["id"]), _stem(display)
+        if drawing and "figures" in formats:
+            png = pictures.pngs[display.attrib["id"]]
+            files[f"figures/{stem}.pdf"] = export.to_pdf(drawing)
+            files[f"figures/{stem}.{report.raster}"] = png if report.raster == "png" else export.to_tiff(png)
+        elif not drawing and "tables" in formats:
+            files[f"tables/{stem}.csv"] = spreadsheets.table_csv(display)
+    if "draws" in formats:
+        files.update(spreadsheets.draws_files(analysis))
     return files, failure
+
+
+def _stem(display: HtmlElement) -> str:
+    return re.sub(r"\W+", "-", display.attrib["data-name"].lower())
+
+
+@dataclass
+class Pictures:
+    """A document's figures in each form, drawn when first needed."""
+
+    document: Document
+    progress: Progress
+
+    @cached_property
+    def svgs(self) -> Mapping[str, str]:
+        """Also marks the figures that are narrow enough to stand in the text's column."""
+        self.progress("Drawing the figures")
+        svgs = {figure: export.to_svg(drawing, figure) for figure, drawing in self.document.drawings.items()}
+        for display in displays(self.document.root):
+            width = re.search(r'width="([\d.]+)pt"', svgs.get(display.attrib["id"], ""))
+            if width and float(width[1]) < 72 * FULL_WIDTH - 1:
+                display.classes.add("narrow")
+        return svgs
+
+    @cached_property
+    def pngs(self) -> Mapping[str, bytes]:
+        self.progress("Drawing the figures for print")
+        return {figure: export.to_png(drawing) for figure, drawing in self.document.drawings.items()}

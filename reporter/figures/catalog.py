@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from reporter import measures
 from reporter.analysis.estimates import Contrast
 from reporter.analysis.study import Analysis
-from reporter.documents.views import OutcomeView, matching
+from reporter.documents.views import OutcomeView, View, matching
 from reporter.figures import checks, densities, forest
 from reporter.figures.sheet import Axis
 from reporter.results import Parameter, Printed
@@ -32,7 +32,7 @@ def _later(figure: Callable[..., Figure], *arguments: Any) -> Drawing:
     return partial(figure, *map(_plain, arguments))
 
 
-class Catalog:
+class Catalog(View):
     def __init__(self, analysis: Analysis) -> None:
         self._outcomes = analysis.outcomes
 

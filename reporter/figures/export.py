@@ -5,8 +5,12 @@ import re
 import warnings
 from typing import Any
 
+from PIL import Image
+
 from reporter.figures.catalog import Drawing
 from reporter.figures.style import house_style
+
+DPI = 400
 
 
 def _saved(drawing: Drawing, **options: Any) -> bytes:
@@ -14,6 +18,20 @@ def _saved(drawing: Drawing, **options: Any) -> bytes:
     with house_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # SVG keeps the text, for the reader's own fonts
         drawing().savefig(buffer, **options)
+    return buffer.getvalue()
+
+
+def to_pdf(drawing: Drawing) -> bytes:
+    return _saved(drawing, format="pdf", metadata=dict.fromkeys(["CreationDate", "Creator", "Producer"]))
+
+
+def to_png(drawing: Drawing) -> bytes:
+    return _saved(drawing, format="png", dpi=DPI, metadata={"Software": None}, pil_kwargs={"compress_level": 3})
+
+
+def to_tiff(png: bytes) -> bytes:
+    buffer = io.BytesIO()
+    Image.open(io.BytesIO(png)).convert("RGB").save(buffer, "TIFF", compression="tiff_lzw", dpi=(DPI, DPI))
     return buffer.getvalue()
 
 

@@ -14,6 +14,7 @@ from reporter.data.table import Table
 from reporter.errors import suggest
 from reporter.plan.priors import Prior
 from reporter.plan.section import Fault, Positive, Probability, Section, Text
+from reporter.plan.source import Source
 
 DEFAULT_PRIORS = ("weak", "skeptical")
 OWN_UNIT = ""  # the key of a threshold that the plan gives as a bare number
@@ -27,7 +28,7 @@ class Success(Section):
     probability: Probability = Field(description="Give the probability to be exceeded, as in probability = 0.975.")
 
 
-class Outcome(Section):
+class Outcome(Source):
     measure: ClassVar[str]  # of the effect, on the model's scale
     derived: ClassVar[tuple[str, ...]] = ()  # further measures, as readers see them
     roles: ClassVar[tuple[str, ...]] = ("effect", "intercept", "covariates")  # the priors that a plan may state
@@ -61,6 +62,11 @@ class Outcome(Section):
     def is_uninformative(self, y: Array) -> bool:
         """Whether the outcomes of two arms together say next to nothing on the contrast between them."""
         return False
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that it reads from its own rows."""
+        return [self.column, *self.where]
 
     @property
     def sign(self) -> int:

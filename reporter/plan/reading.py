@@ -28,6 +28,8 @@ def _hint(text: str, message: str) -> str:
     line = text.split("\n")[int(number[1]) - 1] if number else ""
     if re.search("[“”‘’]", line):
         return 'Replace the curly quotation marks with straight ones (").'
+    if "\u00a0" in line or "\r" in line.rstrip():
+        return "That line holds a no-break space or a stray carriage return. Type it again."
     if "\\" in line:
         return "Write a path with forward slashes, or between single quotation marks."
     return "Each line is `key = value` or a [heading], each key comes once, and text goes in quotation marks."

@@ -25,6 +25,11 @@ class Report(Section):
     level: Annotated[float, Field(ge=0.5, le=0.999)] = 0.95
     interval: Literal["hpd", "eti"] = "hpd"
     ratios: Literal["log", "natural"] = "log"
+    style: Literal["default", "jama", "nejm"] = "default"
+    paper: Literal["a4", "letter"] = "a4"
+    layout: Literal["article", "submission"] = "article"
+    raster: Literal["png", "tiff"] = "png"
+    templates: str | None = None
 
 
 class Mcmc(Section):
@@ -53,12 +58,20 @@ class Arms(Section):
 
 
 class Prose(Section):
-    """What no data file can tell."""
+    """What no data file can tell: each is Markdown, or the name of a file of it that ends in `.md`."""
 
     background: str | None = None
+    introduction: str | None = None
     eligibility: str | None = None
+    conduct: str | None = None
     ethics: str | None = None
+    discussion: str | None = None
+    references: str | None = None
     funding: str | None = None
+
+
+class Monitoring(Section):
+    enrolled: str | None = None
 
 
 class Plan(Section):
@@ -69,10 +82,31 @@ class Plan(Section):
     arms: Arms = Field(description="Add [arms] with the `column` that holds the arm, and its `control` value.")
     variables: dict[str, Variable] = {}
     text: Prose = Prose()
+    monitoring: Monitoring = Monitoring()
     outcomes: dict[str, AnyOutcome] = Field(
         min_length=1, max_length=limits.OUTCOMES, description="Add an outcome, as in [outcomes.pain]."
     )
 
+    @property
+    def baseline(self) -> list[str]:
+        adjusted = [name for outcome in self.outcomes.values() for name in outcome.adjust]
+        return list(dict.fromkeys(adjusted if self.data.baseline is None else self.data.baseline))
+
+    def columns(self, file: str | None, sheet: str | None) -> set[str]:
+        """Those that are read from an outcome's own file and sheet; with neither, from the participants' file."""
+        outcomes = self.outcomes.values()
+        names = [
+            self.data.id,
+            *(n for each in outcomes if (each.file, each.sheet) == (file, sheet) for n in each.columns),
+        ]
+        if file is None and sheet is None:
+            names += [self.arms.column, self.monitoring.enrolled, *self.data.where, *self.baseline]
+            names += [name for outcome in outcomes for name in outcome.adjust]
+        return {name for name in names if name is not None}
+
     def faults(self) -> Iterator[Fault]:
+        for key, outcome in self.outcomes.items():
+            if outcome.is_separate and self.data.id is None:
+                yield "data.id", f"is missing. Name the column on which the rows of outcomes.{key} are joined."
         if self.arms.column is None:
             yield "arms.column", "is missing. Name the column that holds each participant's arm."

@@ -8,8 +8,15 @@ from reporter.plan.section import Fault, Section, Text, Values
 
 class Source(Section):
     file: str | None = None
+    sheet: str | None = None
     where: dict[str, Values] = {}
     decimal: Literal[".", ","] | None = None
+    dates: Literal["dmy", "mdy"] | None = None
+
+    @property
+    def is_separate(self) -> bool:
+        """For an outcome: whether its rows are not those of the participants' file."""
+        return self.file is not None or self.sheet is not None
 
 
 class Variable(Section):

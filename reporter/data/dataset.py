@@ -1,0 +1,85 @@
+"""A plan's files, opened once each and joined on the participant."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from analyses.arrays import Index
+from reporter.data.cells import folded
+from reporter.data.readers import read_table
+from reporter.data.table import Table
+from reporter.data.typed import read_frame
+from reporter.errors import InputError
+from reporter.plan.schema import Plan
+from reporter.plan.source import Source
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Replacement: TypeAlias = "Path | pd.DataFrame | None"
+
+
+class Dataset:
+    def __init__(self, plan: Plan, folder: Path, data: Replacement = None) -> None:
+        """Paths in the plan start from `folder`. `data` replaces the plan's data file."""
+        self._plan, self._folder, self._data = plan, folder, data
+        self._opened: dict[tuple[Path, str | None], Table] = {}
+
+    def _open(self, path: Path, sheet: str | None, wanted: Collection[str]) -> Table:
+        if (path, sheet) not in self._opened:
+            self._opened[path, sheet] = read_table(path, {*wanted, *self._plan.variables}, sheet)
+        return self._opened[path, sheet]
+
+    def _configured(self, table: Table, source: Source) -> Table:
+        main = self._plan.data
+        decimal, dates = source.decimal or main.decimal, source.dates or main.dates
+        return replace(table, decimal=decimal, dates=dates, variables=self._plan.variables)
+
+    @cached_property
+    def everyone(self) -> Table:
+        """The participants' file, before `where`."""
+        source, wanted = self._plan.data, self._plan.columns(None, None)
+        if self._data is not None and not isinstance(self._data, Path):
+            return self._configured(read_frame(self._data, {*wanted, *self._plan.variables}), source)
+        if self._data is None and source.file is None:
+            raise InputError.at("data.file", "is missing. Name the data file under [data], or give it with --data.")
+        path = self._data or self._folder / str(source.file)
+        sheet = source.sheet if self._data is None or path.suffix.lower().startswith(".xls") else None
+        return self._configured(read_table(path, {*wanted, *self._plan.variables}, sheet), source)
+
+    @cached_property
+    def participants(self) -> Table:
+        return self.everyone.where(self._plan.data.where, "data.where")
+
+    @cached_property
+    def identifiers(self) -> list[str]:
+        return self.participants.column(str(self._plan.data.id), "data.id").identifiers(unique=True)
+
+    @property
+    def tables(self) -> list[Table]:
+        return [self.everyone, *self._opened.values()]
+
+    def rows_of(self, source: Source, key: str, repeats: bool = False) -> tuple[Table, Index]:
+        """The rows of an outcome, and for each its place among the participants."""
+        if not source.is_separate:
+            table = self._configured(self.participants, source).where(source.where, f"{key}.where")
+            return table, np.searchsorted(self.participants.rows, table.rows)
+        path = self._folder / str(source.file or self._plan.data.file)
+        opened = self._open(path, source.sheet, self._plan.columns(source.file, source.sheet))
+        table = self._configured(opened, source).where(source.where, f"{key}.where")
+        column = table.column(str(self._plan.data.id), "data.id")
+        # A participant whom `data.where` leaves out is known, and at no place.
+        places = dict.fromkeys(self.everyone.column(str(self._plan.data.id), "data.id").texts, -1)
+        places |= {name: place for place, name in enumerate(self.identifiers)}
+        if len({folded(name) for name in places}) == len(places):  # case tells nobody apart
+            places = {folded(name): place for name, place in places.items()} | places
+        person = np.array([places.get(name, places.get(folded(name), -2)) for name in column.identifiers(unique=False)])
+        column.refuse(person == -2, f"is not a participant in {self.everyone.file}. Correct it in one of the files.")
+        if not repeats:
+            repeated = (person >= 0) & (np.bincount(person + 1)[person + 1] > 1)
+            column.refuse(repeated, f"is repeated. Keep one row for each participant, with {key}.where if need be.")
+        return table.take(person >= 0), person[person >= 0]

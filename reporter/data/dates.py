@@ -1,0 +1,65 @@
+"""Dates in their usual spellings."""
+
+import calendar
+import re
+from datetime import date
+from typing import Literal
+
+import numpy as np
+
+from analyses.arrays import Array
+from reporter.data.cells import NOT_A_NUMBER, Cell, folded
+from reporter.data.column import Column
+
+Order = Literal["dmy", "mdy"]
+
+MONTHS = [name.lower() for name in calendar.month_name[1:]]
+TIME = re.compile(r"(?:t|,? |:)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[+-]\d\d:?\d\d)?$")
+WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
+CENTURY_TURNS = 69  # a two-digit year from here on is in the 1900s, as in POSIX
+
+
+def read_dates(column: Column, order: Order | None) -> Array:
+    """Each cell's day as `date.toordinal` counts it; NaN where missing. Day and month are never guessed."""
+    cells, inverse = column.distinct
+    day_first, month_first = (np.array([_day(cell, each) for cell in cells]) for each in ("dmy", "mdy"))
+    column.refuse((np.isinf(day_first) & np.isinf(month_first))[inverse], "is not a date. Write it as 2013-04-03.")
+    if order is None:
+        if np.isinf(day_first).any() == np.isinf(month_first).any():
+            unclear = (day_first != month_first) & ~np.isnan(day_first)
+            column.refuse(
+                unclear[inverse], 'may have the day or the month first. Set dates = "dmy" or "mdy" beside `file`.'
+            )
+        order = "mdy" if np.isinf(day_first).any() else "dmy"
+    days: Array = (day_first if order == "dmy" else month_first)[inverse]
+    column.refuse(np.isinf(days), f'is not a date in the order "{order}". Correct it, or the `dates` setting.')
+    return days
+
+
+def _day(cell: Cell, order: str) -> float:
+    """NaN for a missing value, and infinity for what is no date."""
+    text = WEEKDAY.sub("", TIME.sub("", folded(cell)))
+    if text in NOT_A_NUMBER:
+        return np.nan
+    text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b| of ", " ", text))
+    parts = re.findall(r"[0-9]+|[a-z]+", text)
+    if len(parts) != 3 or not re.fullmatch(r"[0-9a-z ,./-]{5,30}", text):
+        return np.inf
+    if len(parts[0]) == 4 and parts[0].isdigit():
+        year, month, day = parts
+    elif parts[0].isalpha() or (order == "mdy" and parts[1].isdigit()):
+        month, day, year = parts
+    elif parts[1].isdigit() and len(parts[2]) == 2 and "-" in text:
+        return np.inf  # 13-04-03 may also have the year first
+    else:
+        day, month, year = parts
+    named = [number for number, name in enumerate(MONTHS, 1) if len(month) >= 3 and name.startswith(month)]
+    try:
+        century = 0 if len(year) == 4 else 1900 if int(year) >= CENTURY_TURNS else 2000
+        return (
+            date(century + int(year), named[0] if named else int(month), int(day)).toordinal()
+            if len(year) in (2, 4)
+            else np.inf
+        )
+    except (ValueError, OverflowError):
+        return np.inf

@@ -1,0 +1,122 @@
+"""Sources whose columns have names and types of their own: SAS, Stata, SPSS, Parquet and DataFrames."""
+
+import io
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from analyses.arrays import Index
+from reporter.data.cells import Cell, tidy, to_cell
+from reporter.data.files import decode
+from reporter.data.table import Table, chosen_columns, refuse_size
+from reporter.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STATISTICAL = {".sas7bdat": "sas7bdat", ".xpt": "xport", ".dta": "dta", ".sav": "sav", ".zsav": "sav"}
+CARD = 80  # a transport file is a stack of 80-byte records
+
+
+def _cells(values: Iterable[object]) -> Index:
+    return np.array([to_cell(value) for value in values], dtype=object)
+
+
+def read_frame(frame: "pd.DataFrame", wanted: Collection[str], file: str = "the DataFrame") -> Table:
+    """A named index counts as a column. Rows are numbered from 1."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    names = [tidy(str(name)) for name in frame.columns]
+    chosen = chosen_columns(names, wanted)
+    refuse_size(file, len(frame), len(chosen))
+    filled = frame.notna().any(axis=1).to_numpy()
+    cells = {}
+    for place in chosen:
+        column = frame.iloc[:, place][filled]
+        cells[place] = _cells(column.astype(object).where(column.notna(), None))
+    return Table(file, names, cells, np.flatnonzero(filled) + 1)
+
+
+def read_parquet(content: bytes, file: str, wanted: Collection[str]) -> Table:
+    from pyarrow import parquet
+
+    source = parquet.ParquetFile(io.BytesIO(content))
+    names = source.schema_arrow.names
+    kept = [names[place] for place in chosen_columns(names, wanted)] or names[:1]
+    refuse_size(file, source.metadata.num_rows, len(kept))
+    table = read_frame(source.read(kept, use_pandas_metadata=True).to_pandas(integer_object_nulls=True), wanted, file)
+    return replace(table, names=[*table.names, *(name for name in names if name not in table.names)])
+
+
+def read_statistical(path: Path, content: bytes, wanted: Collection[str]) -> Table:
+    """With variable and value labels. Values that SPSS or Stata define as missing are missing."""
+    import pyreadstat
+
+    kind = STATISTICAL[path.suffix.lower()]
+    read = getattr(pyreadstat, f"read_{kind}")
+    options: dict[str, Any] = {"output_format": "dict"} | ({"encoding": "iso-8859-1"} if kind == "xport" else {})
+    meta = read(str(path), metadataonly=True, **options)[1]
+    if kind == "xport":
+        _refuse_truncation(content, path.name, sum(meta.variable_storage_width.values()))
+    if content.startswith(b"<stata_dta>") and b"</stata_dta>" not in content[-40:]:
+        raise InputError.at(path.name, "is cut short, so labels or rows are missing. Copy or export it again.")
+    names = meta.column_names
+    chosen = chosen_columns(names, wanted)
+    refuse_size(path.name, meta.number_rows or 1, len(chosen))
+    columns = read(str(path), usecols=[names[place] for place in chosen or [0]], **options)[0]
+    rows = len(next(iter(columns.values())))
+    refuse_size(path.name, rows, len(chosen))
+    coded = meta.variable_value_labels | (_catalog_labels(path, meta) if kind in ("sas7bdat", "xport") else {})
+    table = Table(
+        path.name,
+        names,
+        {place: _cells(columns[names[place]]) for place in chosen},
+        np.arange(rows) + 1,
+        labels={name: label for name, label in meta.column_names_to_labels.items() if label},
+        value_labels={name: {to_cell(code): label for code, label in each.items()} for name, each in coded.items()},
+    )
+    return _decoded(table) if kind == "xport" else table
+
+
+def _catalog_labels(path: Path, meta: Any) -> dict[str, Mapping[Any, str]]:
+    """SAS keeps value labels in a catalog beside the data."""
+    import pyreadstat
+
+    catalogs = [each for each in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")) if each.is_file()]
+    if not catalogs:
+        return {}
+    formats = {
+        name.upper().rstrip("."): labels
+        for name, labels in pyreadstat.read_sas7bcat(str(catalogs[0]))[1].value_labels.items()
+    }
+    used = {name: (form or "").upper().rstrip(".") for name, form in meta.original_variable_types.items()}
+    widthless = {name: form if form in formats else form.rstrip("0123456789") for name, form in used.items()}
+    return {name: formats[form] for name, form in widthless.items() if form in formats}
+
+
+def _decoded(table: Table) -> Table:
+    """A transport file does not name its encoding, so it was read byte for byte."""
+    cells = (cell for column in table.cells.values() for cell in column.tolist())
+    texts = sorted({text for text in (*cells, *table.labels.values()) if isinstance(text, str) and not text.isascii()})
+    if not texts:
+        return table
+    joined = "\x1e".join(texts).encode("iso-8859-1")
+    meant: dict[Cell, str] = dict(zip(texts, decode(joined, table.file).split("\x1e"), strict=True))
+    return replace(
+        table,
+        cells={place: _cells(meant.get(cell, cell) for cell in column) for place, column in table.cells.items()},
+        labels={name: meant.get(label, label) for name, label in table.labels.items()},
+    )
+
+
+def _refuse_truncation(content: bytes, file: str, row_bytes: int) -> None:
+    """A transport file records no number of rows, so a part of one reads without complaint."""
+    start = content.find(b"HEADER RECORD*******OBS") + CARD
+    leftover = (len(content) - start) % row_bytes
+    if content.count(b"HEADER RECORD*******MEMB") > 1:
+        raise InputError.at(file, "holds several data sets. Export each to a file of its own.")
+    if len(content) % CARD or (leftover and content[-leftover:].strip(b" \0")):
+        raise InputError.at(file, "ends in the middle of a record, so rows are missing. Copy or export it again.")

@@ -1,0 +1,39 @@
+"""A plan with everything that it names, read and checked before any work starts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+
+from reporter.data.dataset import Dataset, Replacement
+from reporter.data.trial import Trial, load_trial
+from reporter.documents.prose import read_prose
+from reporter.errors import Problems
+from reporter.output import checksum
+from reporter.plan.reading import read_plan
+from reporter.plan.schema import Plan
+from reporter.results import Results
+
+
+@dataclass(frozen=True)
+class Project:
+    plan: Plan
+    trial: Trial
+    text: SimpleNamespace
+    templates: Path | None
+
+    @classmethod
+    def read(cls, path: Path, data: Replacement) -> "Project":
+        plan, folder, problems = read_plan(path), path.parent, Problems()
+        templates = None if plan.report.templates is None else folder / plan.report.templates
+        if templates and not templates.is_dir():
+            problems.add("report.templates", f"{templates} is not a folder. The path starts from the plan's folder.")
+        with problems:
+            text = read_prose(plan.text, folder)
+        with problems:
+            trial = load_trial(plan, Dataset(plan, folder, data))
+        problems.stop_if_any()
+        return cls(plan, trial, text, templates)
+
+    def run(self, results: Results) -> str:
+        """Equal for two runs whose files belong together."""
+        return checksum(f"{results.to_json()}{self.plan!r}{self.text!r}".encode())
