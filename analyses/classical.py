@@ -1,5 +1,7 @@
 """Maximum likelihood, for the classical estimate that stands beside each posterior."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from scipy import special
 
@@ -18,12 +20,16 @@ def wald(estimate: float, se: float, critical: float) -> Classical:
     return Classical(float(estimate), float(se), (float(estimate - critical * se), float(estimate + critical * se)))
 
 
-def maximum_likelihood(model: Model, level: float) -> list[Classical | None]:
+def maximum_likelihood(
+    model: Model, level: float, penalties: Mapping[int, Normal] | None = None
+) -> list[Classical | None]:
     """Wald intervals for the parameters as written; None for one that separation sends to infinity."""
     defaults = [parameter.default for parameter in model.parameters]
     bounded = frozenset(index for index, prior in enumerate(defaults) if prior.bounded)
     ridge = tuple(prior if prior.bounded else Normal(prior.median, RIDGE * prior.spread) for prior in defaults)
-    likelihood = Joint(model, ridge, flat=bounded)
+    likelihood = Joint(
+        model, tuple((penalties or {}).get(index, prior) for index, prior in enumerate(ridge)), flat=bounded
+    )
     peak = maximize(likelihood, likelihood.start, tolerance=1e-13)
     estimates = model.as_written @ peak.center[0]
     errors = np.linalg.norm(model.as_written @ peak.root[0], axis=1)

@@ -1,7 +1,9 @@
 """The likelihood of one effect, with all other parameters integrated out. Any prior on the effect multiplies it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy import special
@@ -16,6 +18,11 @@ from analyses.distributions import Distribution
 class Curve:
     knots: Array
     values: Array  # the log likelihood at the knots
+    exact: Callable[[Array], Array] | None = None  # where it is known between them too
+
+    @classmethod
+    def of(cls, log_likelihood: Callable[[Array], Array], knots: Array) -> Self:
+        return cls(knots, log_likelihood(knots), log_likelihood)
 
     @cached_property
     def _spline(self) -> CubicSpline:
@@ -23,7 +30,8 @@ class Curve:
 
     def __call__(self, x: Array) -> Array:
         """The log likelihood. Beyond the knots it is held level, which overstates it."""
-        return np.asarray(self._spline(np.clip(x, self.knots[0], self.knots[-1])), dtype=float)
+        within = np.clip(x, self.knots[0], self.knots[-1])
+        return self.exact(within) if self.exact else np.asarray(self._spline(within), dtype=float)
 
     @cached_property
     def grid(self) -> Array:
@@ -33,14 +41,22 @@ class Curve:
         """Points that resolve both the likelihood and the prior."""
         return np.union1d(self.grid, prior.quantile(special.ndtr(NORMAL_SCORES[::8])))
 
-    def posterior(self, prior: Distribution) -> tuple[Density, float]:
-        """The posterior, and the log marginal likelihood."""
+    def posterior(
+        self, prior: Distribution, lower: float = -np.inf, upper: float = np.inf, points: int = 3001
+    ) -> tuple[Density, float]:
+        """The posterior between `lower` and `upper`, and the log integral of prior times likelihood there."""
+        ends = np.clip([lower, upper], self.knots[0], self.knots[-1])
+        grid = np.unique(np.clip(np.r_[self.grid_for(prior), np.linspace(ends[0], ends[1], 33)], *ends))
+        return Density.from_log(lambda x: self(x) + prior.logpdf(x), grid, points)
+
+    def covers(self, prior: Distribution) -> bool:
+        """Whether the knots span this prior's posterior."""
         grid = self.grid_for(prior)
-        covered = grid[(grid >= self.knots[0]) & (grid <= self.knots[-1])]
-        return Density.from_log(lambda x: self(x) + prior.logpdf(x), covered)
+        heights = self(grid) + prior.logpdf(grid)
+        return bool(heights[(grid <= self.knots[0]) | (grid >= self.knots[-1])].max() < heights.max() - 8)
 
     def at(self, value: float) -> float:
-        return float(self(np.asarray(value)))
+        return float(self(np.array([value]))[0])
 
     def conflict(self, prior: Distribution) -> float:
         """Box's two-sided prior predictive probability of an estimate as far out as the one observed.

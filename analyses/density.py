@@ -21,7 +21,7 @@ class Density:
     cdf: Array
 
     @classmethod
-    def from_log(cls, log_density: Callable[[Array], Array], grid: Array) -> tuple[Self, float]:
+    def from_log(cls, log_density: Callable[[Array], Array], grid: Array, points: int = 3001) -> tuple[Self, float]:
         """Normalise a density over the range of `grid`, made finer where the mass is. Also gives the log integral."""
 
         def integrate(x: Array) -> tuple[Self, float]:
@@ -33,7 +33,7 @@ class Density:
         coarse: Density = integrate(grid)[0]
         middle, width = coarse.median, coarse.spread
         first, last = np.arcsinh((grid[[0, -1]] - middle) / width)
-        return integrate(np.union1d(grid, middle + width * np.sinh(np.linspace(first, last, 3001)[1:-1])))
+        return integrate(np.union1d(grid, middle + width * np.sinh(np.linspace(first, last, points)[1:-1])))
 
     @classmethod
     def of(cls, distribution: Distribution) -> Self:

@@ -34,6 +34,14 @@ class Distribution(ABC):
     def below(self, x: float) -> float:
         return float(self.cdf(np.asarray(x)))
 
+    def between(self, lower: float, upper: float) -> float:
+        return self.below(upper) - self.below(lower)
+
+    @property
+    def moments(self) -> tuple[float, float] | None:
+        """The mean and SD, for the families whose shrinkage is a weighted average."""
+        return None
+
     def central(self, level: float) -> tuple[float, float]:
         lower, upper = self.quantile(np.array([1 - level, 1 + level]) / 2)
         return float(lower), float(upper)
@@ -59,6 +67,16 @@ class Positive(Distribution):
 class Normal(Distribution):
     mean: float
     sd: float
+
+    @property
+    def moments(self) -> tuple[float, float] | None:
+        return self.mean, self.sd
+
+    def between(self, lower: float, upper: float) -> float:
+        """From the nearer tail, so that a far range keeps its digits."""
+        return super().between(
+            *((2 * self.mean - upper, 2 * self.mean - lower) if lower > self.mean else (lower, upper))
+        )
 
     def logpdf(self, x: Array) -> Array:
         return np.asarray(-0.5 * ((x - self.mean) / self.sd) ** 2 - np.log(self.sd * np.sqrt(2 * np.pi)))
@@ -168,6 +186,17 @@ class Beta(Distribution):
     @property
     def support(self) -> tuple[float, float]:
         return self.lower, self.upper
+
+    @property
+    def moments(self) -> tuple[float, float] | None:
+        size, width = self.alpha + self.beta, self.upper - self.lower
+        return self.lower + width * self.alpha / size, width * (self.alpha * self.beta / (size + 1)) ** 0.5 / size
+
+    def between(self, lower: float, upper: float) -> float:
+        if lower <= self.median:
+            return super().between(lower, upper)
+        mirrored = Beta(self.beta, self.alpha, -self.upper, -self.lower)
+        return mirrored.below(-lower) - mirrored.below(-upper)
 
     def _unit(self, x: Array) -> Array:
         return np.clip((x - self.lower) / (self.upper - self.lower), 0.0, 1.0)

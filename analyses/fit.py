@@ -11,53 +11,74 @@ from analyses.curve import Curve
 from analyses.density import Density
 from analyses.distributions import Distribution
 from analyses.errors import EngineError
-from analyses.integration import Integration, integrate
+from analyses.integration import Accuracy, integrate
 from analyses.joint import Joint
+from analyses.models.single import Single
 
 
 @dataclass(frozen=True, eq=False)
 class Effect:
     prior: Distribution
-    integration: Integration
+    curve: Curve
     posterior: Density
     log_evidence: float  # the model's log marginal likelihood
+    formula: Distribution | None = None  # the posterior, where it has a closed form
 
-    @property
-    def curve(self) -> Curve:
-        return self.integration.curve
-
-    @property
-    def log_bayes_factor(self) -> float:
-        """For an effect that follows the prior, against an effect of exactly zero."""
-        return self.log_evidence - self.curve.at(0.0)
+    def log_mass(self, lower: float, upper: float) -> float:
+        """The log integral of prior times likelihood over a range, however far in the tail."""
+        if self.formula and (mass := self.formula.between(lower, upper)) > 1e-250:
+            return self.log_evidence + float(np.log(mass))
+        knots = self.curve.knots
+        if upper <= knots[0] or lower >= knots[-1]:  # negligible, so an upper bound will do
+            return self.curve.at(upper if upper <= knots[0] else lower) + float(
+                np.log(self.prior.between(lower, upper))
+            )
+        return self.curve.posterior(self.prior, lower, upper)[1]
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     joint: Joint
     effects: dict[int, Effect]  # by the parameter's index
-    chains: mcmc.Chains
+    accuracy: dict[int, Accuracy]
+    chains: mcmc.Chains | None  # None where the effect is the only parameter
 
 
 def fit(
-    joints: Mapping[str, Joint], settings: mcmc.Settings, ess_target: int, streams: Mapping[str, np.random.Generator]
+    joints: Mapping[str, Joint],
+    settings: mcmc.Settings,
+    ess_target: int,
+    streams: Mapping[str, np.random.Generator],
+    absolute: bool = False,
 ) -> Iterator[tuple[str, Fit]]:
     """Each named prior's fit. Priors that differ only in one effect share its curve."""
+    if isinstance(model := next(iter(joints.values())).model, Single):
+        yield from ((name, Fit(joint, {0: _exact(model, joint.priors[0])}, {}, None)) for name, joint in joints.items())
+        return
     sharing: dict[tuple[Joint, int], list[Distribution]] = defaultdict(list)
     for joint in joints.values():
-        for index in joint.model.effects:
+        for index in model.effects:
             sharing[joint.without_prior(index), index].append(joint.priors[index])
-    integrations = {key: integrate(*key, priors) for key, priors in sharing.items()}
+    integrations = {key: integrate(*key, priors, absolute) for key, priors in sharing.items()}
     for name, joint in joints.items():
         if len(joint.peaks.center) > 1 and _differ_beyond_effects(joint) and np.ptp(joint.log_mass(joint.peaks)) < 9:
             raise EngineError(f"the prior `{name}` lies so far from the data that the posterior has two separate peaks")
-        effects = {}
-        for index in joint.model.effects:
-            prior, integration = joint.priors[index], integrations[joint.without_prior(index), index]
-            effects[index] = Effect(prior, integration, *integration.curve.posterior(prior))
-        guide = max(effects.values(), key=lambda effect: effect.integration.efficiency).integration
+        own = {index: integrations[joint.without_prior(index), index] for index in model.effects}
+        effects = {
+            at: Effect(joint.priors[at], each.curve, *each.curve.posterior(joint.priors[at]))
+            for at, each in own.items()
+        }
+        guide = max(own.values(), key=lambda integration: integration.efficiency)
         posteriors = {index: effect.posterior for index, effect in effects.items()}
-        yield name, Fit(joint, effects, mcmc.sample(joint, guide, posteriors, settings, ess_target, streams[name]))
+        chains = mcmc.sample(joint, guide, posteriors, settings, ess_target, streams[name])
+        yield name, Fit(joint, effects, {index: each.accuracy for index, each in own.items()}, chains)
+
+
+def _exact(model: Single, prior: Distribution) -> Effect:
+    curve = Curve.of(lambda x: model.log_likelihood(x[:, None]), model.knots)
+    if conjugate := model.conjugate(prior):
+        return Effect(prior, curve, Density.of(conjugate[0]), conjugate[1], conjugate[0])
+    return Effect(prior, curve, *curve.posterior(prior))
 
 
 def _differ_beyond_effects(joint: Joint) -> bool:

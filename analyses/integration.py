@@ -10,7 +10,7 @@ from scipy.interpolate import make_interp_spline
 from analyses import importance
 from analyses.arrays import Array
 from analyses.curve import Curve
-from analyses.distributions import Distribution
+from analyses.distributions import Distribution, Normal
 from analyses.errors import EngineError
 from analyses.joint import Joint
 from analyses.newton import Ellipsoids, maximize
@@ -46,8 +46,11 @@ TOLERANCE = Accuracy(0.005, 0.0005, 0.01)
 MARGIN = 4  # how many standard errors should fit within the tolerance
 
 
-def integrate(joint: Joint, index: int, priors: Sequence[Distribution]) -> Integration:
-    """The curve of parameter `index`, accurate at zero and under each of `priors`."""
+def integrate(joint: Joint, index: int, priors: Sequence[Distribution], absolute: bool = False) -> Integration:
+    """The curve of parameter `index`, accurate at zero and under each of `priors`.
+
+    With `absolute`, its height is accurate as well as its shape, so that it can be compared with another model's.
+    """
     target = joint.without_prior(index)
     priors = [*priors, target.priors[index]]  # the wide default prior makes the knots cover the likelihood's peak
     laplace, proposals = _place_knots(target, index, priors)
@@ -70,7 +73,7 @@ def integrate(joint: Joint, index: int, priors: Sequence[Distribution]) -> Integ
         by_replicate = weights.reshape(len(knots), importance.REPLICATES, -1)
         replicates = special.logsumexp(by_replicate, axis=2) - np.log(by_replicate.shape[2])
         curve = Curve(knots, special.logsumexp(replicates, axis=1) - np.log(importance.REPLICATES))
-        errors = np.max([_errors(curve, replicates, prior) for prior in priors[:-1]], axis=0)
+        errors = np.max([_errors(curve, replicates, prior, absolute) for prior in priors[:-1]], axis=0)
         excess = np.max(errors / [TOLERANCE.limit, TOLERANCE.probability, TOLERANCE.bayes_factor])
         if MARGIN * excess <= 1 or (count >= most and excess <= 1):
             return Integration(index, curve, Accuracy(*map(float, errors)), proposals, df, efficiency)
@@ -86,6 +89,7 @@ def _place_knots(target: Joint, index: int, priors: Sequence[Distribution]) -> t
     sd = float(np.linalg.norm(peaks.root[0, index]))
     knots = peaks.center[0, index] + sd * FIRST_KNOTS
     knots = np.union1d(knots[np.abs(knots) > 0.4 * sd], [0.0])
+    priors = [*priors, Normal(0, sd / 4)]  # so that the knots reach past zero, for one-sided questions
     modes = _conditional_modes(target, index, knots, peaks[[0] * len(knots)], peaks)
     values = target.log_mass(modes)
     while (wanted := _wanted_knots(Curve(knots, values), priors)).size:
@@ -156,16 +160,19 @@ def _wanted_knots(curve: Curve, priors: Sequence[Distribution]) -> Array:
     )
 
 
-def _errors(curve: Curve, replicates: Array, prior: Distribution) -> Array:
+def _errors(curve: Curve, replicates: Array, prior: Distribution, absolute: bool) -> Array:
     """Standard errors in the order of `Accuracy`, from how each replicate would tilt the posterior."""
     posterior = curve.posterior(prior)[0]
     shares = (np.arange(400) + 0.5) / 400
     where = np.r_[posterior.quantile(shares), 0.0]
     tilt = np.stack([np.interp(where, curve.knots, replicate - curve.values) for replicate in replicates.T])
-    tilt -= tilt[:, :-1].mean(axis=1, keepdims=True)
+    height = tilt[:, :-1].mean(axis=1, keepdims=True)
+    tilt -= height
     by_replicate = np.column_stack([np.cumsum(tilt[:, :-1], axis=1) / len(shares), tilt[:, -1]])
     errors = by_replicate.std(axis=0, ddof=1) / np.sqrt(importance.REPLICATES)
     ends = [9, 389]  # the 2.5th and 97.5th percentiles
     spread = max(posterior.spread, np.ptp(where[ends]) / 4)
     limit = errors[ends] / np.interp(where[ends], posterior.x, posterior.pdf) / spread
-    return np.array([limit.max(), errors[:-1].max(), errors[-1]])
+    return np.array(
+        [limit.max(), errors[:-1].max(), max(errors[-1], absolute * height.std(ddof=1) / np.sqrt(len(height)))]
+    )

@@ -1,4 +1,4 @@
-"""Posterior predictive checks: do data simulated from the fitted model look like the data?"""
+"""Predictive checks: what data the priors expect, and whether the fitted model reproduces those observed."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from analyses.arrays import CACHE_CELLS, Array
+from analyses.joint import Joint
 from analyses.models.regression import Regression
 
 POOR_FIT = 0.01
+PRIOR_REPLICATES = 1000
+PRIOR_LINES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,3 +56,34 @@ def _histograms(model: Regression, y: Array) -> Array:
     slots = len(bins) + 1
     cell = (np.arange(len(y))[:, None] * arms + model.design.arm) * slots + np.searchsorted(bins, y)
     return np.bincount(cell.ravel(), minlength=len(y) * arms * slots).reshape(len(y), arms, slots)[:, :, 1:-1] * 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class PriorCheck:
+    replicates: int
+    edges: Array
+    counts: Array  # of simulated studies, by their summary
+    outside: float  # the share of them beyond the edges
+    central_80: tuple[float, float]
+    lines: Array | None  # some draws by arms: the expected outcome
+
+
+def check_prior(joint: Joint, rng: np.random.Generator) -> PriorCheck:
+    """Simulate whole studies from the priors alone."""
+    # Stratified draws make the histogram smooth and its quantiles steady.
+    shares = (
+        rng.permuted(np.tile(np.arange(PRIOR_REPLICATES), (len(joint.priors), 1)), axis=1) + 0.5
+    ) / PRIOR_REPLICATES
+    stated = np.column_stack([prior.quantile(row) for prior, row in zip(joint.priors, shares, strict=True)])
+    with np.errstate(all="ignore"):  # a vague prior may well overflow
+        forecast = joint.model.forecast(stated @ np.linalg.inv(joint.stated).T, rng)
+    overall, expected = (np.clip(np.nan_to_num(each), -1e100, 1e100) for each in (forecast.overall, forecast.expected))
+    lower, upper = np.quantile(expected, [0.1, 0.9])
+    noise = np.quantile(np.abs(overall - expected), [0.5, 0.9])
+    reach = 1.5 * (upper - lower) + (3 * noise[1] if noise[1] < 100 * noise[0] else 0)  # unless the noise has no scale
+    ends = np.clip(np.quantile(overall, [0.002, 0.998]), lower - reach, upper + reach)
+    counts, edges = np.histogram(overall, min(30, len(np.unique(overall))), (ends[0], ends[1]))
+    central = np.quantile(overall, [0.1, 0.9])
+    lines = None if forecast.by_arm is None else np.clip(np.nan_to_num(forecast.by_arm[:PRIOR_LINES]), -1e100, 1e100)
+    outside = 1 - float(counts.sum()) / PRIOR_REPLICATES
+    return PriorCheck(PRIOR_REPLICATES, edges, counts * 1.0, outside, (float(central[0]), float(central[1])), lines)

@@ -62,6 +62,16 @@ def manuscript(plan: Path, data: Path | None, out: Path | None, formats: str | N
 
 
 @main.command()
+@plan_argument
+@out_option
+@format_option
+def priors(plan: Path, out: Path | None, formats: str | None) -> None:
+    """Write the models, priors and prior predictive checks for a statistical analysis plan. Reads no data."""
+    with _job() as progress:
+        reporter.priors(plan, out=out, formats=formats, progress=progress)
+
+
+@main.command()
 @click.argument("data", type=PATH)
 @click.option("--sheet", help="The sheet of an Excel workbook.")
 def init(data: Path, sheet: str | None) -> None:

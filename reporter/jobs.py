@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from reporter import limits
 from reporter.analysis.outcome import Progress
-from reporter.analysis.study import analyze_trial, describe_trial
+from reporter.analysis.study import Analysis, analyze_trial, describe_trial
 from reporter.data.dataset import Replacement
 from reporter.data.readers import read_table
 from reporter.data.typed import read_frame
@@ -20,7 +21,7 @@ from reporter.results import Results
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Results", "analyze", "check", "demo", "init", "manuscript"]
+__all__ = ["Results", "analyze", "check", "demo", "init", "manuscript", "priors"]
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = "PathLike | pd.DataFrame"
@@ -73,6 +74,20 @@ def manuscript(
     return _manuscript(Path(plan), _replacement(data), out, chosen_formats(formats), progress, inputs={})
 
 
+def priors(
+    plan: PathLike, *, out: PathLike | None = None, formats: Formats = None, progress: Progress = _silent
+) -> Results:
+    """Write the Bayesian section of a statistical analysis plan, by default under `output/<plan name>/priors`.
+
+    It reads no data file.
+    """
+    chosen, project = chosen_formats(formats), Project.read(Path(plan), None, without_data=True)
+    analysis = describe_trial(project.plan, project.trial, forecasts=limits.PRIORS)
+    return _write(
+        "priors", project, analysis, Path(out or Path("output", Path(plan).stem, "priors")), chosen, progress, {}
+    )
+
+
 def demo(*, out: PathLike | None = None, formats: Formats = None, progress: Progress = _silent) -> Results:
     """Write every document for a simulated trial, with its plan and data beside them."""
     from reporter.demo_trial import PLAN, demo_files
@@ -95,18 +110,29 @@ def _manuscript(
     progress("Reading the plan and the data")
     project = Project.read(path, data)
     analysis = analyze_trial(project.plan, project.trial, progress, keep_draws="draws" in formats)
+    return _write("manuscript", project, analysis, Path(out or Path("output", path.stem)), formats, progress, inputs)
+
+
+def _write(
+    name: str,
+    project: Project,
+    analysis: Analysis,
+    folder: Path,
+    formats: set[str],
+    progress: Progress,
+    inputs: Mapping[str, bytes],
+) -> Results:
     files, failure = {"results.json": analysis.results.to_json().encode()}, None
     if formats:
         from reporter.documents.writing import write_document
 
-        documents, failure = write_document("manuscript", project, analysis, formats, progress)
+        documents, failure = write_document(name, project, analysis, formats, progress)
         files |= documents
     if failure and formats == {"pdf"}:
         raise failure
-    folder = Path("output", path.stem) if out is None else Path(out)
     for message in publish(folder, {**files, **inputs}, project.run(analysis.results), inputs):
         log.warning(message)
-    written = sorted({"".join(name.partition("/")[:2]) for name in [*files, *inputs]})
+    written = sorted({"".join(file.partition("/")[:2]) for file in [*files, *inputs]})
     log.info("Wrote %s in %s", ", ".join(written), folder)
     if failure:
         log.warning(failure)

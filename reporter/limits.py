@@ -9,5 +9,6 @@ OUTCOMES = 100
 COVARIATES = 100  # coefficients in one model: a categorical covariate has one for each level but its first
 LEVELS = 500
 PRIORS = 30
+CANDIDATES = 64
 CHAINS = 16
 DRAWS = 2_000_000  # chains times iterations

@@ -2,7 +2,7 @@
 
 import math
 
-PERCENTAGES = {"risk_difference"}  # stored as proportions, shown times 100
+PERCENTAGES = {"risk_difference", "proportion"}  # stored as proportions, shown times 100
 
 
 def is_log(measure: str) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from reporter.data.dataset import Dataset, Replacement
-from reporter.data.trial import Trial, load_trial
+from reporter.data.trial import Trial, load_trial, planned_trial
 from reporter.documents.prose import read_prose
 from reporter.errors import Problems
 from reporter.output import checksum
@@ -22,7 +22,7 @@ class Project:
     templates: Path | None
 
     @classmethod
-    def read(cls, path: Path, data: Replacement) -> "Project":
+    def read(cls, path: Path, data: Replacement, without_data: bool = False) -> "Project":
         plan, folder, problems = read_plan(path), path.parent, Problems()
         templates = None if plan.report.templates is None else folder / plan.report.templates
         if templates and not templates.is_dir():
@@ -30,7 +30,7 @@ class Project:
         with problems:
             text = read_prose(plan.text, folder)
         with problems:
-            trial = load_trial(plan, Dataset(plan, folder, data))
+            trial = planned_trial(plan) if without_data else load_trial(plan, Dataset(plan, folder, data))
         problems.stop_if_any()
         return cls(plan, trial, text, templates)
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 Pair = tuple[float, float]
 IfAny = Annotated[str | None, Field(exclude_if=lambda value: value is None)]
-Method = Literal["integration", "mcmc"]
+Method = Literal["integration", "mcmc", "exact"]
 Verdict = Literal["benefit", "harm", "uncertain"]
 Grade = Literal["anecdotal", "moderate", "strong", "very_strong", "extreme"]
 
@@ -42,14 +42,14 @@ class Settings(Record):
 
 class Arm(Record):
     label: str
-    n: int
+    n: int | None
 
 
 class Flow(Record):
-    rows: int
+    rows: int | None  # null where the plan itself holds the data
     filtered: int
     no_arm: int
-    participants: int
+    participants: int | None
     enrolled: tuple[date, date] | None
 
 
@@ -90,31 +90,34 @@ class PriorTerm(Record):
     parameter: Parameter
     family: str
     values: dict[str, float]
-    source: Literal["plan", "default"]
+    source: Literal["plan", "computed", "default"]
     centered: bool
+    belief: dict[str, float] = {}  # as stated, on the scale that `link` leads from
+    link: str = "identity"
+    unscaled: dict[str, float] = {}  # as stated, before autoscaling
 
 
 class Prior(Record):
     key: str
     label: str
     rationale: str | None
+    standard: bool  # one of the standard family
     terms: list[PriorTerm]
     median: float  # of the effect, as readers see it
     central_80: Pair
-    decimals: int
-    p_benefit: float
+    p_benefit: float | None
     diffuse: bool  # so wide that it favours the null by construction
 
 
 class Observed(Record):
-    arm: str
+    arm: IfAny = None
     n: int
-    values: dict[str, float | int | None]
+    values: dict[str, Any]
 
 
 class AnalysisSet(Record):
     model: str
-    n: int
+    n: int | None
     observed: list[Observed]
     no_outcome: list[int]  # by arm
     no_covariate: list[int]
@@ -130,6 +133,8 @@ class Threshold(Record):
 class Criterion(Record):
     prior: str
     probability: float
+    aim: str
+    margin: Threshold | None
 
 
 class Outcome(Record):
@@ -137,11 +142,17 @@ class Outcome(Record):
     type: str
     label: str
     unit: str | None
-    better: Literal["lower", "higher"]
+    better: Literal["lower", "higher"] | None
     measure: str  # as readers see it
     derived: list[str]
     summary: Literal["mean", "median"]  # which is printed as the estimate
     decimals: int  # of observed means and SDs
+    from_rows: bool
+    details: dict[str, Any]  # particular to its type
+    benchmark: float | None
+    one_sided: bool
+    prior_odds: float | None
+    powered_for: float | None
     important: Threshold | None
     success: Criterion | None
     covariates: list[str]
@@ -159,6 +170,12 @@ class Printed(Record):
     decimals: int
 
 
+class Chance(Record):
+    p: float
+    mcse: float
+    decimals: int  # of the percentage
+
+
 class Importance(Record):
     benefit: float
     neither: float
@@ -171,7 +188,7 @@ class Estimate(Printed):
     model: str
     prior: str
     arm: IfAny = None
-    n: int
+    n: int | None
     method: Method
     mean: float | None
     median: float
@@ -179,12 +196,12 @@ class Estimate(Printed):
     sd: float | None
     hpd: Pair
     eti: Pair
-    p_benefit: float
-    p_harm: float
-    p_important: Importance | None
-    bf10: float | None  # null only past the largest number that JSON readers hold
-    log10_bf10: float
-    bf_grade: Grade | None
+    p_benefit: float | None = None  # these are null for a single group with no benchmark
+    p_harm: float | None = None
+    p_important: Importance | None = None
+    bf10: float | None = None  # also null past the largest number that JSON readers hold
+    log10_bf10: float | None = None
+    bf_grade: Grade | None = None
     p_conflict: float
 
 
@@ -258,10 +275,127 @@ class Conclusion(Record):
     evidence_lags: bool  # the direction is probable, yet the Bayes factor is weak
     adjustment: Literal["little", "changed"] | None
     robust: bool
-    doubtful_prior: str  # the priors that give the lowest and the highest probability of benefit
+    doubtful_prior: (
+        str  # the priors that give the lowest and the highest probability of benefit, or of the margin's aim
+    )
     hopeful_prior: str
-    p_success: float | None
-    success: bool | None
+    p_doubtful: Chance
+    p_hopeful: Chance
+    p_success: Chance | None
+    success: bool | None  # null with no criterion, or where Monte Carlo error could decide it
+
+
+class Factor(Record):
+    """Odds or a Bayes factor."""
+
+    value: float | None
+    log10: float
+    grade: Grade | None
+
+
+class Hypothesis(Record):
+    key: str
+    label: str
+    above: float | None
+    below: float | None
+    equal: float | None
+    prior: float
+    posterior: float
+    vs_rest: Factor
+
+
+class Evidence(Record):
+    outcome: str
+    arm: IfAny = None
+    prior: str
+    benefit_vs_none: Factor | None = None
+    harm_vs_none: Factor | None = None
+    benefit_vs_harm: Factor | None = None
+    prior_odds_of_benefit: Factor | None = None
+    posterior_odds_of_benefit: Factor | None = None
+    posterior_odds_of_effect: Factor | None = None
+    p_effect: float | None = None
+    hypotheses: list[Hypothesis]
+
+
+class TippingPoint(Record):
+    lowest: float  # of the values tried
+    highest: float
+    at: float | None
+    holds_at_lowest: bool
+
+
+class Tipping(Record):
+    """Under which normal priors the probability of one side reaches a threshold."""
+
+    outcome: str
+    arm: IfAny = None
+    side: Literal["benefit", "harm"]
+    threshold: float
+    sd: TippingPoint  # on the model's scale, for a prior centered on no effect
+    central_95: Pair | None  # of the prior at that tipping point, as readers see it
+    held_sd: float
+    mean: TippingPoint  # as readers see it, for a prior with `held_sd`
+
+
+class Augmented(Printed):
+    outcome: str
+    prior: str
+    arm: IfAny = None
+    log_estimate: float
+    se: float
+    cases: float  # in each arm of a study as informative as the prior
+    events: float  # the record that is added to the data
+    trials: float
+    exposure: float
+    offset: float
+
+
+class Shrinkage(Record):
+    outcome: str
+    prior: str
+    prior_mean: float
+    data_weight: float
+    prior_weight: float
+
+
+class Candidate(Record):
+    covariates: list[str]
+    log_evidence: float
+    probability: float
+    dic: float
+    effective_parameters: float
+    elpd: float
+    unreliable: int
+    effects: list[Printed]  # by treatment arm
+
+
+class Selection(Record):
+    outcome: str
+    n: int
+    candidates: list[Candidate]  # the most probable first
+    inclusion: dict[str, Pair]  # each covariate's prior and posterior probability
+
+
+class PriorCheck(Record):
+    outcome: str
+    prior: str
+    replicates: int
+    central_80: Pair
+    outside: float  # the share of simulated studies beyond the figure's range
+
+
+class DiagnosticTest(Record):
+    key: str
+    label: str
+    condition: str
+    counted: int | None
+    values: dict[str, float]
+    intervals: dict[str, Pair]  # for those that were estimated from counts
+    prior_odds: float
+    positive_ratio: float | None
+    negative_ratio: float
+    frequencies: dict[str, int]
 
 
 class Results(Record):
@@ -274,12 +408,19 @@ class Results(Record):
     arms: list[Arm]  # control first
     baseline: list[Characteristic]
     outcomes: list[Outcome]
-    estimates: list[Estimate]
-    classical: list[Classical]
-    conclusions: list[Conclusion]
-    findings: list[Finding]
-    checks: list[PredictiveCheck]
-    fits: list[Fit]
+    estimates: list[Estimate] = []
+    classical: list[Classical] = []
+    conclusions: list[Conclusion] = []
+    findings: list[Finding] = []
+    evidence: list[Evidence] = []
+    tipping: list[Tipping] = []
+    augmented: list[Augmented] = []
+    shrinkage: list[Shrinkage] = []
+    selections: list[Selection] = []
+    diagnostic_tests: list[DiagnosticTest] = []
+    prior_checks: list[PriorCheck] = []
+    checks: list[PredictiveCheck] = []
+    fits: list[Fit] = []
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1) + "\n"

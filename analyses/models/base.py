@@ -40,6 +40,15 @@ class Classical:
     interval: tuple[float, float]
 
 
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """What each of some points predicts."""
+
+    overall: Array  # one summary of a simulated study, such as its mean outcome
+    expected: Array  # that summary without sampling error
+    by_arm: Array | None = None  # points by arms: the expected outcome
+
+
 class Model(ABC):
     @property
     @abstractmethod
@@ -59,6 +68,9 @@ class Model(ABC):
     @abstractmethod
     def classical(self, level: float) -> list[Classical | None]:
         """An estimate of each leading parameter, as written. None where it does not exist."""
+
+    @abstractmethod
+    def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast: ...
 
     @property
     def effects(self) -> list[int]:

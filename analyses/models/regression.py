@@ -7,16 +7,17 @@ from typing import Self
 
 import numpy as np
 
-from analyses.arrays import Array, in_blocks, weighted_sd
+from analyses.arrays import Array, Index, in_blocks, weighted_sd
 from analyses.classical import maximum_likelihood
 from analyses.design import Design
 from analyses.distributions import Normal
-from analyses.models.base import Classical, Model, Parameter
+from analyses.models.base import Classical, Forecast, Model, Parameter
 
 # Default prior SDs, in units of the model's scale
 EFFECT_SD = 5.0
 NUISANCE_SD = 2.5
 MANY_ROWS = 5000
+FORECAST_ROWS = 2000  # beyond this, sampling error is too small to see
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +114,11 @@ class Regression(Model):
     def log_likelihood(self, theta: Array) -> Array:
         return in_blocks(lambda block: self.pointwise(*self.split(block)) @ self.design.weights, theta, len(self.y))
 
+    def by_row(self, theta: Array, rows: Index) -> Array:
+        """Points by `rows`: each one's log likelihood."""
+        part = replace(self, design=self.design.rows(rows, self.design.weights[rows]), y=self.y[rows])
+        return part.pointwise(theta[:, : self.width] @ self.design.matrix[rows].T, theta[:, self.width :])
+
     def gradient(self, theta: Array) -> Array:
         def of_block(block: Array) -> Array:
             by_eta, by_extras = self.scores(*self.split(block), self.design.weights)
@@ -132,6 +138,22 @@ class Regression(Model):
             return np.column_stack(means) / design.size
 
         return in_blocks(of_block, theta, len(self.y))
+
+    def overall(self, y: Array) -> Array:
+        """The summary of each simulated study whose expectation is `expectation`."""
+        return np.asarray(y.mean(axis=1))
+
+    def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
+        design = self.design
+        size = min(round(design.size), FORECAST_ROWS)
+        rows = np.searchsorted(np.cumsum(design.weights), (np.arange(size) + 0.5) * design.size / size)
+        study = replace(self, design=design.rows(rows, np.ones(size)), y=self.y[rows])
+        by_arm = self.standardized(theta)
+        return Forecast(
+            study.overall(study.simulate(theta, rng)),
+            by_arm @ (design.weights @ design.membership) / design.size,
+            by_arm,
+        )
 
     def classical(self, level: float) -> list[Classical | None]:
         return maximum_likelihood(self.compact, level)[: self.width]

@@ -7,6 +7,7 @@ from analyses.density import Density
 from analyses.diagnostics import autocorrelation
 from analyses.fit import Fit
 from analyses.mcmc import Chains
+from analyses.predictive import PriorCheck
 from reporter import precision, results
 from reporter.analysis.estimates import Posterior
 from reporter.plan.schema import Report
@@ -32,9 +33,8 @@ class Trace:
     density: Density
 
 
-def traces(fit: Fit, names: list[Parameter]) -> list[Trace]:
+def traces(chains: Chains, names: list[Parameter]) -> list[Trace]:
     """Of the first few parameters, covariates last."""
-    chains = fit.chains
     step = max(1, chains.written.shape[1] // TRACE_POINTS)
     iterations = range(chains.burn_in + 1, chains.iterations + 1, step)
     chosen = sorted(range(len(names)), key=lambda index: (names[index].role != "effect", bool(names[index].covariate)))
@@ -45,10 +45,11 @@ def traces(fit: Fit, names: list[Parameter]) -> list[Trace]:
     ]
 
 
-def record_fit(fit: Fit, names: list[Parameter], report: Report, ess_target: int, **identity: str) -> results.Fit:
-    chains = fit.chains
+def record_fit(
+    fit: Fit, chains: Chains, names: list[Parameter], report: Report, ess_target: int, **identity: str
+) -> results.Fit:
     posteriors = [
-        Posterior("parameter", Density.from_draws(chains.written[:, :, index]), diagnostics.ess)
+        Posterior("parameter", Density.from_draws(chains.written[:, :, index]), "mcmc", diagnostics.ess)
         for index, diagnostics in enumerate(chains.diagnostics)
     ]
     parameters = []
@@ -74,9 +75,9 @@ def record_fit(fit: Fit, names: list[Parameter], report: Report, ess_target: int
             integrated=effect.posterior.median,
             sampled=posteriors[index].density.median,
             decimals=precision.for_error(chains.diagnostics[index].mcse),
-            limit_error=effect.integration.accuracy.limit,
-            probability_error=effect.integration.accuracy.probability,
-            bayes_factor_error=effect.integration.accuracy.bayes_factor,
+            limit_error=fit.accuracy[index].limit,
+            probability_error=fit.accuracy[index].probability,
+            bayes_factor_error=fit.accuracy[index].bayes_factor,
         )
         for index, effect in fit.effects.items()
     ]
@@ -92,4 +93,10 @@ def record_fit(fit: Fit, names: list[Parameter], report: Report, ess_target: int
         disagreement=chains.disagreement,
         parameters=parameters,
         agreement=agreement,
+    )
+
+
+def record_prior_check(check: PriorCheck, outcome: str, prior: str) -> results.PriorCheck:
+    return results.PriorCheck(
+        outcome=outcome, prior=prior, replicates=check.replicates, central_80=check.central_80, outside=check.outside
     )

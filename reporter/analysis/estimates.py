@@ -10,14 +10,15 @@ import numpy as np
 
 from analyses.density import Density
 from analyses.fit import Effect, Fit
+from analyses.models.base import Classical
 from reporter import measures, precision
 from reporter.analysis import wording
-from reporter.outcomes.base import Outcome
+from reporter.outcomes.base import Outcome, Size
 from reporter.plan.schema import Report
-from reporter.results import Estimate, Importance, Method, Prior, Threshold
+from reporter.results import Chance, Estimate, Importance, Method, Prior, Threshold
 
 INTEGRATION_ERROR = 0.001  # of a limit, in posterior SDs
-LIMIT_ERROR = 2.7  # the Monte Carlo error of a 95% limit, in standard errors of the mean
+LIMIT_ERROR = 3.2  # the Monte Carlo error of a 95% limit, in standard errors of the mean
 
 Summary = Literal["mean", "median"]
 
@@ -28,15 +29,12 @@ class Posterior:
 
     measure: str
     density: Density
-    ess: float | None = None  # where it comes from draws
-
-    @property
-    def method(self) -> Method:
-        return "integration" if self.ess is None else "mcmc"
+    method: Method
+    ess: float = math.inf
 
     @property
     def error(self) -> float:
-        return self.density.spread * (INTEGRATION_ERROR if self.ess is None else LIMIT_ERROR / math.sqrt(self.ess))
+        return self.density.spread * max(INTEGRATION_ERROR, LIMIT_ERROR / math.sqrt(self.ess))
 
     def has_usable_mean(self, report: Report) -> bool:
         if not measures.is_log(self.measure):
@@ -52,10 +50,21 @@ class Posterior:
             if report.ratios == "natural":
                 ratio = _summarize(self.density.exp(), report.level)
             else:
-                ratio = {
-                    name: np.exp(np.clip(own[name], -690, 690)).tolist() for name in ("median", "mode", "hpd", "eti")
-                }
+                ratio = {key: np.exp(np.clip(own[key], -690, 690)).tolist() for key in ("median", "mode", "hpd", "eti")}
             yield {"mean": None, "sd": None} | ratio | {"measure": measures.shown(self.measure)}
+
+    def printed(self, report: Report, summary: Summary, spread: float | None = None) -> dict[str, Any]:
+        """The fields of a `Printed` record, on the measure that readers see."""
+        return self.rounded(list(self.summaries(report))[-1], report, summary, spread or self.density.spread, ())
+
+    def rounded(
+        self, values: dict[str, Any], report: Report, summary: Summary, spread: float, marks: tuple[float, ...]
+    ) -> dict[str, Any]:
+        point, interval = values["median"] if values[summary] is None else values[summary], values[report.interval]
+        decimals = precision.for_estimate(
+            values["measure"], point, interval, spread=spread, error=self.error, marks=marks
+        )
+        return {"measure": values["measure"], "point": point, "interval": interval, "decimals": decimals}
 
 
 def _summarize(density: Density, level: float) -> dict[str, Any]:
@@ -69,72 +78,106 @@ def _summarize(density: Density, level: float) -> dict[str, Any]:
     }
 
 
-def shown_threshold(outcome: Outcome) -> Threshold | None:
-    if outcome.threshold is None:
+def printed_classical(estimate: Classical, measure: str, spread: float) -> dict[str, Any]:
+    """The fields of a `Printed` record, with the standard error."""
+    point, lower, upper = (measures.to_shown(value, measure) for value in (estimate.estimate, *estimate.interval))
+    shown = measures.shown(measure)
+    decimals = precision.for_estimate(shown, point, (lower, upper), spread=spread, error=spread * 1e-5)
+    return {"measure": shown, "point": point, "interval": (lower, upper), "decimals": decimals, "se": estimate.se}
+
+
+def shown_threshold(outcome: Outcome, size: Size | None) -> Threshold | None:
+    if size is None:
         return None
-    measure, size = outcome.threshold
-    benefit, harm = (measures.to_shown(side * outcome.sign * size, measure) for side in (1, -1))
-    return Threshold(measure=measures.shown(measure), benefit=benefit, harm=harm)
+    benefit, harm = (measures.to_shown(side * outcome.sign * size[1], size[0]) for side in (1, -1))
+    return Threshold(measure=measures.shown(size[0]), benefit=benefit, harm=harm)
+
+
+def posteriors_of(outcome: Outcome, fit: Fit, index: int) -> dict[str, Posterior]:
+    """By measure, the model's own first."""
+    chains, arm = fit.chains, fit.joint.model.parameters[index].arm
+    own = Posterior(outcome.measure, fit.effects[index].posterior, "integration" if chains else "exact")
+    derived = {
+        key.measure: Posterior(key.measure, Density.from_draws(draws), "mcmc", chains.derived_diagnostics[key].ess)
+        for key, draws in (chains.derived.items() if chains else ())
+        if chains and key.arm == arm
+    }
+    return {outcome.measure: own, **derived}
 
 
 @dataclass(frozen=True)
 class Contrast:
-    """One arm against control, under one model and prior."""
+    """One arm against control, or a single group, under one model and prior."""
 
     outcome: Outcome
     model: str
     prior: Prior
     arm: str | None
-    n: int
+    n: int | None
     effect: Effect
-    posteriors: dict[str, Posterior]  # by measure, the integrated one first
-
-    @staticmethod
-    def posteriors_of(outcome: Outcome, fit: Fit, index: int) -> dict[str, Posterior]:
-        chains, arm = fit.chains, fit.joint.model.parameters[index].arm
-        derived = {
-            key.measure: Posterior(key.measure, Density.from_draws(draws), chains.derived_diagnostics[key].ess)
-            for key, draws in chains.derived.items()
-            if key.arm == arm
-        }
-        return {outcome.measure: Posterior(outcome.measure, fit.effects[index].posterior), **derived}
+    posteriors: dict[str, Posterior]
 
     @cached_property
     def p_benefit(self) -> float:
         """Every derived measure has the sign of the effect, so all share the integrated probability."""
-        below = self.effect.posterior.below(0)
+        below = self.effect.posterior.below(self.outcome.null or 0)
         return below if self.outcome.sign < 0 else 1 - below
 
     @cached_property
     def p_conflict(self) -> float:
         return self.effect.curve.conflict(self.effect.prior)
 
-    def importance(self) -> Importance | None:
-        if self.outcome.threshold is None:
-            return None
-        measure, size = self.outcome.threshold
-        posterior = self.posteriors[measure]
-        tails = posterior.density.below(-size), 1 - posterior.density.below(size)
+    def _beyond(self, size: Size) -> tuple[float, float]:
+        """The probabilities of a benefit and of a harm of at least this size."""
+        density = self.posteriors[size[0]].density
+        tails = density.below(-size[1]), 1 - density.below(size[1])
         benefit, harm = tails if self.outcome.sign < 0 else tails[::-1]
-        benefit, harm = min(benefit, self.p_benefit), min(harm, 1 - self.p_benefit)
-        variance = max(p * (1 - p) for p in (benefit, harm, benefit + harm))
-        decimals = 1 if posterior.ess is None or variance / posterior.ess < 0.001**2 else 0
+        return min(benefit, self.p_benefit), min(harm, 1 - self.p_benefit)
+
+    def _chance(self, p: float, measure: str) -> Chance:
+        error = math.sqrt(max(p * (1 - p), 0) / self.posteriors[measure].ess)
+        return Chance(p=p, mcse=error, decimals=int(error < 0.001))
+
+    def importance(self) -> Importance | None:
+        size = self.outcome.size(self.outcome.important)
+        if size is None or size[0] not in self.posteriors:
+            return None
+        benefit, harm = self._beyond(size)
+        decimals = min(self._chance(p, size[0]).decimals for p in (benefit, harm, benefit + harm))
         return Importance(benefit=benefit, neither=max(0, 1 - benefit - harm), harm=harm, decimals=decimals)
+
+    def success(self) -> Chance:
+        """The probability that the plan's criterion asks about."""
+        criterion = self.outcome.success
+        margin = self.outcome.size(criterion.margin) if criterion else None
+        if criterion is None or margin is None:
+            return self._chance(self.p_benefit, self.outcome.measure)
+        benefit, harm = self._beyond(margin)
+        p = {"superiority": benefit, "non_inferiority": 1 - harm, "equivalence": max(0, 1 - benefit - harm)}[
+            criterion.aim
+        ]
+        return self._chance(p, margin[0])
 
     def estimates(self, key: str, report: Report, summary: Summary, lead: "Contrast") -> Iterator[Estimate]:
         """`lead` is the outcome's main contrast, whose spread sets the decimals of all."""
-        log10_bf10 = self.effect.log_bayes_factor / math.log(10)
-        important = shown_threshold(self.outcome)
+        outcome, shared = self.outcome, dict[str, Any]()
+        if outcome.null is not None:
+            log10_bf10 = (self.effect.log_evidence - self.effect.curve.at(outcome.null)) / math.log(10)
+            shared = {
+                "p_benefit": self.p_benefit,
+                "p_harm": 1 - self.p_benefit,
+                "p_important": self.importance(),
+                "bf10": 10**log10_bf10 if abs(log10_bf10) < 300 else None,
+                "log10_bf10": log10_bf10,
+                "bf_grade": None if self.prior.diffuse else wording.grade(log10_bf10),
+            }
+        sizes = outcome.size(outcome.important), outcome.size(outcome.success.margin if outcome.success else None)
+        thresholds = [each for size in sizes if (each := shown_threshold(outcome, size))]
         for posterior in self.posteriors.values():
             for values in posterior.summaries(report):
-                point, interval = (
-                    values[summary] if values[summary] is not None else values["median"],
-                    values[report.interval],
-                )
-                marks = (
-                    (important.benefit, important.harm) if important and important.measure == values["measure"] else ()
-                )
+                marks = [mark for t in thresholds if t.measure == values["measure"] for mark in (t.benefit, t.harm)]
                 spread = lead.posteriors[posterior.measure].density.spread
+                printed = posterior.rounded(values, report, summary, spread, (*marks, *filter(None, [outcome.null])))
                 yield Estimate(
                     outcome=key,
                     model=self.model,
@@ -142,17 +185,6 @@ class Contrast:
                     arm=self.arm,
                     n=self.n,
                     method=posterior.method,
-                    point=point,
-                    interval=interval,
-                    decimals=precision.for_estimate(
-                        values["measure"], point, interval, spread=spread, error=posterior.error, marks=marks
-                    ),
-                    p_benefit=self.p_benefit,
-                    p_harm=1 - self.p_benefit,
-                    p_important=self.importance(),
-                    bf10=10**log10_bf10 if abs(log10_bf10) < 300 else None,
-                    log10_bf10=log10_bf10,
-                    bf_grade=None if self.prior.diffuse else wording.grade(log10_bf10),
                     p_conflict=self.p_conflict,
-                    **values,
+                    **(values | printed | shared),
                 )

@@ -9,15 +9,17 @@ from analyses.joint import Joint
 from analyses.models.base import Classical
 from reporter.analysis import wording
 from reporter.analysis.estimates import Contrast
-from reporter.data.trial import Endpoint
-from reporter.results import Finding, Parameter
+from reporter.data.sets import Endpoint
+from reporter.results import Finding, Parameter, Prior
 
 
-def informative_priors(joint: Joint, names: Sequence[Parameter], **identity: str) -> Iterator[Finding]:
+def informative_priors(joint: Joint, names: Sequence[Parameter], record: Prior, **identity: str) -> Iterator[Finding]:
+    """A prior that was stated as a belief is meant to be informative."""
+    believed = {term.parameter for term in record.terms if term.belief}
     moved = [
         (name, influence)
         for name, influence in zip(names, influences(joint), strict=True)
-        if name.role != "effect" and influence.informative
+        if name.role != "effect" and influence.informative and name not in believed
     ]
     if moved:
         details = {
@@ -48,7 +50,7 @@ def separation(estimates: Sequence[Classical | None], names: Sequence[Parameter]
 
 
 def little_information(endpoint: Endpoint, arms: Sequence[str]) -> Iterator[Finding]:
-    model = endpoint.sets[0].model
+    rows = endpoint.sets[0]
     for arm in range(1, len(arms)):
-        if endpoint.plan.is_uninformative(model.y[np.isin(model.design.arm, (0, arm))]):
+        if endpoint.plan.is_uninformative(rows.y[np.isin(rows.design.arm, (0, arm))]):
             yield Finding(kind="little_information", outcome=endpoint.key, arm=arms[arm])

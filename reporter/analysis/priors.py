@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from analyses.distributions import Distribution, Gamma, Normal
+from analyses.distributions import Beta, Distribution, Gamma, Normal
 from analyses.joint import Joint
 from analyses.models.base import Parameter as ModelParameter
-from reporter import measures, precision
+from analyses.models.regression import NUISANCE_SD
+from reporter import measures
 from reporter.analysis import wording
-from reporter.data.trial import AnalysisSet, Endpoint
+from reporter.data.sets import AnalysisSet, Endpoint
 from reporter.plan.priors import Prior as PlannedPrior
-from reporter.plan.priors import Stated
 from reporter.results import Parameter, Prior, PriorTerm
 
 SKEPTICAL_LOG_RATIO = 0.355  # 95% of the prior lies between a half and double
@@ -44,62 +44,85 @@ def name_parameters(analysis_set: AnalysisSet, arms: list[str]) -> list[Paramete
     return [name(parameter) for parameter in analysis_set.model.parameters]
 
 
-def resolve_priors(endpoint: Endpoint, arms: list[str]) -> list[ResolvedPrior]:
-    planned = endpoint.plan.priors or {name: PlannedPrior() for name in endpoint.plan.prior_names}
+def resolve_priors(endpoint: Endpoint, arms: list[str], scale_is_known: bool) -> list[ResolvedPrior]:
+    planned = endpoint.plan.stated_priors or {name: PlannedPrior() for name in endpoint.plan.prior_names}
     first = next(iter(planned.values()))
-    return [_resolve(endpoint, arms, key, prior, first) for key, prior in planned.items()]
+    return [_resolve(endpoint, arms, key, (prior, first), scale_is_known) for key, prior in planned.items()]
 
 
-def _resolve(endpoint: Endpoint, arms: list[str], key: str, prior: PlannedPrior, first: PlannedPrior) -> ResolvedPrior:
-    distributions: dict[Parameter, Distribution] = {}
-    terms = []
+def _resolve(
+    endpoint: Endpoint, arms: list[str], key: str, sources: tuple[PlannedPrior, PlannedPrior], scale_is_known: bool
+) -> ResolvedPrior:
+    outcome, distributions, terms = endpoint.plan, dict[Parameter, Distribution](), []
     for analysis_set in endpoint.sets:  # so both models take their shared defaults from the unadjusted one
         for name, parameter in zip(name_parameters(analysis_set, arms), analysis_set.model.parameters, strict=True):
-            if name in distributions:
-                continue
-            column = None if parameter.column is None else analysis_set.terms[parameter.column].covariate.name
-            stated = _stated(prior, name.role, column) or _stated(first, name.role, column)
-            skeptical = not endpoint.plan.priors and key == "skeptical" and name.role == "effect"
-            default = _skeptical(endpoint) if skeptical else parameter.default
-            distributions[name] = stated.distribution() if stated else default
-            family, values = (stated.dist, stated.parameters) if stated else _describe(default)
-            centered = name.role == "intercept" and (stated is None or stated.centered)
-            source = "plan" if stated else "default"
-            terms.append(PriorTerm(parameter=name, family=family, values=values, source=source, centered=centered))
-
-    outcome = endpoint.plan
+            if name not in distributions:
+                distributions[name], term = _term(endpoint, analysis_set, key, sources, name, parameter)
+                terms.append(term)
     effect = next(distribution for name, distribution in distributions.items() if name.role == "effect")
     median, lower, upper = (
         measures.to_shown(value, outcome.measure) for value in (effect.median, *effect.central(0.8))
     )
-    is_log = measures.is_log(outcome.measure)
+    below = None if outcome.null is None else effect.below(outcome.null)
+    scale = endpoint.sets[0].model.scale
     record = Prior(
         key=key,
-        label=prior.label or (key.replace("_", " ") if outcome.priors or key != "weak" else "weakly informative"),
-        rationale=prior.rationale,
+        label=sources[0].label
+        or (key.replace("_", " ") if outcome.stated_priors or key != "weak" else "weakly informative"),
+        rationale=sources[0].rationale,
+        standard=key in outcome.standard_priors,
         terms=terms,
         median=median,
         central_80=(lower, upper),
-        decimals=precision.for_ratio(median, lower, upper)
-        if is_log
-        else max(0, precision.for_digits(upper - median, 3)),
-        p_benefit=effect.below(0) if outcome.sign < 0 else 1 - effect.below(0),
-        diffuse=wording.is_diffuse(effect.spread, endpoint.sets[0].model.scale, outcome.measure),
+        p_benefit=below if below is None or outcome.sign < 0 else 1 - below,
+        diffuse=outcome.compares and scale_is_known and wording.is_diffuse(effect.spread, scale, outcome.measure),
     )
     centered = all(term.centered for term in terms if term.parameter.role == "intercept")
     return ResolvedPrior(record, distributions, centered, effect)
 
 
-def _stated(prior: PlannedPrior, role: str, column: str | None) -> Stated | None:
-    return prior.coefficients.get(column or "") or prior.by_role.get(role)
+def _term(
+    endpoint: Endpoint,
+    analysis_set: AnalysisSet,
+    key: str,
+    sources: tuple[PlannedPrior, PlannedPrior],
+    name: Parameter,
+    parameter: ModelParameter,
+) -> tuple[Distribution, PriorTerm]:
+    outcome, is_effect = endpoint.plan, name.role == "effect"
+    column = None if parameter.column is None else analysis_set.terms[parameter.column].covariate.name
+    entry = sources[0].entry(name.role, column) or sources[1].entry(name.role, column)
+    if entry is None:
+        default = (
+            skeptical(endpoint) if is_effect and not outcome.stated_priors and key == "skeptical" else parameter.default
+        )
+        family, values = _describe(default)
+        return default, PriorTerm(
+            parameter=name, family=family, values=values, source="default", centered=name.role == "intercept"
+        )
+    place, stated = entry
+    # A coefficient's default SD is a fixed multiple of the outcome's scale over its predictor's.
+    unit = analysis_set.model.scale if parameter.default.bounded else parameter.default.spread / NUISANCE_SD
+    form, values = stated.resolve(place, outcome.link(name.role), unit)
+    computed = stated.belief or stated.autoscale or (is_effect and key in outcome.standard_priors)
+    return form.build(*values.values()), PriorTerm(
+        parameter=name,
+        family=form.family,
+        values=values,
+        source="computed" if computed else "plan",
+        centered=stated.centered,
+        belief=stated.belief,
+        link=outcome.link(name.role),
+        unscaled=stated.resolve(place, outcome.link(name.role), 1)[1] if stated.autoscale else {},
+    )
 
 
-def _skeptical(endpoint: Endpoint) -> Normal:
+def skeptical(endpoint: Endpoint) -> Normal:
     outcome = endpoint.plan
     if measures.is_log(outcome.measure):
         return Normal(0, SKEPTICAL_LOG_RATIO)
-    if outcome.threshold:
-        return Normal(0, outcome.threshold[1] / FIVE_PERCENT_TAIL)
+    if important := outcome.size(outcome.important):
+        return Normal(0, important[1] / FIVE_PERCENT_TAIL)
     return Normal(0, SKEPTICAL_DIFFERENCE * endpoint.sets[0].model.scale)
 
 
@@ -109,4 +132,6 @@ def _describe(default: Distribution) -> tuple[str, dict[str, float]]:
             return "normal", {"mean": mean, "sd": sd}
         case Gamma(1, mean):
             return "exponential", {"mean": mean}
+        case Beta(alpha, beta):
+            return "beta", {"alpha": alpha, "beta": beta}
     raise NotImplementedError(default)

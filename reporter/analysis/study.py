@@ -1,7 +1,9 @@
 """Analyse every outcome of a plan, and gather the results."""
 
 import platform
+from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy
@@ -10,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from reporter import __version__, results
 from reporter.analysis import wording
 from reporter.analysis.baseline import characteristic
+from reporter.analysis.diagnostic import analyze_test
 from reporter.analysis.outcome import OutcomeAnalysis, Progress
 from reporter.data.trial import Trial
 from reporter.plan.schema import Plan
@@ -21,13 +24,16 @@ class Analysis:
     outcomes: dict[str, OutcomeAnalysis]
 
 
-def describe_trial(plan: Plan, trial: Trial) -> Analysis:
-    """The counts and the priors, with no model fitted."""
-    return _gather(plan, trial, [OutcomeAnalysis.prepare(plan, endpoint, trial.arms) for endpoint in trial.endpoints])
+def describe_trial(plan: Plan, trial: Trial, forecasts: int = 0) -> Analysis:
+    """The counts and the priors, with no model fitted. The first `forecasts` priors get predictive checks."""
+    outcomes = [OutcomeAnalysis(plan, trial, endpoint) for endpoint in trial.endpoints]
+    for outcome in outcomes:
+        outcome.forecast(forecasts)
+    return _gather(plan, trial, outcomes)
 
 
 def analyze_trial(plan: Plan, trial: Trial, progress: Progress, keep_draws: bool = False) -> Analysis:
-    outcomes = [OutcomeAnalysis.prepare(plan, endpoint, trial.arms) for endpoint in trial.endpoints]
+    outcomes = [OutcomeAnalysis(plan, trial, endpoint) for endpoint in trial.endpoints]
     with threadpool_limits(1):  # the matrices are small, and one thread keeps every sum in the same order
         for outcome in outcomes:
             outcome.run(progress, keep_draws)
@@ -35,8 +41,13 @@ def analyze_trial(plan: Plan, trial: Trial, progress: Progress, keep_draws: bool
 
 
 def _gather(plan: Plan, trial: Trial, outcomes: list[OutcomeAnalysis]) -> Analysis:
-    estimates = [estimate for outcome in outcomes for estimate in outcome.estimates()]
-    sizes = np.bincount(trial.arm, minlength=len(trial.arms)).tolist()
+    records: dict[str, Any] = defaultdict(list)
+    for outcome in outcomes:
+        for field, each in outcome.records.items():
+            records[field] += each
+    rows, sizes, study = trial.rows, trial.sizes, plan.study.model_dump(exclude={"seed"})
+    if not trial.arms and "randomized" in plan.study.design:
+        study["design"] = "single_group"
     record = results.Results(
         software={
             "bayes-reporter": __version__,
@@ -44,31 +55,24 @@ def _gather(plan: Plan, trial: Trial, outcomes: list[OutcomeAnalysis]) -> Analys
             "NumPy": np.__version__,
             "SciPy": scipy.__version__,
         },
-        study=results.Study(**plan.study.model_dump(exclude={"seed"}), population=plan.data.population),
+        study=results.Study(**study, population=plan.data.population),
         settings=results.Settings(
-            level=plan.report.level,
-            interval=plan.report.interval,
-            ratios=plan.report.ratios,
-            style=plan.report.style,
-            seed=plan.study.seed,
+            **plan.report.model_dump(include={"level", "interval", "ratios", "style"}),
             **plan.mcmc.model_dump(),
+            seed=plan.study.seed,
         ),
         rules=wording.RULES,
         flow=results.Flow(
-            rows=trial.rows,
-            filtered=trial.filtered,
-            no_arm=trial.no_arm,
-            enrolled=trial.enrolled,
-            participants=sum(sizes),
+            rows=rows.total if rows else None,
+            filtered=rows.filtered if rows else 0,
+            no_arm=rows.no_arm if rows else 0,
+            participants=sum(sizes) or None,
+            enrolled=rows.enrolled if rows else None,
         ),
-        arms=[results.Arm(label=label, n=n) for label, n in zip(trial.arms, sizes, strict=True)],
-        baseline=[characteristic(covariate, trial.arm, len(trial.arms)) for covariate in trial.baseline],
+        arms=[results.Arm(label=label, n=n or None) for label, n in zip(trial.arms, sizes, strict=False)],
+        baseline=[characteristic(covariate, rows.arm, len(sizes)) for covariate in trial.baseline if rows],
         outcomes=[outcome.record() for outcome in outcomes],
-        estimates=estimates,
-        classical=[each for outcome in outcomes for each in outcome.classical],
-        conclusions=[each for outcome in outcomes for each in outcome.conclusions(estimates)],
-        findings=[each for outcome in outcomes for each in outcome.findings],
-        checks=[each for outcome in outcomes for each in outcome.check_records()],
-        fits=[each for outcome in outcomes for each in outcome.fits],
+        diagnostic_tests=[analyze_test(key, test, plan.report) for key, test in plan.diagnostic_tests.items()],
+        **records,
     )
     return Analysis(record, {outcome.key: outcome for outcome in outcomes})

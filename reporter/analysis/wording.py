@@ -2,16 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from analyses import influence, mcmc, predictive
 from analyses.models.regression import NUISANCE_SD
 from reporter import measures
-from reporter.outcomes.base import Outcome
-from reporter.results import Conclusion, Estimate, Finding, Grade, Prior, Verdict
+from reporter.results import Conclusion, Finding, Grade, Verdict
+
+if TYPE_CHECKING:
+    from reporter.analysis.estimates import Contrast
 
 HIGH = 0.95  # a "high" probability; its complement is "unlikely"
 ROBUST_RANGE = 0.20  # the most that the probability of benefit may vary over priors
 LITTLE_CHANGE = 0.5  # in posterior SDs
+TOO_CLOSE = 3  # Monte Carlo standard errors from a criterion
 CONFLICT = 0.05
 DIFFUSE_DIFFERENCE = 2.0  # a prior SD, in outcome SDs
 DIFFUSE_LOG_RATIO = 2.5
@@ -45,48 +49,53 @@ def grade(log10_bayes_factor: float) -> Grade:
     return next(name for name, bound in GRADES.items() if abs(log10_bayes_factor) < math.log10(bound))
 
 
-def verdict(estimate: Estimate) -> Verdict:
-    return "benefit" if estimate.p_benefit >= HIGH else "harm" if estimate.p_harm >= HIGH else "uncertain"
+def verdict(contrast: "Contrast") -> Verdict:
+    return "benefit" if contrast.p_benefit >= HIGH else "harm" if 1 - contrast.p_benefit >= HIGH else "uncertain"
 
 
-def conclude(
-    outcome: Outcome, priors: Sequence[Prior], estimates: Sequence[Estimate], findings: Sequence[Finding]
-) -> Conclusion:
-    """`estimates` are those of one arm, on the model's scale, under every model and prior."""
-    by_prior = {each.prior: each for each in estimates if each.model == outcome.primary_model}
-    lead = by_prior[priors[0].key]
-    other = next((each for each in estimates if each.prior == lead.prior and each.model != lead.model), None)
-    doubtful, *_, hopeful = sorted([*by_prior.values()] * 2, key=lambda each: each.p_benefit)
-    evidence = _evidence_prior(priors, findings, lead.arm, measures.null(measures.shown(lead.measure)))
-    weighed = by_prior[evidence or lead.prior]
-    p_success = by_prior[outcome.success.prior or lead.prior].p_benefit if outcome.success else None
+def conclude(key: str, lead: "Contrast", contrasts: Sequence["Contrast"], findings: Sequence[Finding]) -> Conclusion:
+    """`contrasts` are those of one arm under every model and prior, and `lead` is the primary one."""
+    outcome, null, important = lead.outcome, lead.outcome.null or 0, lead.importance()
+    by_prior = {each.prior.key: each for each in contrasts if each.model == lead.model}
+    other = next((each for each in contrasts if each.prior is lead.prior and each is not lead), None)
+    doubtful, *_, hopeful = sorted([*by_prior.values()] * 2, key=lambda each: each.success().p)
+    least, most = doubtful.success(), hopeful.success()
+    if outcome.success and outcome.success.margin:
+        agree = (least.p > outcome.success.probability) == (most.p > outcome.success.probability)
+    else:
+        agree = verdict(doubtful) == verdict(hopeful)
+    weighed = _weighed(list(by_prior.values()), findings)
+    chance = by_prior[outcome.success.prior or lead.prior.key].success() if outcome.success else None
+    gap = chance.p - outcome.success.probability if chance and outcome.success else 0
+    main = lead.effect.posterior
+    moved = abs(other.effect.posterior.median - main.median) / main.spread if other else None
     return Conclusion(
-        outcome=lead.outcome,
+        outcome=key,
         arm=lead.arm,
         verdict=verdict(lead),
-        important_benefit_unlikely=bool(lead.p_important and lead.p_important.benefit <= 1 - HIGH),
-        equivalent=bool(lead.p_important and lead.p_important.neither >= HIGH),
-        evidence_prior=evidence,
-        evidence_lags=verdict(lead) != "uncertain" and weighed.log10_bf10 < math.log10(GRADES["anecdotal"]),
-        adjustment=None if other is None else "little" if _changes_little(lead, other) else "changed",
-        robust=verdict(doubtful) == verdict(hopeful) and hopeful.p_benefit - doubtful.p_benefit <= ROBUST_RANGE,
-        doubtful_prior=doubtful.prior,
-        hopeful_prior=hopeful.prior,
-        p_success=p_success,
-        success=p_success > outcome.success.probability if outcome.success and p_success is not None else None,
+        important_benefit_unlikely=bool(important and important.benefit <= 1 - HIGH),
+        equivalent=bool(important and important.neither >= HIGH),
+        evidence_prior=weighed.prior.key if weighed else None,
+        evidence_lags=verdict(lead) != "uncertain"
+        and weighed is not None
+        and weighed.effect.log_evidence - weighed.effect.curve.at(null) < math.log(GRADES["anecdotal"]),
+        adjustment=None if moved is None else "little" if moved < LITTLE_CHANGE else "changed",
+        robust=agree and most.p - least.p <= ROBUST_RANGE,
+        p_doubtful=least,
+        p_hopeful=most,
+        doubtful_prior=doubtful.prior.key,
+        hopeful_prior=hopeful.prior.key,
+        p_success=chance,
+        success=gap > 0 if chance and abs(gap) >= TOO_CLOSE * chance.mcse else None,
     )
 
 
-def _changes_little(lead: Estimate, other: Estimate) -> bool:
-    sd = lead.sd or (lead.eti[1] - lead.eti[0]) / 4
-    return abs(other.median - lead.median) < LITTLE_CHANGE * sd
-
-
-def _evidence_prior(priors: Sequence[Prior], findings: Sequence[Finding], arm: str | None, null: float) -> str | None:
-    """The prior whose Bayes factor the prose quotes: the primary one, or else the soundest that is not diffuse."""
-    if not priors[0].diffuse:
-        return priors[0].key
-    doubted = {finding.prior for finding in findings if finding.arm in (None, arm)}
-    graded = [prior for prior in priors if not prior.diffuse]
-    best = min(graded, key=lambda prior: (not math.isclose(prior.median, null), prior.key in doubted), default=None)
-    return best.key if best else None
+def _weighed(contrasts: Sequence["Contrast"], findings: Sequence[Finding]) -> "Contrast | None":
+    """Whose Bayes factor the prose quotes: the primary prior's, or else that of the soundest which is not diffuse."""
+    if not contrasts[0].prior.diffuse:
+        return contrasts[0]
+    doubted = {finding.prior for finding in findings if finding.arm in (None, contrasts[0].arm)}
+    graded = [each for each in contrasts if not each.prior.diffuse]
+    return min(
+        graded, key=lambda each: (abs(each.effect.prior.median) > 1e-12, each.prior.key in doubted), default=None
+    )

@@ -8,7 +8,7 @@ import numpy as np
 from reporter import limits
 from reporter.data.cells import identity
 from reporter.data.column import Column, Factor, Level
-from reporter.errors import InputError, Problems, quoted
+from reporter.errors import InputError, Problems, quoted, suggest
 from reporter.plan.schema import Arms
 
 
@@ -64,3 +64,25 @@ def _refuse_misspellings(column: Column, arms: Factor, named: list[int]) -> None
             column.refuse(arms.codes == place, f"looks like a misspelling of {quoted(like[0])}. {mend}")
         if common and counts[place] <= 2:
             column.refuse(arms.codes == place, f"would be a further arm with only {counts[place]} in it. {mend}")
+
+
+def named_arms(arms: Arms, mentioned: list[str]) -> list[Level]:
+    """The arms that a plan names with no data to read them from, control first."""
+    labels = {identity(value): label for value, label in arms.labels.items()}
+    levels: list[Level] = []
+    for value in [arms.control, *arms.treatment, *arms.labels, *([] if arms.treatment else mentioned)]:
+        key = next((code for code, label in labels.items() if identity(label) == identity(value)), identity(value))
+        if key not in [level.key for level in levels]:
+            levels.append(Level(key, labels.get(key, value), frozenset({key, identity(labels.get(key, value))})))
+    if mentioned and not levels[0].names & set(map(identity, mentioned)):
+        raise InputError.at(
+            "arms.control", f"{quoted(arms.control)} has no summaries. {suggest(arms.control, mentioned)}"
+        )
+    if len(levels) > limits.ARMS:
+        raise InputError.at("arms", f"there are more than the limit of {limits.ARMS}.")
+    return levels if levels[1:] else [*levels, Level("treatment", "treatment", frozenset({"treatment"}))]
+
+
+def sentence_label(label: str) -> str:
+    """A bare code cannot stand in a sentence."""
+    return f"arm {label}" if len(label) == 1 or label.isdecimal() else label

@@ -1,11 +1,13 @@
 """Baseline variables, and the columns that they add to a model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from analyses.arrays import Array, Index
 from reporter.data.column import Column
+from reporter.plan.source import Variable
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,16 @@ class Covariate:
         factor = column.factor()
         codes = np.where(factor.codes < 0, np.nan, factor.codes)
         return cls(name, column.label, None, codes, [level.label for level in factor.levels])
+
+    @classmethod
+    def placeholders(cls, names: list[str], variables: Mapping[str, Variable], size: int) -> list["Covariate"]:
+        """Unrelated columns with an SD of 1, to stand in before there are data."""
+        values = np.random.default_rng(0).standard_normal((len(names), size))
+        declared = [variables.get(name, Variable()) for name in names]
+        return [
+            cls(name, variable.label or name.replace("_", " "), variable.unit, each / each.std(ddof=1), None)
+            for name, variable, each in zip(names, declared, values, strict=True)
+        ]
 
     def columns(self, rows: Index) -> tuple[Array, list[Term]]:
         """For a category, an indicator of each level that occurs in `rows`, other than the first."""

@@ -39,13 +39,17 @@ class Dataset:
         decimal, dates = source.decimal or main.decimal, source.dates or main.dates
         return replace(table, decimal=decimal, dates=dates, variables=self._plan.variables)
 
+    @property
+    def is_named(self) -> bool:
+        return self._data is not None or self._plan.data.file is not None
+
     @cached_property
     def everyone(self) -> Table:
         """The participants' file, before `where`."""
         source, wanted = self._plan.data, self._plan.columns(None, None)
         if self._data is not None and not isinstance(self._data, Path):
             return self._configured(read_frame(self._data, {*wanted, *self._plan.variables}), source)
-        if self._data is None and source.file is None:
+        if not self.is_named:
             raise InputError.at("data.file", "is missing. Name the data file under [data], or give it with --data.")
         path = self._data or self._folder / str(source.file)
         sheet = source.sheet if self._data is None or path.suffix.lower().startswith(".xls") else None

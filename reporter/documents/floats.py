@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-DISPLAY_MARGIN = 20  # CSS pixels above and below a display; with a little to spare
+DISPLAY_MARGIN = 19  # CSS pixels above and below a display
 LEAST_TEXT = 34  # two lines, the fewest that may stand alone at the foot or the head of a page
 LEAST_TABLE = 170  # a caption, a header and a few rows
 
@@ -11,7 +11,7 @@ LEAST_TABLE = 170  # a caption, a header and a few rows
 @dataclass(frozen=True)
 class Block:
     height: float
-    gap: float  # above it
+    gap: float  # above it, where text precedes it
     series: str | None  # "Table" or "Figure", each of which keeps its order; None for text
     splits: bool
     heading: bool
@@ -25,18 +25,12 @@ def arrange(blocks: Sequence[Block], page: float) -> list[int]:
 
     def space_above(block: Block) -> float:
         after_display = bool(order) and blocks[order[-1]].series is not None
-        return (
-            0
-            if not used
-            else DISPLAY_MARGIN
-            if block.series
-            else max(block.gap * block.heading, DISPLAY_MARGIN * after_display)
-        )
+        return 0 if not used else DISPLAY_MARGIN if block.series else max(block.gap, DISPLAY_MARGIN * after_display)
 
     def fits(block: Block) -> bool:
         least = LEAST_TABLE if block.series else LEAST_TEXT
         needed = min(block.height, least) if block.splits else block.height
-        return not used or used + space_above(block) + needed + 1.5 * LEAST_TEXT * block.heading <= page - 4
+        return not used or used + space_above(block) + needed + 1.5 * LEAST_TEXT * block.heading <= page - 6
 
     def put(place: int) -> None:
         nonlocal used
@@ -45,7 +39,7 @@ def arrange(blocks: Sequence[Block], page: float) -> list[int]:
             used = 0
         used += space_above(block) + block.height
         while used > page:
-            used = max(used - page + (LEAST_TABLE / 2 if block.series else 8), LEAST_TEXT)
+            used = max(used - page + (LEAST_TABLE / 2 if block.series else 10), LEAST_TEXT)
         order.append(place)
 
     def put_those_that_fit() -> None:

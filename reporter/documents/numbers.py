@@ -78,7 +78,27 @@ def on_scale(value: float, measure: str, decimals: int) -> str:
         return power_of_ten(math.log10(value), digits=2)
     if measures.is_ratio(measure) and precision.rounded(value, decimals) == 0:
         return f"<{fixed(10.0**-decimals, decimals)}"
-    return fixed(value * measures.factor(measure), decimals)
+    return fixed(value * measures.factor(measure), decimals) + "%" * (measure == "proportion")
+
+
+def roughly(value: float, measure: str = "", digits: int = 3) -> str:
+    """A value that has no interval to set its decimals, such as the end of a prior's range."""
+    if abs(value) >= LARGE and (measures.is_ratio(measure) or abs(value) >= LARGE**2):
+        return Markup("−" * (value < 0)) + power_of_ten(math.log10(abs(value)), digits=2)
+    if measures.is_ratio(measure) and value < 1e-4:
+        return power_of_ten(math.log10(value), digits=2)
+    small = value < 1 if measures.is_ratio(measure) else measure == "proportion" and value < 0.1
+    decimals = precision.for_digits(value * measures.factor(measure), digits - small)
+    return (
+        percent(value, decimals=max(1, decimals))
+        if measure == "proportion" and 0 < value < 1
+        else on_scale(value, measure, decimals if abs(value) >= 1000 else max(0, decimals))
+    )
+
+
+def as_stated(value: float, measure: str) -> str:
+    """A value that the plan gives, in full."""
+    return plain(value * measures.factor(measure)) + "%" * (measure == "proportion")
 
 
 @dataclass(frozen=True)
@@ -124,5 +144,7 @@ FILTERS = {
         shown,
         threshold,
         day,
+        roughly,
+        as_stated,
     )
 }

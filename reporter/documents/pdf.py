@@ -90,7 +90,7 @@ def _float_displays(root: HtmlElement, boxes: Mapping[str, tuple[float, float, f
     """WeasyPrint leaves a gap where a display does not fit. Put the text that follows into that gap."""
     page = boxes["page-height"][3] - boxes["page-height"][1]
     for flow, section in enumerate(_flows(root)):
-        elements, blocks = list(section), []
+        elements, blocks = list(section), list[Block]()
         places = [boxes.get(element.get("id") or f"block-{flow}-{place}") for place, element in enumerate(elements)]
         if None in places:  # a user's stylesheet hides something
             continue
@@ -107,5 +107,6 @@ def _float_displays(root: HtmlElement, boxes: Mapping[str, tuple[float, float, f
                 element.classes.add("long")
             heading = bool(re.fullmatch(r"h\d", str(element.tag)))
             series = element.get("data-kind")
-            blocks.append(Block(bottom - top, top - above, series, splits=long or not series, heading=heading))
+            gap = 0 if blocks and blocks[-1].series and not heading else top - above
+            blocks.append(Block(bottom - top, gap, series, splits=long or not series, heading=heading))
         section[:] = [elements[place] for place in arrange(blocks, page)]

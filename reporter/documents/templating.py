@@ -87,8 +87,10 @@ def environment(context: Mapping[str, Any], overrides: Path | None = None, html:
 
     @cache
     def kind(name: str) -> SimpleNamespace:
-        """The macros of an outcome type, over those that all types share."""
-        modules = [jinja.get_template(f"outcomes/{each}.html").module for each in ("common", name)]
+        """The macros of an outcome type, over those of its `bases` and those that all types share."""
+        own = jinja.get_template(f"outcomes/{name}.html").module
+        bases = ["common", *getattr(own, "bases", [])]
+        modules = [*(jinja.get_template(f"outcomes/{each}.html").module for each in bases), own]
         return SimpleNamespace(**{key: value for module in modules for key, value in vars(module).items()})
 
     jinja.filters |= numbers.FILTERS

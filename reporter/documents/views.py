@@ -17,10 +17,10 @@ class View:
     """An object whose public attributes templates may use."""
 
 
-def context(results: Results) -> dict[str, Any]:
-    """What every template sees."""
+def context(results: Results, prospective: bool = False) -> dict[str, Any]:
+    """What every template sees. A `prospective` document describes an analysis still to come."""
     outcomes = [OutcomeView(results, outcome, number) for number, outcome in enumerate(results.outcomes, 1)]
-    return {"r": results, "outcomes": outcomes}
+    return {"r": results, "outcomes": outcomes, "prospective": prospective}
 
 
 class OutcomeView(View):
@@ -33,6 +33,13 @@ class OutcomeView(View):
         self.conclusions: list[Conclusion] = matching(results.conclusions, outcome=outcome.key)
         self.fits = matching(results.fits, outcome=outcome.key)
         self.checks = matching(results.checks, outcome=outcome.key)
+        self.evidence = matching(results.evidence, outcome=outcome.key)
+        self.tipping = matching(results.tipping, outcome=outcome.key)
+        self.augmented = matching(results.augmented, outcome=outcome.key)
+        self.shrinkage = matching(results.shrinkage, outcome=outcome.key)
+        self.prior_checks = matching(results.prior_checks, outcome=outcome.key)
+        self.selection = next(iter(matching(results.selections, outcome=outcome.key)), None)
+        self.arms: list[str | None] = [*(arm.label for arm in results.arms[1:])] or [None]  # those that have estimates
         self._classical = matching(results.classical, outcome=outcome.key)
         self._findings = matching(results.findings, outcome=outcome.key)
         self.is_ratio = measures.is_ratio(outcome.measure)

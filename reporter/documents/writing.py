@@ -26,7 +26,11 @@ def write_document(
     """The files by name, and the reason if this machine cannot make the PDF."""
     progress(f"Wording the {name}")
     report = project.plan.report
-    seen = context(analysis.results) | {"text": project.text, "paper": report.paper, "draw": Catalog(analysis)}
+    seen = context(analysis.results, name == "priors") | {
+        "text": project.text,
+        "paper": report.paper,
+        "draw": Catalog(analysis),
+    }
     document = compose(name, seen, project.templates)
     pictures = Pictures(document, progress)
     files, failure = {}, None

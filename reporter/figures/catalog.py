@@ -13,12 +13,11 @@ from reporter import measures
 from reporter.analysis.estimates import Contrast
 from reporter.analysis.study import Analysis
 from reporter.documents.views import OutcomeView, View, matching
-from reporter.figures import checks, densities, forest
-from reporter.figures.sheet import Axis
+from reporter.figures import checks, densities, diagrams, forest, sensitivity
+from reporter.figures.axes import RAISED, Axis
 from reporter.results import Parameter, Printed
 
 Drawing = Callable[[], Figure]
-RAISED = str.maketrans("−0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def _plain(words: Any) -> Any:
@@ -40,8 +39,10 @@ class Catalog(View):
         contrasts = matching(self._outcomes[outcome.key].contrasts, model=outcome.primary_model, arm=arm)
         return next(contrast for contrast in contrasts if contrast.prior.key == prior)
 
-    def axis(self, label: str, measure: str = "", left: str = "", right: str = "") -> Axis:
-        return Axis(_plain(label), measures.is_ratio(measure), False, _plain(left), _plain(right))
+    def axis(self, label: str, measure: str = "", left: str = "", right: str = "", null: float | None = None) -> Axis:
+        bounds = (0.0, 1.0) if measure == "proportion" else (-math.inf, math.inf)
+        percent = measure in measures.PERCENTAGES
+        return Axis(_plain(label), measures.is_ratio(measure), percent, _plain(left), _plain(right), null, bounds)
 
     def row(self, label: str, kind: str = "heading", text: str = "", estimate: Printed | None = None) -> forest.Row:
         if estimate is None:
@@ -52,8 +53,8 @@ class Catalog(View):
         )
         return forest.Row(_plain(label), kind, _plain(text), (lower, point, upper))
 
-    def forest(self, rows: Sequence[forest.Row], axis: Axis, heads: Sequence[str], null: bool = True) -> Drawing:
-        return _later(forest.forest, rows, axis, heads, 0.0 if null else None)
+    def forest(self, rows: Sequence[forest.Row], axis: Axis, heads: Sequence[str]) -> Drawing:
+        return _later(forest.forest, rows, axis, heads)
 
     def priors(self, outcome: OutcomeView, labels: Sequence[str], axis: Axis, density: str) -> Drawing:
         distributions = [prior.effect for prior in self._outcomes[outcome.key].priors]
@@ -80,7 +81,8 @@ class Catalog(View):
             densities.Benefit(self._contrast(outcome, arm, outcome.primary.key).effect.posterior, *_plain(words))
             for arm, *words in panels
         ]
-        important = plan.threshold[1] if plan.threshold and plan.threshold[0] == plan.measure else None
+        size = plan.size(plan.important)
+        important = size[1] if size and size[0] == plan.measure else None
         return _later(densities.benefit, drawn, plan.sign, important, axis, labels, legend)
 
     def traced(self, outcome: OutcomeView, model: str) -> list[Parameter]:
@@ -101,3 +103,25 @@ class Catalog(View):
     ) -> Drawing:
         check = self._outcomes[outcome.key].checks[outcome.primary_model]
         return _later(checks.replication, check, arms, categories, labels, legend)
+
+    def sweeps(self, outcome: OutcomeView, arm: str, across: Sequence[Axis], down: Sequence[Axis]) -> Drawing:
+        analysis = self._outcomes[outcome.key]
+        swept = analysis.sensitivity[arm]
+        side = analysis.endpoint.plan.sign * (1 if swept.record.side == "benefit" else -1)
+        return _later(sensitivity.sweeps, [swept.by_sd, swept.by_mean], side, swept.record.threshold, across, down)
+
+    def forecasts(
+        self,
+        outcome: OutcomeView,
+        priors: Sequence[str],
+        titles: Sequence[str],
+        arms: Sequence[str],
+        axis: Axis,
+        labels: Sequence[str],
+    ) -> Drawing:
+        drawn = [self._outcomes[outcome.key].forecasts[prior] for prior in priors]
+        return _later(sensitivity.forecasts, drawn, titles, arms, axis, labels)
+
+    def tree(self, levels: Sequence[Sequence[tuple[int | None, str, bool]]]) -> Drawing:
+        """Rows of boxes. Each is the place of its parent in the row above, its text, and whether it stands out."""
+        return _later(diagrams.tree, levels)

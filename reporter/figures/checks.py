@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from analyses.predictive import Check
 from reporter.analysis.computation import Trace
-from reporter.figures.sheet import FULL_WIDTH, LINE, TEXT_WIDTH, Axis, Panel, Sheet, linear_ticks, padded, text_height
+from reporter.figures.axes import Axis, linear_ticks, padded
+from reporter.figures.sheet import FULL_WIDTH, LINE, TEXT_WIDTH, Panel, Sheet, text_height
 from reporter.figures.style import BLUE, GREY, INK, MID_BLUE, PALE_BLUE, VERMILION
 
 CHAIN_COLORS = (PALE_BLUE, VERMILION, MID_BLUE, BLUE)
@@ -71,7 +72,7 @@ def replication(
             sheet.segments(panel.x(centers)[:, None], panel.y(np.column_stack([lower, upper])), linewidth=0.7)
             panel.curve(centers, middle, **marker)
             panel.y_axis([(y, label if arm == start else "") for y, label in linear_ticks(ys, 4, whole=True)])
-            ticks = list(zip(centers, categories, strict=True)) if categories else Axis("").ticks(panel)
+            ticks = list(zip(centers, categories, strict=True)) if categories else Axis("").ticks_across(panel)
             bottom = panel.x_axis(ticks)
         sheet.upright_text(0, panel.top + panel.height / 2, labels[1], panel.height + 0.2)
         top = bottom + 0.06

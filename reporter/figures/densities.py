@@ -10,18 +10,8 @@ from analyses.arrays import Array
 from analyses.density import Density
 from analyses.distributions import Distribution
 from analyses.fit import Effect
-from reporter.figures.sheet import (
-    FULL_WIDTH,
-    LINE,
-    TEXT_WIDTH,
-    Axis,
-    Panel,
-    Range,
-    Sheet,
-    linear_ticks,
-    padded,
-    text_height,
-)
+from reporter.figures.axes import Axis, linear_ticks
+from reporter.figures.sheet import FULL_WIDTH, LINE, TEXT_WIDTH, Panel, Range, Sheet, text_height
 from reporter.figures.style import BLUE, DASHES, MID_BLUE, PALE, PALE_BLUE, VERMILION, series_style
 
 POINTS = 240
@@ -29,12 +19,20 @@ POINTS = 240
 
 def _grid(xs: Range, *details: Range) -> Array:
     """Points across a range, and as many again across each narrow stretch that matters."""
-    x = np.unique(np.concatenate([np.linspace(*each, POINTS) for each in (xs, *details)]))
-    return x[(x >= xs[0]) & (x <= xs[1])]
+    hair = (xs[1] - xs[0]) / 1000  # a density may be infinite at a bound
+    return np.unique(
+        np.clip(np.concatenate([np.linspace(*each, POINTS) for each in (xs, *details)]), xs[0] + hair, xs[1] - hair)
+    )
 
 
 def _heights(density: Density, x: Array) -> Array:
     return np.asarray(np.interp(x, density.x, density.pdf, left=0, right=0))
+
+
+def _top(x: Array, density: Array) -> float:
+    """The height to show, which a spike at a bound does not set."""
+    inner = np.abs(x - (x[0] + x[-1]) / 2) < 0.495 * (x[-1] - x[0])
+    return float(density[inner].max())
 
 
 def priors(distributions: Sequence[Distribution], labels: Sequence[str], axis: Axis, density_label: str) -> Figure:
@@ -43,17 +41,17 @@ def priors(distributions: Sequence[Distribution], labels: Sequence[str], axis: A
     ends = [np.clip(prior.central(0.995), prior.median - reach, prior.median + reach) for prior in distributions]
     if max(prior.spread for prior in distributions) > 3 * reach:
         ends += [np.array(prior.central(0.95)) for prior in distributions if prior.spread < 3 * reach]
-    xs = padded([0, *np.ravel(ends)], 0.02)
+    xs = axis.spanning(np.ravel(ends).tolist(), 0.02)
     sheet = Sheet(TEXT_WIDTH)
     top = sheet.legend(0.3, 0, [(label, series_style(number)) for number, label in enumerate(labels)])
     curves = [(x := _grid(xs, prior.central(0.9999)), np.exp(prior.logpdf(x))) for prior in distributions]
-    panel = Panel(sheet, 0.3, top + 0.1, TEXT_WIDTH - 0.4, 1.15, xs, (0, 1.04 * max(y.max() for _, y in curves)))
-    panel.vertical(0)
+    panel = Panel(sheet, 0.3, top + 0.1, TEXT_WIDTH - 0.4, 1.15, xs, (0, 1.04 * max(_top(x, y) for x, y in curves)))
+    panel.vertical(axis.null)
     for number, (x, y) in enumerate(curves):
         panel.curve(x, y, **series_style(number))
     panel.y_axis([])
     sheet.upright_text(0.08, panel.top + panel.height / 2, density_label, panel.height)
-    axis.caption(sheet, panel.left, panel.right, panel.x_axis(axis.ticks(panel)))
+    axis.caption(sheet, panel.left, panel.right, panel.x_axis(axis.ticks_across(panel)))
     return sheet.finish()
 
 
@@ -64,11 +62,10 @@ def updates(effects: Sequence[Effect], titles: Sequence[str], axis: Axis, legend
     ranges = [effect.posterior.eti(0.998) for effect in effects]
     widest = max(np.ptp(effect.posterior.eti(0.9)) for effect in effects)
     peaks = [effect.curve.grid[effect.curve(effect.curve.grid).argmax()] for effect in effects]
-    centers = [*(effect.prior.median for effect in effects), *peaks]
+    centers = [*(effect.prior.median for effect in effects if not effect.prior.bounded), *peaks]
     middle = effects[0].posterior.median
-    xs = padded(
+    xs = axis.spanning(
         [
-            0,
             *np.clip([*np.ravel(ranges), *centers], middle - 3 * widest, middle + 3 * widest),
             *(e.posterior.median for e in effects),
         ],
@@ -85,14 +82,14 @@ def updates(effects: Sequence[Effect], titles: Sequence[str], axis: Axis, legend
             likelihood = np.exp(effect.curve(x) - effect.curve(x).max())
             likelihood /= np.trapezoid(likelihood, x)
             prior, posterior = np.exp(effect.prior.logpdf(x)), _heights(effect.posterior, x)
-            highest = max(prior.max(), posterior.max(), likelihood.max())
+            highest = max(_top(x, y) for y in (prior, posterior, likelihood))
             panel = Panel(sheet, place * width + 0.05, top + head, width - 0.25, 0.95, xs, (0, 1.04 * highest))
             sheet.text(panel.left, top, title, width - 0.3, weight=600)
             panel.fill(x, likelihood, PALE)
-            panel.vertical(0)
+            panel.vertical(axis.null)
             panel.curve(x, prior, **styles[0])
             panel.curve(x, posterior, **styles[2])
-            bottom = panel.x_axis(axis.ticks(panel))
+            bottom = panel.x_axis(axis.ticks_across(panel))
         top = bottom + 0.06
     axis.caption(sheet, 0.05, sheet.width - 0.2, bottom)
     return sheet.finish()
@@ -121,7 +118,8 @@ def benefit(
     ends = [
         np.clip(p.posterior.eti(0.9995), *(p.posterior.median + np.array([-8, 8]) * p.posterior.spread)) for p in panels
     ]
-    xs = padded([0, *np.ravel(ends)], 0.04)
+    xs = axis.spanning(np.ravel(ends).tolist(), 0.04)
+    null = axis.null or 0
     shades = [{"color": PALE_BLUE, "linewidth": 6}, {"color": MID_BLUE, "linewidth": 6}]
     top = sheet.legend(0.7, 0, list(zip(legend, shades, strict=False))) + 0.12
     width = (sheet.width - 0.6) / columns
@@ -130,22 +128,22 @@ def benefit(
         head = max(text_height(each.title, width - 0.25) + 0.06 for each in row) if row[0].title else 0
         for place, each in enumerate(row):
             density, left = each.posterior, 0.7 + place * width
-            x = np.union1d(_grid(xs, density.eti(0.99)), np.clip([0, sign * (important or 0)], *xs))
+            x = np.union1d(_grid(xs, density.eti(0.99)), np.clip([null, sign * (important or 0)], *xs))
             cumulative = np.interp(x, density.x, density.cdf if sign < 0 else 1 - density.cdf)
             pdf = _heights(density, x)
             upper = Panel(sheet, left, top + head, width - 0.22, 0.95, xs)
-            lower = Panel(sheet, left, upper.bottom + 0.16, upper.width, 0.85, xs, (0, 1.04 * pdf.max()))
+            lower = Panel(sheet, left, upper.bottom + 0.16, upper.width, 0.85, xs, (0, 1.04 * _top(x, pdf)))
             sheet.text(left, top, each.title, upper.width, weight=600)
             for edge, color in [(0, PALE_BLUE), *([(important, MID_BLUE)] if important else [])]:
-                lower.fill(x[sign * x >= edge], pdf[sign * x >= edge], color)
+                lower.fill(x[sign * (x - null) >= edge], pdf[sign * (x - null) >= edge], color)
             for panel, y in ((upper, cumulative), (lower, pdf)):
-                panel.vertical(0)
+                panel.vertical(axis.null)
                 panel.curve(x, y, color=BLUE)
-            _mark_null(upper, float(np.interp(0, x, cumulative)), sign, each.probability)
+            _mark_null(upper, null, float(np.interp(null, x, cumulative)), sign, each.probability)
             upper.y_axis([(p, label if place == 0 else "") for p, label in linear_ticks((0, 1), 2, percent=True)])
-            upper.x_axis([(value, "") for value, _ in axis.ticks(upper)])
+            upper.x_axis([(value, "") for value, _ in axis.ticks_across(upper)])
             lower.y_axis([])
-            bottom = lower.x_axis(axis.ticks(lower))
+            bottom = lower.x_axis(axis.ticks_across(lower))
         for panel, label in zip((upper, lower), labels, strict=True):
             sheet.upright_text(0.02, panel.top + panel.height / 2, label, panel.height + 0.1)
         top = bottom + 0.06
@@ -153,9 +151,9 @@ def benefit(
     return sheet.finish()
 
 
-def _mark_null(panel: Panel, probability: float, sign: int, label: str) -> None:
+def _mark_null(panel: Panel, null: float, probability: float, sign: int, label: str) -> None:
     """A dot where the curve crosses the null, labelled in a corner that the curve leaves free."""
-    x, y = float(panel.x(0)), float(panel.y(probability))
+    x, y = float(panel.x(null)), float(panel.y(probability))
     panel.sheet.line([x], [y], marker="o", markersize=3.6, color=BLUE)
     below = probability > 0.5
     to_right = (sign < 0) == below

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from reporter.figures.sheet import FULL_WIDTH, LINE, Axis, Panel, Sheet, padded, text_height
+from reporter.figures.axes import Axis
+from reporter.figures.sheet import FULL_WIDTH, LINE, Panel, Sheet, text_height
 from reporter.figures.style import BLUE, INK
 
 MARKERS: dict[str, dict[str, Any]] = {
@@ -24,13 +25,13 @@ class Row:
     values: tuple[float, float, float] | None = None  # the lower limit, estimate and upper limit, on the axis's scale
 
 
-def forest(rows: Sequence[Row], axis: Axis, heads: Sequence[str], null: float | None) -> Figure:
+def forest(rows: Sequence[Row], axis: Axis, heads: Sequence[str]) -> Figure:
     """An interval far wider than the rest runs to the edge and ends in an arrow."""
     sheet = Sheet(FULL_WIDTH)
     values = np.array([row.values for row in rows if row.values])
     reach = 2 * np.median(values[:, 2] - values[:, 0])
     limits = np.clip(values, values[:, 1].min() - reach, values[:, 1].max() + reach)
-    xs = padded([*limits.ravel(), *([] if null is None else [null])])
+    xs = axis.spanning(limits.ravel().tolist(), 0.05)
     labels = float(np.clip(0.062 * max(len(row.label) for row in rows if row.kind != "heading") + 0.3, 1.4, 2.3))
     numbers = float(np.clip(0.06 * max(len(row.text) for row in rows) + 0.1, 1.5, 2.3))
     top = max(
@@ -41,8 +42,7 @@ def forest(rows: Sequence[Row], axis: Axis, heads: Sequence[str], null: float | 
     widths = [labels - 0.15 if row.kind != "heading" else labels + 0.1 for row in rows]
     heights = [text_height(row.label, width) + 0.045 for row, width in zip(rows, widths, strict=True)]
     panel = Panel(sheet, labels + 0.1, top + 0.08, FULL_WIDTH - labels - numbers - 0.2, sum(heights) + 0.02, xs)
-    if null is not None:
-        panel.vertical(null)
+    panel.vertical(axis.null)
     tops = panel.top + np.cumsum([0.02, *heights[:-1]])
     for row, width, y in zip(rows, widths, tops, strict=True):
         if row.kind == "heading":
@@ -70,5 +70,5 @@ def forest(rows: Sequence[Row], axis: Axis, heads: Sequence[str], null: float | 
                         markersize=3,
                         color=marker["color"],
                     )
-    axis.caption(sheet, panel.left - 0.3, panel.right + 0.3, panel.x_axis(axis.ticks(panel)))
+    axis.caption(sheet, panel.left - 0.3, panel.right + 0.3, panel.x_axis(axis.ticks_across(panel)))
     return sheet.finish()

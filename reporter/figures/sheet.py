@@ -3,11 +3,9 @@
 Panels draw straight onto the `Figure`. Matplotlib's `Axes` and layout engines would take several times as long.
 """
 
-import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,12 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
-from reporter.documents.numbers import plain
-from reporter.figures.style import FONT_SIZE, GREY, INK, RULE
+from reporter.figures.style import FONT_SIZE, INK, RULE
 
 FULL_WIDTH, TEXT_WIDTH = 6.7, 5.35
 LINE = 0.125  # the height of a line of text
@@ -133,8 +129,8 @@ class Panel:
             lower = np.broadcast_to(self.ys[0] if floor is None else floor, np.shape(x))
             self.sheet.area(self.x(np.r_[x, x[::-1]]), self.y(np.r_[y, lower[::-1]]), color)
 
-    def vertical(self, x: float, **style: Any) -> None:
-        if self.xs[0] <= x <= self.xs[1]:
+    def vertical(self, x: float | None, **style: Any) -> None:
+        if x is not None and self.xs[0] <= x <= self.xs[1]:
             self.curve([x, x], self.ys, **({"color": RULE, "linewidth": 0.6} | style))
 
     def x_axis(self, ticks: Sequence[tuple[float, str]]) -> float:
@@ -156,76 +152,3 @@ class Panel:
         self.sheet.segments([self.left - TICK, self.left], places[:, None], linewidth=0.6)
         for place, (_, label) in zip(places, ticks, strict=True):
             self.sheet.text(self.left - TICK - 0.03, place - LINE / 2, label, ha="right")
-
-
-@dataclass(frozen=True)
-class Axis:
-    """How an effect is laid along the page."""
-
-    label: str
-    log: bool = False
-    percent: bool = False
-    left: str = ""  # what each side favours
-    right: str = ""
-
-    def ticks(self, panel: Panel) -> list[tuple[float, str]]:
-        most = max(2, int(panel.width / 0.45))
-        return ratio_ticks(panel.xs, most) if self.log else linear_ticks(panel.xs, most, self.percent)
-
-    def caption(self, sheet: Sheet, left: float, right: float, top: float, sides: bool = True) -> float:
-        """The label, and under it the sides. Returns where the next line would start."""
-        top = sheet.text((left + right) / 2, top, self.label, right - left, ha="center")
-        if not (self.left and sides):
-            return top
-        width = (right - left) / 2 - 0.05
-        return max(
-            sheet.text(left, top + 0.02, f"← {self.left}", width, color=GREY),
-            sheet.text(right, top + 0.02, f"{self.right}\u00a0→", width, color=GREY, ha="right"),
-        )
-
-
-def linear_ticks(limits: Range, most: int, percent: bool = False, whole: bool = False) -> list[tuple[float, str]]:
-    def ticks(count: int) -> list[tuple[float, str]]:
-        values = np.asarray(MaxNLocator(count, steps=[1, 2, 5, 10], integer=whole).tick_values(*limits), dtype=float)
-        slack = 1e-9 * (limits[1] - limits[0])
-        values = np.where(np.abs(values) < slack, 0, values)[
-            (values >= limits[0] - slack) & (values <= limits[1] + slack)
-        ]
-        return [(value, f"{plain(100 * value)}%" if percent else plain(value)) for value in values]
-
-    longest = max(len(label) for _, label in ticks(most))
-    return ticks(most if longest < 6 else max(2, most * 5 // longest))
-
-
-def ratio_ticks(limits: Range, most: int) -> list[tuple[float, str]]:
-    """Round ratios, 1 among them, as dense as leaves room for their labels."""
-    room = (limits[1] - limits[0]) / (most + 1)
-    decades = [10.0**power for power in range(-4, 5)]
-    ladders = [
-        *([step * count for count in range(1, 400)] for step in (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5)),
-        [0.25, 0.35, 0.5, 0.7, 1, 1.4, 2, 3, 4] if limits[0] > -1.6 and limits[1] < 1.6 else [],
-        [decade * digit for decade in decades for digit in (1, 2, 5)],
-        [decade * digit for decade in decades for digit in (1, 3)],
-        decades,
-    ]
-    for ladder in ladders if max(map(abs, limits)) < 10 else []:
-        ticks = [(math.log(ratio), plain(ratio)) for ratio in ladder if limits[0] <= math.log(ratio) <= limits[1]]
-        spans = len(ticks) > 1 and ticks[-1][0] - ticks[0][0] > 0.45 * (limits[1] - limits[0])
-        if spans and all(after[0] - before[0] > 0.75 * room for before, after in pairwise(ticks)):
-            return ticks
-    if limits[1] - limits[0] < 0.1:
-        return [
-            (math.log(ratio), label) for ratio, label in linear_ticks((math.exp(limits[0]), math.exp(limits[1])), most)
-        ]
-    powers = linear_ticks((limits[0] / math.log(10), limits[1] / math.log(10)), most, whole=True)
-    raised = str.maketrans("−0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", ",")
-    return [
-        (power * math.log(10), plain(10**power, 2) if abs(power) < 3 else f"10{label.translate(raised)}")
-        for power, label in powers
-    ]
-
-
-def padded(values: ArrayLike, margin: float = 0.05) -> Range:
-    lower, upper = float(np.min(values)), float(np.max(values))
-    pad = margin * (upper - lower) or 1.0
-    return lower - pad, upper + pad

@@ -8,9 +8,17 @@ from reporter.errors import quoted, suggest
 from reporter.outcomes.base import Outcome
 from reporter.outcomes.binary import Binary
 from reporter.outcomes.continuous import Continuous
+from reporter.outcomes.published import Published
+from reporter.outcomes.single_group import Mean, Proportion
 from reporter.plan.section import refusal
 
-TYPES: dict[str, type[Outcome]] = {"continuous": Continuous, "binary": Binary}
+TYPES: dict[str, type[Outcome]] = {
+    "continuous": Continuous,
+    "binary": Binary,
+    "estimate": Published,
+    "proportion": Proportion,
+    "mean": Mean,
+}
 
 
 def _by_type(entry: object) -> Outcome:

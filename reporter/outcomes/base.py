@@ -2,60 +2,108 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Annotated, ClassVar, Literal
+from functools import cached_property
+from itertools import combinations
+from typing import Any, ClassVar, Literal, NamedTuple
 
-from pydantic import BeforeValidator, Field
+import numpy as np
+from pydantic import Field
 
-from analyses.arrays import Array
+from analyses.arrays import Array, Index
 from analyses.design import Design
-from analyses.models.regression import Regression
+from analyses.models.base import Model
 from reporter import limits, measures
 from reporter.data.table import Table
 from reporter.errors import suggest
+from reporter.plan.beliefs import Link, on_model_scale
+from reporter.plan.family import Family
 from reporter.plan.priors import Prior
-from reporter.plan.section import Fault, Positive, Probability, Section, Text
+from reporter.plan.questions import OWN_UNIT, Hypothesis, Success, Threshold, hypothesis_faults
+from reporter.plan.section import Fault, Number, Positive, Section, Text
 from reporter.plan.source import Source
 
-DEFAULT_PRIORS = ("weak", "skeptical")
-OWN_UNIT = ""  # the key of a threshold that the plan gives as a bare number
-
 ModelName = Literal["unadjusted", "adjusted"]
-Threshold = Annotated[dict[str, Positive], BeforeValidator(lambda v: v if isinstance(v, dict) else {OWN_UNIT: v})]
+Size = tuple[str, float]  # a measure and a distance from no effect, both on the model's scale
+
+ROW_KEYS = frozenset({"column", *Source.model_fields})
+COMPARISON_KEYS = frozenset({"important", "family", "one_sided", "prior_odds"})
+REGRESSION_KEYS = frozenset({"adjust", "primary_model", "candidates"})
 
 
-class Success(Section):
-    prior: str | None = None
-    probability: Probability = Field(description="Give the probability to be exceeded, as in probability = 0.975.")
+class Summary(NamedTuple):
+    """Weighted rows that have the sufficient statistics which a plan states."""
+
+    arms: list[str]
+    arm: Index
+    y: Array
+    weights: Array
+
+
+class Expected(Section):
+    mean: Number = 0.0
+    sd: Positive = Field(description="Give the outcome's expected SD.")
 
 
 class Outcome(Source):
-    measure: ClassVar[str]  # of the effect, on the model's scale
-    derived: ClassVar[tuple[str, ...]] = ()  # further measures, as readers see them
+    compares: ClassVar[bool] = True  # arms with control; or else it describes a single group
+    options: ClassVar[frozenset[str]] = ROW_KEYS | COMPARISON_KEYS | REGRESSION_KEYS  # of these, the keys that apply
     roles: ClassVar[tuple[str, ...]] = ("effect", "intercept", "covariates")  # the priors that a plan may state
+    intercept_link: ClassVar[Link] = "identity"
+    needs_scale: ClassVar[bool] = False  # whether default priors depend on the outcome's unit
 
     type: str
-    column: str = Field(description="Name the column that holds the outcome.")
+    column: str | None = None
     label: Text | None = None
     unit: Text | None = None
-    better: Literal["lower", "higher"] = Field(description='Say which is better: better = "lower" or "higher".')
+    better: Literal["lower", "higher"] | None = Field(description='Say which is better: better = "lower" or "higher".')
+    expected: Expected | None = None
     important: Threshold | None = None
     adjust: list[str] = Field(default=[], max_length=limits.COVARIATES)
     primary_model: ModelName = "unadjusted"
+    candidates: Literal["all"] | list[list[str]] | None = None
     success: Success | None = None
+    one_sided: bool = False
+    prior_odds: Positive | None = None
+    hypotheses: dict[str, Hypothesis] = Field(default={}, max_length=limits.PRIORS)
     priors: dict[str, Prior] = Field(default={}, max_length=limits.PRIORS)
+    family: Family | None = None
+
+    @property
+    @abstractmethod
+    def measure(self) -> str:
+        """Of the effect, on the model's scale."""
+
+    @property
+    def derived(self) -> tuple[str, ...]:
+        """Further measures, as readers see them."""
+        return ()
 
     @abstractmethod
     def read(self, table: Table, key: str) -> Array:
         """The outcome of each row as the model takes it, NaN where it is missing. `key` is its place in the plan."""
 
     @abstractmethod
-    def model(self, design: Design, y: Array) -> Regression: ...
+    def model(self, design: Design, y: Array) -> Model: ...
 
     @abstractmethod
-    def describe(self, y: Array, weights: Array) -> dict[str, float | None]:
+    def describe(self, y: Array, weights: Array) -> dict[str, Any]:
         """What was seen in one arm."""
 
-    def objection(self, model: Regression) -> str | None:
+    @property
+    def summary(self) -> Summary | None:
+        """The data, if the plan itself holds them."""
+        return None
+
+    def placeholder(self, size: int) -> Array:
+        """Outcomes of the right kind and scale, to stand in before any are seen."""
+        return np.arange(size) // 2 % 2 * 1.0
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """What else the templates need to know of this type."""
+        return {}
+
+    def objection(self, design: Design, y: Array) -> str | None:
         """Why these data cannot be analysed, if they cannot."""
         return None
 
@@ -64,44 +112,115 @@ class Outcome(Source):
         return False
 
     @property
+    def null(self) -> float | None:
+        """The value of the effect that divides benefit from harm, on the model's scale."""
+        return 0.0
+
+    @property
+    def augmented(self) -> bool:
+        return False
+
+    @property
     def columns(self) -> list[str]:
         """Those that it reads from its own rows."""
-        return [self.column, *self.where]
+        return [*filter(None, [self.column]), *self.where]
 
     @property
     def sign(self) -> int:
         """The sign of a beneficial effect."""
         return 1 if self.better == "higher" else -1
 
-    @property
-    def prior_names(self) -> list[str]:
-        return list(self.priors or DEFAULT_PRIORS)
+    def link(self, role: str) -> Link:
+        """How a belief about a parameter maps to the model's scale."""
+        effect: Link = "log" if measures.is_log(self.measure) else "identity"
+        return (
+            self.intercept_link if role == "intercept" else effect if role in ("effect", "covariates") else "identity"
+        )
+
+    @cached_property
+    def standard_priors(self) -> dict[str, Prior]:
+        if self.family is None:
+            return {}
+        return self.family.priors(
+            on_model_scale(self.family.powered_for, self.link("effect")), measures.is_log(self.measure)
+        )
 
     @property
-    def threshold(self) -> tuple[str, float] | None:
-        """The measure of the smallest important effect, and its size, both on the model's scale."""
-        for name, value in (self.important or {}).items():
+    def stated_priors(self) -> dict[str, Prior]:
+        return self.priors | self.standard_priors
+
+    @property
+    def prior_names(self) -> list[str]:
+        return list(self.stated_priors) or ["weak", "skeptical"][: 1 + self.compares]
+
+    @property
+    def candidate_sets(self) -> list[list[str]]:
+        if self.candidates == "all":
+            return [list(each) for size in range(len(self.adjust) + 1) for each in combinations(self.adjust, size)]
+        return self.candidates or []
+
+    def size(self, threshold: dict[str, float] | None) -> Size | None:
+        for name, value in (threshold or {}).items():
             measure = name or self.measure
             return measures.modelled(measure), abs(measures.to_modelled(value, measure))
         return None
 
     def faults(self) -> Iterator[Fault]:
+        if inapplicable := sorted(self.model_fields_set & (Outcome.options - self.options)):
+            yield from ((key, f'does not apply to type = "{self.type}". Remove it.') for key in inapplicable)
+            return
+        if self.summary:
+            for key in sorted(self.model_fields_set & (ROW_KEYS | REGRESSION_KEYS)):
+                yield key, "needs rows of data, but this outcome is given as summaries. Remove one or the other."
         yield from self._threshold_faults("important", self.important)
-        if self.primary_model == "adjusted" and not self.adjust:
-            yield "primary_model", "needs covariates. List them under `adjust`."
+        yield from self._threshold_faults("success.margin", self.success.margin if self.success else None)
+        yield from self._covariate_faults()
+        yield from hypothesis_faults(self.hypotheses)
+        if faults := list(self._value_faults()):
+            yield from faults
+            return
+        yield from self._prior_faults()
+
+    def _covariate_faults(self) -> Iterator[Fault]:
+        if not self.adjust and (self.primary_model == "adjusted" or self.candidates):
+            yield "adjust", "is missing. List the covariates that `primary_model` or `candidates` needs."
+        elif self.candidates == "all" and 2 ** len(self.adjust) > limits.CANDIDATES:
+            yield "candidates", f'"all" gives more than the limit of {limits.CANDIDATES} models. List the sets instead.'
+        elif self.candidates is not None:
+            sets = {frozenset(each) for each in self.candidate_sets}
+            if not 2 <= len(sets) == len(self.candidate_sets) <= limits.CANDIDATES:
+                yield "candidates", f"needs 2 to {limits.CANDIDATES} different lists of covariates."
+            for name in sorted(frozenset().union(*sets) - set(self.adjust)):
+                yield "candidates", f"`{name}` is not under `adjust`. {suggest(name, self.adjust)}"
+
+    def _value_faults(self) -> Iterator[Fault]:
+        """Values of the effect that its scale does not have."""
+        values = [(f"hypotheses.{name}", v) for name, h in self.hypotheses.items() for v in (h.above, h.below, h.equal)]
+        for key, value in [*values, ("family.powered_for", self.family.powered_for if self.family else None)]:
+            try:
+                effect = None if value is None else on_model_scale(value, self.link("effect"))
+            except ValueError as error:
+                yield key, f"{error}."
+                continue
+            if key.startswith("family") and effect is not None and effect * self.sign <= 0:
+                yield key, f"must be a benefit: {self.better} than {measures.null(measures.shown(self.measure)):g}."
+
+    def _prior_faults(self) -> Iterator[Fault]:
         if self.success and self.success.prior and self.success.prior not in self.prior_names:
-            yield (
-                "success.prior",
-                f"is not one of this outcome's priors. {suggest(self.success.prior, self.prior_names)}",
-            )
+            yield "success.prior", f"is not a prior of this outcome. {suggest(self.success.prior, self.prior_names)}"
         for name, prior in self.priors.items():
-            for role in prior.by_role.keys() - set(self.roles):
-                yield f"priors.{name}", f"a {self.type} outcome has no {role.replace('_', ' ')}. Remove that prior."
-            for column in prior.coefficients.keys() - set(self.adjust):
+            for role in sorted(prior.by_role.keys() - set(self.roles)):
+                yield f"priors.{name}", f"this outcome's model has no {role.replace('_', ' ')}. Remove that prior."
+            for column in sorted(prior.coefficients.keys() - set(self.adjust)):
                 yield f"priors.{name}.coefficients.{column}", f"is not under `adjust`. {suggest(column, self.adjust)}"
-        labels = [prior.label or name.replace("_", " ") for name, prior in self.priors.items()]
-        if len(set(labels)) < len(labels):
-            yield "priors", "two priors have the same label. Give each its own."
+            for key, role, stated in prior.entries:
+                try:
+                    stated.resolve(key, self.link(role), 1)
+                except ValueError as error:
+                    yield f"priors.{name}.{key}", f"{error}."
+        labels = [prior.label or name.replace("_", " ") for name, prior in self.stated_priors.items()]
+        if len(set(labels)) < len(self.priors) + len(self.standard_priors):
+            yield "priors", "two priors have the same name or label. Give each its own."
 
     def _threshold_faults(self, key: str, threshold: dict[str, float] | None) -> Iterator[Fault]:
         if threshold is None:
@@ -110,11 +229,11 @@ class Outcome(Source):
         if len(threshold) != 1:
             yield key, "takes one threshold."
         for name, value in threshold.items():
-            if name == OWN_UNIT and self.measure != "mean_difference":
+            if name == OWN_UNIT and (measures.is_log(self.measure) or self.derived):
                 yield key, f"must name its measure, as in {{ {known[0]} = {value:g} }}. Use one of {', '.join(known)}."
             elif name and name not in known:
                 yield f"{key}.{name}", f"is not a measure of this outcome. {suggest(name, known)}"
-            elif name in measures.PERCENTAGES and value >= 1:
-                yield f"{key}.{name}", f"is a proportion: write {value / 100:g} for {value:g} percentage points."
+            elif (name or self.measure) in measures.PERCENTAGES and value >= 1:
+                yield key, f"is a proportion: write {value / 100:g} for {value:g} percentage points."
             elif measures.is_ratio(name) and value == 1:
                 yield f"{key}.{name}", "must differ from 1, at which the arms are alike."

@@ -1,31 +1,102 @@
-"""An event that did or did not happen, analysed by logistic regression."""
+"""An event that did or did not happen, analysed by logistic regression or as a risk ratio."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from analyses.arrays import Array
 from analyses.design import Design
+from analyses.models.base import Model
 from analyses.models.logistic import Logistic
-from analyses.models.regression import Regression
+from analyses.models.relative_risk import RelativeRisk
 from reporter.data.table import Table
-from reporter.outcomes.base import Outcome
-from reporter.plan.section import Value
+from reporter.outcomes.base import Outcome, Summary
+from reporter.plan.section import Count, Fault, Section, Value
 
 
-class Binary(Outcome):
-    measure = "log_odds_ratio"
-    derived = ("risk_ratio", "risk_difference")
+class Tally(Section):
+    events: Count
+    total: Annotated[Count, Field(ge=1)]
 
-    event: Value = Field(description='Name the value that marks the event, as in event = 1 or event = "yes".')
+    def faults(self) -> Iterator[Fault]:
+        if self.events > self.total:
+            yield "events", f"is {self.events}, above the total of {self.total}. Correct one of them."
+
+
+def rows_with(groups: dict[str, Tally]) -> Summary:
+    weights = np.array([count for g in groups.values() for count in (g.total - g.events, g.events)], dtype=float)
+    cells = np.flatnonzero(weights)
+    return Summary(list(groups), cells // 2, cells % 2 * 1.0, weights[cells])
+
+
+class Events(Outcome):
+    """What a comparison of risks and a single proportion share."""
+
+    event: Value | None = Field(default=None, validate_default=True)
+
+    @field_validator("event")
+    @classmethod
+    def _needed_for_rows(cls, event: str | None, info: ValidationInfo) -> str | None:
+        if event is None and info.data.get("column"):
+            raise ValueError('is missing. Name the value that marks the event, as in event = 1 or event = "yes"')
+        return event
 
     def read(self, table: Table, key: str) -> Array:
-        return table.column(self.column, f"{key}.column").indicator(self.event, f"{key}.event")
+        return table.column(str(self.column), f"{key}.column").indicator(str(self.event), f"{key}.event")
 
-    def model(self, design: Design, y: Array) -> Regression:
-        return Logistic(design, y)
-
-    def describe(self, y: Array, weights: Array) -> dict[str, float | None]:
+    def describe(self, y: Array, weights: Array) -> dict[str, Any]:
         return {"events": round(float(y @ weights)), "proportion": float(np.average(y, weights=weights))}
 
+
+class Binary(Events):
+    intercept_link = "logit"
+
+    counts: Annotated[dict[str, Tally], Field(min_length=2)] | None = None
+    ratio: Literal["odds_ratio", "risk_ratio"] = Field(default="odds_ratio", alias="measure")
+    data_augmentation: bool = False
+
+    @property
+    def measure(self) -> str:
+        return f"log_{self.ratio}"
+
+    @property
+    def derived(self) -> tuple[str, ...]:
+        return "risk_ratio" if self.ratio == "odds_ratio" else "odds_ratio", "risk_difference"
+
+    @property
+    def summary(self) -> Summary | None:
+        return rows_with(self.counts) if self.counts else None
+
+    @property
+    def augmented(self) -> bool:
+        return self.data_augmentation
+
+    def model(self, design: Design, y: Array) -> Model:
+        return Logistic(design, y) if self.ratio == "odds_ratio" else RelativeRisk(design, y)
+
+    def objection(self, design: Design, y: Array) -> str | None:
+        if self.ratio == "risk_ratio" and design.arms > 2:
+            return (
+                'has over two arms, and measure = "risk_ratio" takes two. The odds ratio model also reports risk ratios'
+            )
+        return None
+
     def is_uninformative(self, y: Array) -> bool:
-        return bool(np.ptp(y) == 0)
+        return bool(np.ptp(y) == 0) and not (self.ratio == "risk_ratio" and y[0])
+
+    def faults(self) -> Iterator[Fault]:
+        yield from super().faults()
+        if self.ratio == "risk_ratio":
+            if self.adjust or self.data_augmentation:
+                yield (
+                    "measure",
+                    "goes with neither `adjust` nor `data_augmentation`. The default also reports a risk ratio.",
+                )
+            for name, prior in self.priors.items():
+                if prior.intercept and not prior.intercept.centered:
+                    yield f"priors.{name}.intercept", "is here on the arms' average log odds. Add centered = true."
+        for name, prior in self.priors.items():
+            if self.data_augmentation and prior.effect and prior.effect.dist != "normal":
+                yield f"priors.{name}.effect", "must be normal for `data_augmentation`."

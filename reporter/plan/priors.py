@@ -3,14 +3,26 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from analyses.distributions import Beta, Distribution, Gamma, Half, InverseGammaVariance, Normal, StudentT
 from reporter.errors import listed, quoted
+from reporter.plan.beliefs import Belief, Link
 from reporter.plan.section import Fault, Number, Positive, Section, Text
 
 Family = Literal[
-    "normal", "student_t", "cauchy", "inverse_gamma", "half_normal", "half_t", "half_cauchy", "uniform", "exponential"
+    "normal",
+    "student_t",
+    "cauchy",
+    "inverse_gamma",
+    "half_normal",
+    "half_t",
+    "half_cauchy",
+    "uniform",
+    "exponential",
+    "beta",
 ]
 
 
@@ -37,6 +49,7 @@ FORMS = (
     Form("half_cauchy", ("scale",), lambda scale: Half(StudentT(1, 0, scale))),
     Form("uniform", ("lower", "upper"), lambda lower, upper: Beta(1, 1, lower, upper)),
     Form("uniform", ("upper",), lambda upper: Beta(1, 1, 0, upper)),
+    Form("beta", ("alpha", "beta"), Beta),
     Form("exponential", ("mean",), lambda mean: Gamma(1, mean)),
     Form("exponential", ("rate",), lambda rate: Gamma(1, 1 / rate)),
 )
@@ -44,45 +57,62 @@ ON_COEFFICIENTS: tuple[Family, ...] = ("normal", "student_t", "cauchy")
 ON_SPREADS: tuple[Family, ...] = ("half_normal", "half_t", "half_cauchy", "uniform", "exponential")
 
 
-class Stated(Section):
-    """One distribution."""
+# The power of the unit that each key carries, for autoscaling
+POWERS = {"sd": 1, "variance": 2, "scale": 1, "lower": 1, "upper": 1, "rate": -1}
+
+
+class Stated(Belief):
+    """One distribution, by its parameters or by a belief."""
 
     dist: Family = "normal"
     mean: Number | None = None
     sd: Positive | None = None
     variance: Positive | None = None
-    df: Positive | None = None
+    df: Annotated[float, Field(ge=1, lt=1e6)] | None = None
     location: Number | None = None
     scale: Positive | None = None
     shape: Positive | None = None
     rate: Positive | None = None
     lower: Number | None = None
     upper: Positive | None = None
+    alpha: Positive | None = None
+    beta: Positive | None = None
     centered: bool = False
+    autoscale: bool = False
 
-    @property
-    def form(self) -> Form | None:
-        keys = self.model_fields_set - {"dist", "centered"}
-        return next((form for form in FORMS if form.family == self.dist and set(form.keys) == keys), None)
-
-    def faults(self) -> Iterator[Fault]:
-        if self.form is None:
-            ways = "; or ".join(", ".join(form.keys) for form in FORMS if form.family == self.dist)
-            yield "", f"a {self.dist} prior takes exactly these keys: {ways}."
-        elif self.dist == "uniform" and not 0 <= (self.lower or 0) < (self.upper or 0):
-            yield "lower", "must be at least 0, and below `upper`."
-        elif self.dist == "exponential" and self.mean is not None and self.mean <= 0:
-            yield "mean", "must be greater than 0."
-        elif self.df is not None and self.df < 1:
-            yield "df", "must be at least 1, which gives the Cauchy distribution."
-
-    @property
-    def parameters(self) -> dict[str, float]:
-        return {key: getattr(self, key) for key in self.form.keys} if self.form else {}
-
-    def distribution(self) -> Distribution:
-        assert self.form is not None
-        return self.form.build(*self.parameters.values())
+    def resolve(self, key: str, link: Link, unit: float) -> tuple[Form, dict[str, float]]:
+        """The form and its values, for the prior under `key`. `unit` multiplies the spread, if it is autoscaled."""
+        spreads = {"residual_variance": ("inverse_gamma",)}.get(
+            key, ON_SPREADS if key.endswith("_sd") and "." not in key else ()
+        )
+        families = ("beta",) if link == "proportion" else spreads or ON_COEFFICIENTS
+        family = "beta" if link == "proportion" and "dist" not in self.model_fields_set else self.dist
+        if family not in families:
+            raise ValueError(f"`dist` cannot be {quoted(family)} here. Use {listed([*map(quoted, families)])}")
+        if self.centered and key != "intercept":
+            raise ValueError("`centered` applies only to the intercept. Remove it")
+        keys = self.model_fields_set - {"dist", "centered", "autoscale"}
+        forms = [form for form in FORMS if form.family == family]
+        if keys & set(Belief.model_fields):
+            if spreads or self.autoscale or keys - set(Belief.model_fields) != ({"df"} & set(forms[0].keys)):
+                raise ValueError(
+                    "a belief takes no parameters but a t's `df`, and suits neither a spread nor `autoscale`"
+                )
+            fitted = self.fitted(link, 1 if family == "cauchy" else self.df)
+            return forms[0], dict(zip(forms[0].keys, [*filter(None, [self.df]), *fitted], strict=True))
+        form = next((form for form in forms if set(form.keys) == keys), None)
+        if form is None:
+            raise ValueError(
+                f"a {family} prior takes exactly these keys: {'; or '.join(', '.join(f.keys) for f in forms)}"
+            )
+        if family == "uniform" and not 0 <= (self.lower or 0) < (self.upper or 0):
+            raise ValueError("`lower` must be at least 0, and below `upper`")
+        if family == "exponential" and self.mean is not None and self.mean <= 0:
+            raise ValueError("`mean` must be greater than 0")
+        if family == "beta" and self.autoscale:
+            raise ValueError("a beta prior has no scale to adjust. Remove `autoscale`")
+        powers = POWERS | {"exponential": {"mean": 1}, "inverse_gamma": {"scale": 2}}.get(family, {})
+        return form, {name: getattr(self, name) * unit ** (self.autoscale * powers.get(name, 0)) for name in form.keys}
 
 
 class Prior(Section):
@@ -98,21 +128,21 @@ class Prior(Section):
     residual_variance: Stated | None = None
 
     @property
+    def entries(self) -> list[tuple[str, str, Stated]]:
+        """Each stated prior with its key and its role, those for single covariates first."""
+        own = [(f"coefficients.{name}", "covariates", stated) for name, stated in self.coefficients.items()]
+        return own + [(key, key.replace("variance", "sd"), value) for key, value in self if isinstance(value, Stated)]
+
+    @property
     def by_role(self) -> dict[str, Stated]:
-        roles = {key: value for key, value in self if isinstance(value, Stated)}
-        if variance := roles.pop("residual_variance", None):
-            roles["residual_sd"] = variance
-        return roles
+        return {role: stated for _, role, stated in self.entries}
+
+    def entry(self, role: str, column: str | None) -> tuple[str, Stated] | None:
+        for key, own_role, stated in self.entries:
+            if own_role == role and ("." not in key or key == f"coefficients.{column}"):
+                return key, stated
+        return None
 
     def faults(self) -> Iterator[Fault]:
         if self.residual_sd and self.residual_variance:
             yield "residual_sd", "and `residual_variance` describe the same parameter. Keep one."
-        entries = {key: value for key, value in self if isinstance(value, Stated)}
-        for key, stated in (
-            entries | {f"coefficients.{name}": each for name, each in self.coefficients.items()}
-        ).items():
-            families = {"residual_variance": ("inverse_gamma",), "residual_sd": ON_SPREADS}.get(key, ON_COEFFICIENTS)
-            if stated.dist not in families:
-                yield f"{key}.dist", f"cannot be {quoted(stated.dist)} here. Use {listed([*map(quoted, families)])}."
-            if stated.centered and key != "intercept":
-                yield f"{key}.centered", "applies only to the intercept. Remove it."

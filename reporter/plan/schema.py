@@ -7,6 +7,7 @@ from pydantic import Field
 
 from reporter import limits
 from reporter.outcomes import AnyOutcome
+from reporter.plan.diagnostic import DiagnosticTest
 from reporter.plan.section import Fault, Section, Text, Value, Values
 from reporter.plan.source import Source, Variable
 
@@ -70,8 +71,13 @@ class Prose(Section):
     funding: str | None = None
 
 
+class Target(Section):
+    participants: Annotated[int, Field(ge=8, le=limits.ROWS)]
+
+
 class Monitoring(Section):
     enrolled: str | None = None
+    target: Target | None = None
 
 
 class Plan(Section):
@@ -79,13 +85,12 @@ class Plan(Section):
     report: Report = Report()
     mcmc: Mcmc = Mcmc()
     data: Data = Data()
-    arms: Arms = Field(description="Add [arms] with the `column` that holds the arm, and its `control` value.")
+    arms: Arms | None = None
     variables: dict[str, Variable] = {}
     text: Prose = Prose()
     monitoring: Monitoring = Monitoring()
-    outcomes: dict[str, AnyOutcome] = Field(
-        min_length=1, max_length=limits.OUTCOMES, description="Add an outcome, as in [outcomes.pain]."
-    )
+    outcomes: dict[str, AnyOutcome] = Field(default={}, max_length=limits.OUTCOMES)
+    diagnostic_tests: dict[str, DiagnosticTest] = Field(default={}, max_length=limits.OUTCOMES)
 
     @property
     def baseline(self) -> list[str]:
@@ -100,7 +105,12 @@ class Plan(Section):
             *(n for each in outcomes if (each.file, each.sheet) == (file, sheet) for n in each.columns),
         ]
         if file is None and sheet is None:
-            names += [self.arms.column, self.monitoring.enrolled, *self.data.where, *self.baseline]
+            names += [
+                self.arms.column if self.arms else None,
+                self.monitoring.enrolled,
+                *self.data.where,
+                *self.baseline,
+            ]
             names += [name for outcome in outcomes for name in outcome.adjust]
         return {name for name in names if name is not None}
 
@@ -108,5 +118,12 @@ class Plan(Section):
         for key, outcome in self.outcomes.items():
             if outcome.is_separate and self.data.id is None:
                 yield "data.id", f"is missing. Name the column on which the rows of outcomes.{key} are joined."
-        if self.arms.column is None:
-            yield "arms.column", "is missing. Name the column that holds each participant's arm."
+            if outcome.compares and self.arms is None:
+                yield "arms", "is missing. Add [arms] with the `column` that holds the arm, and its `control` value."
+            if self.arms and not outcome.compares:
+                yield (
+                    f"outcomes.{key}.type",
+                    "describes a single group. Remove [arms], or choose a type that compares arms.",
+                )
+        if not self.outcomes and not self.diagnostic_tests:
+            yield "outcomes", "is missing. Add an outcome, as in [outcomes.pain]."

@@ -37,6 +37,7 @@ Values = Annotated[list[str], PlainValidator(lambda v: [_value(each) for each in
 Text = Annotated[str, AfterValidator(_text)]
 Number = Annotated[float, Field(gt=-1e30, lt=1e30)]
 Positive = Annotated[float, Field(gt=0, lt=1e30)]
+Count = Annotated[int, Field(ge=0, le=10**10)]
 Probability = Annotated[float, Field(gt=0, lt=1)]
 
 EXPECTED = {

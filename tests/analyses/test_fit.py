@@ -7,11 +7,11 @@ import pytest
 from scipy import special, stats
 
 from analyses import hamiltonian, mcmc
-from analyses.density import Density
 from analyses.design import Design
 from analyses.distributions import Beta, Gamma, Half, InverseGammaVariance, Normal, StudentT
 from analyses.errors import EngineError
 from analyses.fit import fit
+from analyses.integration import integrate
 from analyses.joint import Joint
 from analyses.models.linear import Linear
 from analyses.models.logistic import Logistic
@@ -38,7 +38,7 @@ def assert_matches(effect, grid, log_likelihood):
     assert effect.posterior.quantile(np.array([0.025, 0.5, 0.975])) == pytest.approx(quantiles, abs=0.005 * sd)
     assert effect.posterior.below(0) == pytest.approx(np.interp(0, grid, cdf / cdf[-1]), abs=0.0005)
     log_bayes_factor = np.log(cdf[-1]) + log_posterior.max() - np.interp(0, grid, log_likelihood)
-    assert effect.log_bayes_factor == pytest.approx(log_bayes_factor, abs=0.01)
+    assert effect.log_evidence - effect.curve.at(0) == pytest.approx(log_bayes_factor, abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -130,8 +130,12 @@ def test_a_wrong_integral_is_caught_by_the_chains():
     result = fitted(table((20, 100), (10, 100)))
     right = result.effects[1].posterior
     wrong = replace(right, x=right.x + 0.3 * right.spread)
-    assert isinstance(wrong, Density)
     with pytest.raises(EngineError, match="standard errors from the integrated posterior"):
         mcmc.sample(
-            result.joint, result.effects[1].integration, {1: wrong}, mcmc.Settings(), 2000, np.random.default_rng(0)
+            result.joint,
+            integrate(result.joint, 1, [result.joint.priors[1]]),
+            {1: wrong},
+            mcmc.Settings(),
+            2000,
+            np.random.default_rng(0),
         )

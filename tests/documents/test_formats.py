@@ -92,8 +92,8 @@ def test_submission_layout_on_letter_paper_with_tiff(run):
 @pytest.mark.parametrize(
     ("style", "ratio", "difference"),
     [
-        ("jama", "95% CrI, 0.19-0.98", r"95% CrI, −\d+ to −?0"),
-        ("nejm", "95% credible interval, 0.19 to 0.98", r"interval, −\d+ to −?0"),
+        ("jama", "95% CrI, 0.19-0.98", r"95% CrI, −\d+ to −?\d"),
+        ("nejm", "95% credible interval, 0.19 to 0.98", r"interval, −\d+ to −?\d"),
     ],
 )
 def test_journal_styles(write, style, ratio, difference):

@@ -4,10 +4,13 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
+import reporter
 from reporter.cli import main
-from tests.support import ROOT, read_page, text_of
+from reporter.demo_trial import demo_files
+from tests.support import ROOT, assert_sound, read_page, text_of
 
 
 def blocks(page):
@@ -36,3 +39,28 @@ def test_the_tutorial(tmp_path, monkeypatch):
     quoted = re.search(r"^> (.*)", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.MULTILINE)[1]
     assert quoted in text_of(read_page(Path("output/walking/manuscript.html")))
     assert Path("output/walking/manuscript.docx").is_file()
+
+
+EXAMPLES = re.findall(
+    r"^### ([^\n]*)\n.*?^```toml\n(.*?)^```\n\n((?:> [^\n]*\n)+)",
+    (ROOT / "docs/examples.md").read_text(encoding="utf-8"),
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def test_every_example_is_found():
+    assert len(EXAMPLES) == len(blocks("examples.md")) - 1 > 10
+
+
+@pytest.mark.parametrize(("plan", "quotation"), [pytest.param(*rest, id=title) for title, *rest in EXAMPLES])
+def test_a_worked_example(tmp_path, plan, quotation):
+    for name, content in demo_files().items():
+        (tmp_path / name).write_bytes(content)
+    head = blocks("examples.md")[0][1] if "column =" in plan else '[study]\ntitle = "An example"\n'
+    (tmp_path / "plan.toml").write_text(head + plan, encoding="utf-8")
+    job = "priors" if "# reporter priors" in plan else "manuscript"
+    getattr(reporter, job)(tmp_path / "plan.toml", out=tmp_path, formats="html")
+    page = read_page(tmp_path / f"{job}.html")
+    assert_sound(page)
+    for passage in " ".join(line[2:] for line in quotation.splitlines()).split(" … "):
+        assert passage in text_of(page)

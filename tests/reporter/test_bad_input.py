@@ -18,7 +18,7 @@ ROWS = measurements(20)
             ["priors.a.effect", "mean, sd; or mean, variance"],
         ),
         (continuous("priors.a.effect = [0, 1]"), ["priors.a.effect", "must be a table"]),
-        (continuous("priors.a.residual_sd = { mean = 0, sd = 1 }"), ["residual_sd.dist", "half_normal"]),
+        (continuous("priors.a.residual_sd = { mean = 0, sd = 1 }"), ["priors.a.residual_sd", "half_normal"]),
         (continuous("priors.a.effect = { mean = nan, sd = 1 }"), ["effect.mean", "finite"]),
         (continuous("success = { prior = 'week', probability = 0.9 }"), ["success.prior", '"weak"']),
         (continuous(better="less"), ["outcomes.y.better", '"lower" or "higher"']),

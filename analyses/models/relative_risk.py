@@ -1,0 +1,53 @@
+"""Two risks, with the log risk ratio as the effect.
+
+The intercept is the average of the two log odds (the odds product of Richardson, Robins and Wang, 2017). Every pair of
+values then gives two valid risks, so the prior on the risk ratio is never truncated.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from analyses.arrays import Array
+from analyses.models.base import Derived
+from analyses.models.logistic import Logistic
+
+
+@dataclass(frozen=True, eq=False)
+class RelativeRisk(Logistic):
+    @cached_property
+    def as_written(self) -> Array:
+        return np.eye(2)
+
+    def _log_odds(self, theta: Array) -> Array:
+        """Points by arms. Solved for the arm at higher risk, in a form that loses no digits near 0 or 1."""
+        average, effect = np.clip(theta[:, 0], -300, 300), theta[:, 1]
+        ratio = np.exp(-np.minimum(np.abs(effect), 600))
+        half_gap = (1 - ratio) / 2
+        log_higher = (
+            np.log(half_gap + np.sqrt(half_gap**2 + ratio * np.exp(-2 * average))) + 2 * average - np.log(ratio)
+        )
+        higher_is_treated = effect > 0
+        treated = np.where(higher_is_treated, log_higher, 2 * average - log_higher)
+        return np.column_stack([2 * average - treated, treated])
+
+    def split(self, theta: Array) -> tuple[Array, Array]:
+        return self._log_odds(theta)[:, self.design.arm], theta[:, 2:]
+
+    def gradient(self, theta: Array) -> Array:
+        by_row = self.scores(*self.split(theta), self.design.weights)[0] * self.design.weights
+        control, treated = (by_row @ self.design.membership).T
+        # A log odds changes by 1 / (1 - risk) for each unit of log risk; the two sum to twice the intercept.
+        spared = self.expectation(-self._log_odds(theta), theta).T
+        total = spared.sum(axis=0)
+        return np.column_stack([2 * (control * spared[1] + treated * spared[0]) / total, (treated - control) / total])
+
+    def standardized(self, theta: Array) -> Array:
+        return self.expectation(self._log_odds(theta), theta)
+
+    def derived(self, theta: Array) -> dict[Derived, Array]:
+        return {
+            Derived("risk_difference", 1): np.diff(self.standardized(theta))[:, 0],
+            Derived("log_odds_ratio", 1): np.diff(self._log_odds(theta))[:, 0],
+        }

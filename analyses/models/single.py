@@ -1,0 +1,114 @@
+"""Models with one parameter and no other to integrate out: a published estimate, a mean and a proportion."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from analyses.arrays import Array, logistic
+from analyses.classical import wald
+from analyses.distributions import Beta, Distribution, Normal, StudentT
+from analyses.models.base import Classical, Forecast, Model, Parameter
+
+
+class Single(Model):
+    @property
+    @abstractmethod
+    def knots(self) -> Array:
+        """Values that span all that any prior could make plausible, dense where the likelihood is high."""
+
+    def conjugate(self, prior: Distribution) -> tuple[Distribution, float] | None:
+        """The posterior and the log marginal likelihood, where a formula gives them."""
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Location(Single):
+    """An estimate with its standard error. With finite `df`, that error was itself estimated from normal data."""
+
+    estimate: float
+    se: float
+    default: Normal
+    unit: float
+    df: float | None = None
+    arm: int | None = None
+
+    @property
+    def _error(self) -> Distribution:
+        return Normal(0, self.se) if self.df is None else StudentT(self.df, 0, self.se)
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return (Parameter("effect", self.default, self.estimate, self.se, arm=self.arm),)
+
+    @property
+    def scale(self) -> float:
+        return self.unit
+
+    @property
+    def knots(self) -> Array:
+        return self.estimate + self.se * np.sinh(np.linspace(-16, 16, 129))
+
+    def log_likelihood(self, theta: Array) -> Array:
+        return self._error.logpdf(theta[:, 0] - self.estimate)
+
+    def gradient(self, theta: Array) -> Array:
+        return self._error.score(theta - self.estimate)
+
+    def conjugate(self, prior: Distribution) -> tuple[Distribution, float] | None:
+        if self.df is not None or not isinstance(prior, Normal):
+            return None
+        marginal = Normal(prior.mean, float(np.hypot(prior.sd, self.se)))
+        weight = (prior.sd / marginal.sd) ** 2
+        posterior = Normal(prior.mean + weight * (self.estimate - prior.mean), self.se * weight**0.5)
+        return posterior, float(marginal.logpdf(np.asarray(self.estimate)))
+
+    def classical(self, level: float) -> list[Classical | None]:
+        return [wald(self.estimate, self.se, self._error.central(level)[1] / self.se)]
+
+    def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
+        return Forecast(theta[:, 0] + self._error.quantile(rng.random(len(theta))), theta[:, 0])
+
+
+@dataclass(frozen=True, eq=False)
+class Binomial(Single):
+    events: int
+    total: int
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return (Parameter("effect", Beta(1, 1), (self.events + 1) / (self.total + 2), self.total**-0.5),)
+
+    @property
+    def scale(self) -> float:
+        return 1.0
+
+    @property
+    def knots(self) -> Array:
+        likely = Beta(self.events + 1, self.total - self.events + 1).quantile(special.ndtr(np.linspace(-6, 6, 25)))
+        return np.union1d(likely, logistic(np.linspace(-28, 28, 57)))
+
+    def log_likelihood(self, theta: Array) -> Array:
+        return special.xlogy(self.events, theta[:, 0]) + special.xlog1py(self.total - self.events, -theta[:, 0])
+
+    def gradient(self, theta: Array) -> Array:
+        return self.events / theta - (self.total - self.events) / (1 - theta)
+
+    def conjugate(self, prior: Distribution) -> tuple[Distribution, float] | None:
+        if not isinstance(prior, Beta):
+            return None
+        posterior = Beta(prior.alpha + self.events, prior.beta + self.total - self.events)
+        return posterior, float(
+            special.betaln(posterior.alpha, posterior.beta) - special.betaln(prior.alpha, prior.beta)
+        )
+
+    def classical(self, level: float) -> list[Classical | None]:
+        """With the exact interval of Clopper and Pearson."""
+        share, others = self.events / self.total, self.total - self.events
+        lower = Beta(self.events, others + 1).central(level)[0] if self.events else 0.0
+        upper = Beta(self.events + 1, others).central(level)[1] if others else 1.0
+        return [Classical(share, (share * (1 - share) / self.total) ** 0.5, (lower, upper))]
+
+    def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
+        return Forecast(rng.binomial(self.total, theta[:, 0]) / self.total, theta[:, 0])

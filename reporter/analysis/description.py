@@ -1,0 +1,59 @@
+"""The record of an outcome apart from its results: what was planned, and what was observed."""
+
+from collections.abc import Sequence
+
+from reporter import measures, results
+from reporter.analysis.baseline import observed_decimals
+from reporter.analysis.estimates import Summary, shown_threshold
+from reporter.data.sets import AnalysisSet, Endpoint
+
+
+def describe_outcome(
+    endpoint: Endpoint, arms: list[str], priors: Sequence[results.Prior], summary: Summary, planned: bool
+) -> results.Outcome:
+    outcome = endpoint.plan
+    success = outcome.success and results.Criterion(
+        prior=outcome.success.prior or outcome.prior_names[0],
+        probability=outcome.success.probability,
+        aim=outcome.success.aim,
+        margin=shown_threshold(outcome, outcome.size(outcome.success.margin)),
+    )
+    return results.Outcome(
+        key=endpoint.key,
+        type=outcome.type,
+        label=endpoint.label,
+        unit=endpoint.unit,
+        better=outcome.better,
+        measure=measures.shown(outcome.measure),
+        derived=list(outcome.derived),
+        summary=summary,
+        decimals=observed_decimals(endpoint.sets[0].model.scale),
+        from_rows=outcome.summary is None,
+        details=outcome.details,
+        benchmark=None if outcome.compares else outcome.null,
+        important=shown_threshold(outcome, outcome.size(outcome.important)),
+        success=success,
+        one_sided=outcome.one_sided,
+        prior_odds=outcome.prior_odds,
+        powered_for=outcome.family.powered_for if outcome.family else None,
+        covariates=[covariate.label for covariate in endpoint.covariates],
+        primary_model=outcome.primary_model,
+        sets=[_describe_set(endpoint, each, arms, planned) for each in endpoint.sets],
+        priors=list(priors),
+    )
+
+
+def _describe_set(endpoint: Endpoint, analysis_set: AnalysisSet, arms: list[str], planned: bool) -> results.AnalysisSet:
+    design, observed = analysis_set.design, []
+    for arm in range(design.arms if design.size and not planned else 0):
+        y, weights = analysis_set.y[design.arm == arm], design.weights[design.arm == arm]
+        values = endpoint.plan.describe(y, weights)
+        observed.append(results.Observed(arm=arms[arm] if arms else None, n=round(weights.sum()), values=values))
+    return results.AnalysisSet(
+        model=analysis_set.name,
+        n=round(design.size) or None,
+        observed=observed,
+        no_outcome=analysis_set.no_outcome.tolist(),
+        no_covariate=analysis_set.no_covariate.tolist(),
+        left_out=int(analysis_set.no_outcome.sum() + analysis_set.no_covariate.sum()),
+    )
