@@ -1,18 +1,21 @@
 """Maximum likelihood, for the classical estimate that stands beside each posterior."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
+from analyses.arrays import Array
 from analyses.distributions import Normal
 from analyses.joint import Joint
 from analyses.models.base import Classical, Model
-from analyses.newton import maximize
+from analyses.newton import Ellipsoids, Target, maximize
 
 # A ridge this much wider than the default priors moves no finite estimate by a printed digit, and keeps Newton's method
 # stable where an estimate is infinite. Such an estimate shows as a standard error of the ridge's own size.
 RIDGE = 1e3
+BOUNDED_SPREAD = 0.03  # so the ridge's SD is 30 on a log or logit scale
 UNBOUNDED = 20
 
 
@@ -20,22 +23,39 @@ def wald(estimate: float, se: float, critical: float) -> Classical:
     return Classical(float(estimate), float(se), (float(estimate - critical * se), float(estimate + critical * se)))
 
 
+@dataclass(frozen=True)
+class _Ridged:
+    target: Target
+    center: Array
+    sds: Array
+
+    def log_density(self, u: Array) -> Array:
+        return np.asarray(self.target.log_density(u) - (((u - self.center) / self.sds) ** 2).sum(axis=1) / 2)
+
+    def gradient(self, u: Array) -> Array:
+        return self.target.gradient(u) - (u - self.center) / self.sds**2
+
+
+def wald_at_peak(
+    target: Target, start: Ellipsoids, spreads: Array, written: Array, level: float
+) -> list[Classical | None]:
+    """Wald intervals for `written` times the parameters; None for one that separation sends to infinity."""
+    peak = maximize(_Ridged(target, start.center, RIDGE * spreads), start, tolerance=1e-13)
+    errors, critical = np.linalg.norm(written @ peak.root[0], axis=1), float(special.ndtri((1 + level) / 2))
+    return [
+        wald(estimate, se, critical) if se < limit else None
+        for estimate, se, limit in zip(
+            written @ peak.center[0], errors, UNBOUNDED * np.abs(written) @ spreads, strict=True
+        )
+    ]
+
+
 def maximum_likelihood(
     model: Model, level: float, penalties: Mapping[int, Normal] | None = None
 ) -> list[Classical | None]:
-    """Wald intervals for the parameters as written; None for one that separation sends to infinity."""
-    defaults = [parameter.default for parameter in model.parameters]
-    bounded = frozenset(index for index, prior in enumerate(defaults) if prior.bounded)
-    ridge = tuple(prior if prior.bounded else Normal(prior.median, RIDGE * prior.spread) for prior in defaults)
-    likelihood = Joint(
-        model, tuple((penalties or {}).get(index, prior) for index, prior in enumerate(ridge)), flat=bounded
-    )
-    peak = maximize(likelihood, likelihood.start, tolerance=1e-13)
-    estimates = model.as_written @ peak.center[0]
-    errors = np.linalg.norm(model.as_written @ peak.root[0], axis=1)
-    limits = UNBOUNDED * np.abs(model.as_written) @ [prior.spread for prior in defaults]
-    critical = float(special.ndtri((1 + level) / 2))
-    return [
-        wald(estimate, se, critical) if se < limit else None
-        for estimate, se, limit in zip(estimates, errors, limits, strict=True)
-    ]
+    """For the parameters as written. Only those with `penalties` have a prior."""
+    penalties, defaults = penalties or {}, [parameter.default for parameter in model.parameters]
+    priors = tuple(penalties.get(index, prior) for index, prior in enumerate(defaults))
+    likelihood = Joint(model, priors, flat=frozenset(range(len(priors))) - set(penalties))
+    spreads = np.array([BOUNDED_SPREAD if prior.bounded else prior.spread for prior in defaults])
+    return wald_at_peak(likelihood, likelihood.start, spreads, model.as_written, level)

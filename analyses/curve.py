@@ -1,6 +1,6 @@
 """The likelihood of one effect, with all other parameters integrated out. Any prior on the effect multiplies it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -69,3 +69,15 @@ class Curve:
         drop = np.maximum(heights.max() - self(effects), 0)
         tail = float(special.ndtr(np.sign(effects - self.grid[heights.argmax()]) * np.sqrt(2 * drop)).mean())
         return 2 * min(tail, 1 - tail)
+
+
+def average(curves: Sequence[Curve]) -> Curve:
+    """The mean of several likelihoods."""
+
+    def mixed(x: Array) -> Array:
+        heights = np.array([curve(x) for curve in curves])
+        return np.asarray(heights.max(axis=0) + np.log(np.exp(heights - heights.max(axis=0)).mean(axis=0)))
+
+    knots = np.unique(np.concatenate([curve.knots for curve in curves]))
+    coarse = Curve(knots[np.unique(np.linspace(0, len(knots) - 1, 40).astype(int))], np.empty(0))
+    return Curve.of(Curve(coarse.grid[::4], mixed(coarse.grid[::4])), coarse.knots)

@@ -15,18 +15,30 @@ class Design:
     arms: int
     covariates: Array  # rows by columns, with categories as indicators
     weights: Array  # how many participants each row stands for
+    cluster: Index  # numbered from 0; all 0 where there are no random intercepts
+    clustered: bool
 
     @classmethod
-    def of(cls, arm: Index, arms: int, covariates: Array | None = None, weights: Array | None = None) -> Self:
+    def of(
+        cls,
+        arm: Index,
+        arms: int,
+        covariates: Array | None = None,
+        weights: Array | None = None,
+        cluster: Index | None = None,
+    ) -> Self:
         return cls(
             np.asarray(arm, dtype=int),
             arms,
             np.empty((len(arm), 0)) if covariates is None else covariates,
             np.ones(len(arm)) if weights is None else weights,
+            np.zeros(len(arm), dtype=int) if cluster is None else np.unique(cluster, return_inverse=True)[1],
+            cluster is not None,
         )
 
     def rows(self, kept: Index, weights: Array) -> Self:
-        return replace(self, arm=self.arm[kept], covariates=self.covariates[kept], weights=weights)
+        cluster = np.unique(self.cluster[kept], return_inverse=True)[1]
+        return replace(self, arm=self.arm[kept], covariates=self.covariates[kept], weights=weights, cluster=cluster)
 
     @property
     def size(self) -> float:
@@ -50,6 +62,14 @@ class Design:
     def matrix(self) -> Array:
         """A column of ones, then the centered predictors."""
         return np.asfortranarray(np.column_stack([np.ones(len(self.arm)), self.predictors - self.means]))
+
+    @cached_property
+    def patterns(self) -> tuple[Array, Array]:
+        """The distinct rows of covariates, and the share of participants with each."""
+        if not self.covariates.size:
+            return self.covariates[:1], np.ones(1)
+        distinct, place = np.unique(self.covariates, axis=0, return_inverse=True)
+        return distinct, np.bincount(place, self.weights) / self.size
 
     def redundant_covariate(self) -> int | None:
         """The first covariate column that is constant, or that the arms and earlier columns determine."""

@@ -15,6 +15,7 @@ class Diagnostics:
     rhat: float
     ess: float
     mcse: float  # of the mean
+    imputed: bool = False  # the draws pool several imputations
 
 
 @lru_cache(maxsize=4)

@@ -214,3 +214,31 @@ class Beta(Distribution):
 
     def quantile(self, p: Array) -> Array:
         return self.lower + (self.upper - self.lower) * special.betaincinv(self.alpha, self.beta, p)
+
+
+@dataclass(frozen=True)
+class Mixture(Distribution):
+    weights: tuple[float, ...]
+    parts: tuple[Normal, ...]
+
+    def _terms(self, x: Array) -> Array:
+        return np.array(
+            [np.log(weight) + part.logpdf(x) for weight, part in zip(self.weights, self.parts, strict=True)]
+        )
+
+    def shares(self, x: Array) -> Array:
+        """Parts by `x`: the probability that a value came from each part."""
+        return special.softmax(self._terms(x), axis=0)
+
+    def logpdf(self, x: Array) -> Array:
+        return np.asarray(np.logaddexp.reduce(self._terms(x), axis=0))
+
+    def score(self, x: Array) -> Array:
+        return np.asarray((self.shares(x) * [part.score(x) for part in self.parts]).sum(axis=0))
+
+    def cdf(self, x: Array) -> Array:
+        return np.tensordot(self.weights, [part.cdf(x) for part in self.parts], 1)
+
+    def quantile(self, p: Array) -> Array:
+        x = np.sort(np.concatenate([part.mean + part.sd * np.linspace(-7, 7, 1001) for part in self.parts]))
+        return np.asarray(np.interp(p, self.cdf(x), x))

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from analyses import mcmc
+from analyses import collapsed, mcmc, metropolis
 from analyses.curve import Curve
 from analyses.density import Density
 from analyses.distributions import Distribution
@@ -57,21 +58,28 @@ def fit(
         return
     sharing: dict[tuple[Joint, int], list[Distribution]] = defaultdict(list)
     for joint in joints.values():
-        for index in model.effects:
+        for index in () if collapsed.applies(joint) else model.effects:
             sharing[joint.without_prior(index), index].append(joint.priors[index])
-    integrations = {key: integrate(*key, priors, absolute) for key, priors in sharing.items()}
+    integrations = {
+        key: integrate(*key, priors, absolute, key[1] == model.effects[0]) for key, priors in sharing.items()
+    }
     for name, joint in joints.items():
         if len(joint.peaks.center) > 1 and _differ_beyond_effects(joint) and np.ptp(joint.log_mass(joint.peaks)) < 9:
             raise EngineError(f"the prior `{name}` lies so far from the data that the posterior has two separate peaks")
-        own = {index: integrations[joint.without_prior(index), index] for index in model.effects}
+        propose: metropolis.Proposer
+        if collapsed.applies(joint):
+            route = collapsed.Collapsed(joint)
+            curves, propose, efficiency = route.curves(), route.propose, route.efficiency
+        else:
+            own = [integrations[joint.without_prior(index), index] for index in model.effects]
+            curves, efficiency = {each.index: (each.curve, each.accuracy) for each in own}, own[0].efficiency
+            propose = partial(metropolis.along_ridge, own[0], own[0].curve.posterior(joint.priors[own[0].index])[0])
         effects = {
-            at: Effect(joint.priors[at], each.curve, *each.curve.posterior(joint.priors[at]))
-            for at, each in own.items()
+            at: Effect(joint.priors[at], curve, *curve.posterior(joint.priors[at])) for at, (curve, _) in curves.items()
         }
-        guide = max(own.values(), key=lambda integration: integration.efficiency)
         posteriors = {index: effect.posterior for index, effect in effects.items()}
-        chains = mcmc.sample(joint, guide, posteriors, settings, ess_target, streams[name])
-        yield name, Fit(joint, effects, {index: each.accuracy for index, each in own.items()}, chains)
+        chains = mcmc.sample(joint, propose, efficiency, posteriors, settings, ess_target, streams[name])
+        yield name, Fit(joint, effects, {index: accuracy for index, (_, accuracy) in curves.items()}, chains)
 
 
 def _exact(model: Single, prior: Distribution) -> Effect:

@@ -8,7 +8,7 @@ from scipy import special
 from scipy.stats import qmc
 
 from analyses.arrays import Array, in_blocks
-from analyses.newton import Ellipsoids, Target
+from analyses.newton import Ellipsoids, Surface
 
 REPLICATES = 8  # independently scrambled point sets, whose scatter measures the error
 
@@ -21,11 +21,15 @@ class Points:
     log_density: Array
 
 
-def _student(normal: Array, chi_square: Array, df: float) -> Points:
-    dimension = normal.shape[1]
-    z = normal / np.sqrt(chi_square / df)[:, None]
+def student_log_density(z: Array, df: float) -> Array:
+    dimension = z.shape[1]
     constant = special.gammaln((df + dimension) / 2) - special.gammaln(df / 2) - dimension / 2 * np.log(df * np.pi)
-    return Points(z, constant - (df + dimension) / 2 * np.log1p((z**2).sum(axis=1) / df))
+    return np.asarray(constant - (df + dimension) / 2 * np.log1p((z**2).sum(axis=1) / df))
+
+
+def _student(normal: Array, chi_square: Array, df: float) -> Points:
+    z = normal / np.sqrt(chi_square / df)[:, None]
+    return Points(z, student_log_density(z, df))
 
 
 def degrees_of_freedom(dimension: int, heavy: bool) -> float:
@@ -46,7 +50,7 @@ def sobol_points(dimension: int, count: int, df: float) -> Points:
     return _student(np.hstack([normal, -normal]).reshape(count, dimension), np.tile(chi_square, 2).ravel(), df)
 
 
-def log_weights(target: Target, proposals: Ellipsoids, points: Points) -> Array:
+def log_weights(target: Surface, proposals: Ellipsoids, points: Points) -> Array:
     """Proposals by points. The mean of a row's weights estimates the target's integral over the free coordinates."""
     batch, parameters = proposals.center.shape
 
@@ -66,7 +70,7 @@ def efficiency(log_weight: Array) -> Array:
     return np.asarray(1 / (normalized(log_weight) ** 2).sum(axis=1) / log_weight.shape[1])
 
 
-def adapt(target: Target, proposals: Ellipsoids, points: Points, watched: Array) -> tuple[Ellipsoids, Array]:
+def adapt(target: Surface, proposals: Ellipsoids, points: Points, watched: Array) -> tuple[Ellipsoids, Array]:
     """Move the proposals to the target's moments while that helps. Also gives the log weights there.
 
     `watched` weighs the proposals in judging that. All take the same steps, so that their errors stay alike.

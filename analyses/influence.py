@@ -28,6 +28,8 @@ def influences(joint: Joint) -> list[Influence]:
     for prior, slope, sd in zip(joint.priors, joint.prior_slopes(peak.center)[0], sds, strict=True):
         if not prior.bounded:
             result.append(Influence(float(abs(slope) * sd), float(min(1, (sd / prior.spread) ** 2))))
+        elif prior.support[0] < 0:  # a correlation, whose prior a plan cannot change
+            result.append(Influence(0.0, 0.0))
         else:  # a prior on a spread is vague if it lies between flat on the log scale and flat on its own
             result.append(Influence(float(max(0, -slope, slope - 1) * sd), 0.0))
     return result

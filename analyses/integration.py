@@ -46,10 +46,13 @@ TOLERANCE = Accuracy(0.005, 0.0005, 0.01)
 MARGIN = 4  # how many standard errors should fit within the tolerance
 
 
-def integrate(joint: Joint, index: int, priors: Sequence[Distribution], absolute: bool = False) -> Integration:
+def integrate(
+    joint: Joint, index: int, priors: Sequence[Distribution], absolute: bool = False, guiding: bool = True
+) -> Integration:
     """The curve of parameter `index`, accurate at zero and under each of `priors`.
 
-    With `absolute`, its height is accurate as well as its shape, so that it can be compared with another model's.
+    With `absolute`, its height is accurate as well as its shape, so that it can be compared with another model's. With
+    `guiding`, the ridge is made good enough to propose from.
     """
     target = joint.without_prior(index)
     priors = [*priors, target.priors[index]]  # the wide default prior makes the knots cover the likelihood's peak
@@ -63,29 +66,47 @@ def integrate(joint: Joint, index: int, priors: Sequence[Distribution], absolute
     df = importance.degrees_of_freedom(dimension, heavy=False)
     weights = importance.log_weights(target, proposals, importance.sobol_points(dimension, count, df))
     efficiency = float(watched @ importance.efficiency(weights))
-    if efficiency < 0.75:
-        df = importance.degrees_of_freedom(dimension, heavy=True)
-        count = min(most, 1024 if dimension < 8 else 4096)
-        pilot = importance.sobol_points(dimension, count, df)
-        proposals, weights = importance.adapt(target, proposals, pilot, watched)
-        efficiency = float(watched @ importance.efficiency(weights))
+    adapted = False
     while True:
         by_replicate = weights.reshape(len(knots), importance.REPLICATES, -1)
         replicates = special.logsumexp(by_replicate, axis=2) - np.log(by_replicate.shape[2])
-        curve = Curve(knots, special.logsumexp(replicates, axis=1) - np.log(importance.REPLICATES))
-        errors = np.max([_errors(curve, replicates, prior, absolute) for prior in priors[:-1]], axis=0)
-        excess = np.max(errors / [TOLERANCE.limit, TOLERANCE.probability, TOLERANCE.bayes_factor])
-        if MARGIN * excess <= 1 or (count >= most and excess <= 1):
-            return Integration(index, curve, Accuracy(*map(float, errors)), proposals, df, efficiency)
-        if count >= most or not np.isfinite(excess):
-            raise EngineError(f"the numerical integration stayed {excess:.1f} times less accurate than required")
-        count = min(most, count * int(np.clip(2 ** np.ceil(np.log2(MARGIN * excess)), 2, 8)))
+        curve, accuracy, excess = assess(knots, replicates, priors[:-1], absolute)
+        wanted = 0.75 if work < 2e4 else 0.35  # adapting pays only where evaluations are cheap, or the fit is poor
+        if not adapted and (efficiency < wanted * guiding or (efficiency < 0.75 and MARGIN * excess > 4)):
+            df, adapted = importance.degrees_of_freedom(dimension, heavy=True), True
+            count = min(most, 1024 if dimension < 8 or work > 1e5 else 2048)
+            proposals, weights = importance.adapt(
+                target, proposals, importance.sobol_points(dimension, count, df), watched
+            )
+            efficiency = float(watched @ importance.efficiency(weights))
+            continue
+        if not (count := more_points(count, most, excess)):
+            return Integration(index, curve, accuracy, proposals, df, efficiency)
         weights = importance.log_weights(target, proposals, importance.sobol_points(dimension, count, df))
+
+
+def assess(
+    knots: Array, replicates: Array, priors: Sequence[Distribution], absolute: bool
+) -> tuple[Curve, Accuracy, float]:
+    """From knots by replicates: the curve, its standard errors, and the worst of them over its tolerance."""
+    curve = Curve(knots, special.logsumexp(replicates, axis=1) - np.log(importance.REPLICATES))
+    errors = np.max([_errors(curve, replicates, prior, absolute) for prior in priors], axis=0)
+    excess = np.max(errors / [TOLERANCE.limit, TOLERANCE.probability, TOLERANCE.bayes_factor])
+    return curve, Accuracy(*map(float, errors)), float(excess)
+
+
+def more_points(count: int, most: int, excess: float) -> int:
+    """How many points to try next, or 0 if the errors are small enough."""
+    if MARGIN * excess <= 1 or (count >= most and excess <= 1):
+        return 0
+    if count >= most or not np.isfinite(excess):
+        raise EngineError(f"the numerical integration stayed {excess:.1f} times less accurate than required")
+    return min(most, count * int(np.clip(2 ** np.ceil(np.log2(MARGIN * excess)), 2, 8)))
 
 
 def _place_knots(target: Joint, index: int, priors: Sequence[Distribution]) -> tuple[Curve, Ellipsoids]:
     """Laplace's approximation to the curve, on knots enough for it, with the conditional mode at each."""
-    peaks = Joint(target.model, target.priors, target.centered).peaks
+    peaks = Joint(target.model, target.priors, target.intercept).peaks
     sd = float(np.linalg.norm(peaks.root[0, index]))
     knots = peaks.center[0, index] + sd * FIRST_KNOTS
     knots = np.union1d(knots[np.abs(knots) > 0.4 * sd], [0.0])

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -12,12 +12,15 @@ from analyses.distributions import Distribution
 from analyses.models.base import Model
 from analyses.newton import Ellipsoids, maximize
 
+# At the average of arm and covariates; in the control arm at the covariates' average; or with all of them at zero
+Intercept = Literal["centered", "control", "written"]
+
 
 @dataclass(frozen=True)
 class Joint:
     model: Model
     priors: tuple[Distribution, ...]  # one for each parameter
-    centered: bool = True  # whether the intercept's prior is on the centered intercept
+    intercept: Intercept = "centered"  # which one its prior describes
     flat: frozenset[int] = frozenset()  # parameters whose prior is left out
 
     def without_prior(self, index: int) -> Self:
@@ -28,7 +31,10 @@ class Joint:
     @cached_property
     def stated(self) -> Array:
         """The matrix that takes `theta` to the quantities that the priors describe."""
-        return np.eye(len(self.priors)) if self.centered else self.model.as_written
+        shifted: Any = {"centered": [], "control": self.model.effects, "written": slice(None)}[self.intercept]
+        matrix = np.eye(len(self.priors))
+        matrix[:, shifted] = self.model.as_written[:, shifted]
+        return matrix
 
     @cached_property
     def _groups(self) -> dict[Distribution, list[int]]:
@@ -66,17 +72,18 @@ class Joint:
         u[..., boxed] = np.log(share / (1 - share))
         return u
 
-    def log_density(self, u: Array) -> Array:
+    def log_prior(self, u: Array) -> Array:
         positive, boxed, _, width = self._bounds
+        stated, total = self.constrain(u) @ self.stated.T, u[:, positive] @ self._has_prior[positive]
+        for prior, columns in self._groups.items():
+            total += prior.logpdf(stated[:, columns]).sum(axis=1)
+        if boxed.size:
+            total += (np.log(width) + u[:, boxed] - 2 * softplus(u[:, boxed])) @ self._has_prior[boxed]
+        return np.asarray(total)
+
+    def log_density(self, u: Array) -> Array:
         with np.errstate(all="ignore"):
-            theta = self.constrain(u)
-            stated = theta @ self.stated.T
-            total = self.model.log_likelihood(theta)
-            for prior, columns in self._groups.items():
-                total += prior.logpdf(stated[:, columns]).sum(axis=1)
-            total += u[:, positive] @ self._has_prior[positive]
-            if boxed.size:
-                total += (np.log(width) + u[:, boxed] - 2 * softplus(u[:, boxed])) @ self._has_prior[boxed]
+            total = self.model.log_likelihood(self.constrain(u)) + self.log_prior(u)
         return np.where(np.isfinite(total), total, -np.inf)
 
     def gradient(self, u: Array) -> Array:

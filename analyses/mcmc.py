@@ -11,7 +11,6 @@ from analyses.arrays import Array
 from analyses.density import Density
 from analyses.diagnostics import Diagnostics, diagnose, effective_size
 from analyses.errors import EngineError
-from analyses.integration import Integration
 from analyses.joint import Joint
 from analyses.models.base import Derived
 
@@ -62,7 +61,8 @@ class Chains:
 
 def sample(
     joint: Joint,
-    guide: Integration,
+    propose: metropolis.Proposer,
+    efficiency: float,
     integrated: Mapping[int, Density],
     settings: Settings,
     ess_target: int,
@@ -70,7 +70,7 @@ def sample(
 ) -> Chains:
     """Run the chains as set; then longer, or with the other sampler, until every check passes."""
     dimension = len(joint.priors)
-    sampler: Sampler = "metropolis" if guide.efficiency > LEAST_EFFICIENCY else "hamiltonian"
+    sampler: Sampler = "metropolis" if efficiency > LEAST_EFFICIENCY else "hamiltonian"
     burn_in = (
         min(ess_target // 20, (settings.iterations or ess_target) // 10)
         if settings.burn_in is None
@@ -80,9 +80,7 @@ def sample(
     most = int(MOST_CELLS / settings.chains / dimension)
     for attempt in range(6):
         if sampler == "metropolis":
-            u, acceptance = metropolis.sample(
-                joint, guide, integrated[guide.index], settings.chains, burn_in + kept, rng
-            )
+            u, acceptance = metropolis.sample(joint, propose, settings.chains, burn_in + kept, rng)
         else:
             burn_in = max(burn_in, 450)
             u, acceptance = hamiltonian.sample(joint, joint.peaks[[0]], settings.chains, burn_in + kept, burn_in, rng)

@@ -1,5 +1,7 @@
 """Independence Metropolis-Hastings. Proposals do not depend on the chain, so all are weighed in one batch."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import special
 from scipy.interpolate import make_interp_spline
@@ -12,8 +14,10 @@ from analyses.newton import Target
 
 OVERDISPERSION = 1.1
 
+Proposer = Callable[[int, np.random.Generator], tuple[Array, Array]]  # gives points, and their log density
 
-def _propose(guide: Integration, posterior: Density, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+
+def along_ridge(guide: Integration, posterior: Density, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """Points and their log density: the effect from a widened `posterior`, the rest from the ridge's t given it.
 
     The proposal decides only how fast the chains converge, so they remain a check on the integration.
@@ -34,10 +38,10 @@ def _propose(guide: Integration, posterior: Density, count: int, rng: np.random.
 
 
 def sample(
-    target: Target, guide: Integration, posterior: Density, chains: int, iterations: int, rng: np.random.Generator
+    target: Target, propose: Proposer, chains: int, iterations: int, rng: np.random.Generator
 ) -> tuple[Array, float]:
     """Chains by iterations by parameters, each chain starting from its own proposal; and the acceptance rate."""
-    points, log_density = _propose(guide, posterior, chains * iterations, rng)
+    points, log_density = propose(chains * iterations, rng)
     weights = in_blocks(target.log_density, points, points.shape[1]) - log_density
     hurdles = weights + rng.standard_exponential(len(weights))  # accept where this beats the current weight
     hurdles[::iterations] = np.inf

@@ -11,9 +11,11 @@ DIFFERENCE = 1e-4  # the step of numerical second derivatives, in standard error
 ITERATIONS = 200
 
 
-class Target(Protocol):
+class Surface(Protocol):
     def log_density(self, u: Array) -> Array: ...
 
+
+class Target(Surface, Protocol):
     def gradient(self, u: Array) -> Array: ...
 
 

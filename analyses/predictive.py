@@ -7,7 +7,7 @@ import numpy as np
 
 from analyses.arrays import CACHE_CELLS, Array
 from analyses.joint import Joint
-from analyses.models.regression import Regression
+from analyses.models.rows import RowModel
 
 POOR_FIT = 0.01
 PRIOR_REPLICATES = 1000
@@ -30,11 +30,11 @@ class Check:
 TWO_SIDED = {"skewness"}  # of the other features, only an excess is a fault
 
 
-def check(model: Regression, draws: Array, rng: np.random.Generator) -> Check:
-    replicates = int(np.clip(2e7 // len(model.y) // 100 * 100, 400, 2000))
+def check(model: RowModel, draws: Array, rng: np.random.Generator) -> Check:
+    replicates = int(np.clip(2e7 // model.y.size // 100 * 100, 400, 2000))
     theta = draws[np.linspace(0, len(draws) - 1, replicates).astype(int)]
     exceeded, counts = defaultdict(list), []
-    for block in np.array_split(theta, min(replicates, 1 + replicates * len(model.y) // CACHE_CELLS)):
+    for block in np.array_split(theta, min(replicates, 1 + replicates * model.y.size // CACHE_CELLS)):
         simulated = model.simulate(block, rng)
         observed = model.discrepancies(model.y[None], block)
         for feature, values in model.discrepancies(simulated, block).items():
@@ -50,11 +50,11 @@ def check(model: Regression, draws: Array, rng: np.random.Generator) -> Check:
     )
 
 
-def _histograms(model: Regression, y: Array) -> Array:
-    """Replicates by arms by bins. Outcomes beyond the bins are not counted."""
+def _histograms(model: RowModel, y: Array) -> Array:
+    """Replicates by arms by bins. NaNs and outcomes beyond the bins are not counted."""
     bins, arms = model.bins, model.design.arms
     slots = len(bins) + 1
-    cell = (np.arange(len(y))[:, None] * arms + model.design.arm) * slots + np.searchsorted(bins, y)
+    cell = (np.arange(len(y))[:, None] * arms + model.design.arm) * slots + np.searchsorted(bins, model.binned(y))
     return np.bincount(cell.ravel(), minlength=len(y) * arms * slots).reshape(len(y), arms, slots)[:, :, 1:-1] * 1.0
 
 

@@ -1,14 +1,11 @@
-"""Criteria by which candidate models are compared, and the average over them."""
+"""Criteria by which candidate models are compared."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from arviz_stats.base import array_stats
-from scipy import special
 
 from analyses.arrays import Array
-from analyses.curve import Curve
 from analyses.models.regression import Regression
 
 DRAWS = 4000
@@ -34,13 +31,3 @@ def criteria(model: Regression, draws: Array) -> Criteria:
         elpd += each @ model.design.weights[rows]
         unreliable += (pareto_k > PARETO_LIMIT) @ model.design.weights[rows]
     return Criteria(deviance + effective, effective, float(elpd), round(unreliable))
-
-
-def average(curves: Sequence[Curve]) -> Curve:
-    """The likelihood of an effect when each model is equally probable beforehand."""
-
-    def mixed(x: Array) -> Array:
-        return np.asarray(special.logsumexp([curve(x) for curve in curves], axis=0) - np.log(len(curves)))
-
-    knots = np.unique(np.concatenate([curve.knots for curve in curves]))
-    return Curve.of(mixed, knots[np.unique(np.linspace(0, len(knots) - 1, 80).astype(int))])

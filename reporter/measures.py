@@ -2,7 +2,8 @@
 
 import math
 
-PERCENTAGES = {"risk_difference", "proportion"}  # stored as proportions, shown times 100
+PERCENTAGES = {"risk_difference", "survival_difference", "proportion"}  # stored as proportions, shown times 100
+REVERSED = {"survival_difference", "rmst_difference"}  # these rise as the effect falls
 
 
 def is_log(measure: str) -> bool:
@@ -36,3 +37,7 @@ def null(measure: str) -> float:
 
 def factor(measure: str) -> int:
     return 100 if measure in PERCENTAGES else 1
+
+
+def orientation(measure: str) -> int:
+    return -1 if measure in REVERSED else 1

@@ -84,6 +84,9 @@ class Parameter(Record):
     unit: IfAny = None
     level: IfAny = None
     reference: IfAny = None
+    visit: IfAny = None
+    earlier_visit: IfAny = None  # of a correlation
+    place: Annotated[int | None, Field(exclude_if=lambda value: value is None)] = None  # among several of one role
 
 
 class PriorTerm(Record):
@@ -97,12 +100,27 @@ class PriorTerm(Record):
     unscaled: dict[str, float] = {}  # as stated, before autoscaling
 
 
+class Borrowing(Record):
+    method: str
+    studies: int
+    participants: int
+    weight: float | None  # of a power prior
+    robust: float  # the vague part's prior weight
+    tau_scale: float
+    vague: Pair  # its mean and SD, on the model's scale
+    mean: float  # of the historical part, as readers see it
+    sd: float
+    central_95: Pair
+    effective_size: float
+
+
 class Prior(Record):
     key: str
     label: str
     rationale: str | None
     standard: bool  # one of the standard family
     terms: list[PriorTerm]
+    borrowing: Borrowing | None
     median: float  # of the effect, as readers see it
     central_80: Pair
     p_benefit: float | None
@@ -156,6 +174,13 @@ class Outcome(Record):
     important: Threshold | None
     success: Criterion | None
     covariates: list[str]
+    cluster: str | None
+    clusters: int | None
+    subgroup_variables: list[str]
+    visits: list[str]
+    primary_visit: str | None
+    imputations: int
+    n_imputed: int | None  # how many are analyzed under imputation; `sets` describe the complete cases
     primary_model: str
     sets: list[AnalysisSet]
     priors: list[Prior]  # the primary one first
@@ -188,6 +213,8 @@ class Estimate(Printed):
     model: str
     prior: str
     arm: IfAny = None
+    visit: IfAny = None
+    subgroup: IfAny = None
     n: int | None
     method: Method
     mean: float | None
@@ -202,7 +229,7 @@ class Estimate(Printed):
     bf10: float | None = None  # also null past the largest number that JSON readers hold
     log10_bf10: float | None = None
     bf_grade: Grade | None = None
-    p_conflict: float
+    p_conflict: float | None = None
 
 
 class Classical(Printed):
@@ -222,6 +249,7 @@ class Sampled(Printed):
 
 class Agreement(Record):
     arm: IfAny = None
+    visit: IfAny = None
     integrated: float  # the effect's median by each route, on the model's scale
     sampled: float
     decimals: int
@@ -377,6 +405,51 @@ class Selection(Record):
     inclusion: dict[str, Pair]  # each covariate's prior and posterior probability
 
 
+class ArmEstimate(Printed):
+    outcome: str
+    arm: str
+
+
+class BorrowedWeight(Record):
+    outcome: str
+    model: str
+    prior: str
+    weight: float
+
+
+class Subgroup(Record):
+    name: str  # as in `Estimate.subgroup`
+    level: str
+    n: int
+    comparable: bool  # its own data say something of the effect
+    raw: Printed | None
+
+
+class Subgroups(Record):
+    outcome: str
+    arm: IfAny = None
+    variable: str
+    spread_scale: float
+    p_interaction: float
+    unknown: int
+    groups: list[Subgroup]
+
+
+class Delta(Record):
+    shift: float  # as readers see an effect
+    estimate: Printed
+    p_benefit: float
+    tipped: bool
+
+
+class DeltaAnalysis(Record):
+    outcome: str
+    arm: IfAny = None
+    missing: int
+    worse: bool
+    deltas: list[Delta]
+
+
 class PriorCheck(Record):
     outcome: str
     prior: str
@@ -417,6 +490,10 @@ class Results(Record):
     augmented: list[Augmented] = []
     shrinkage: list[Shrinkage] = []
     selections: list[Selection] = []
+    by_arm: list[ArmEstimate] = []
+    subgroups: list[Subgroups] = []
+    borrowed: list[BorrowedWeight] = []
+    deltas: list[DeltaAnalysis] = []
     diagnostic_tests: list[DiagnosticTest] = []
     prior_checks: list[PriorCheck] = []
     checks: list[PredictiveCheck] = []

@@ -21,6 +21,8 @@ class Parameter:
     step: float  # a rough standard error; relative, if the parameter is bounded
     arm: int | None = None
     column: int | None = None  # which covariate
+    visit: int | None = None
+    place: int | None = None  # among several of one role, from 1
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Derived:
 
     measure: str
     arm: int
+    of_arm: bool = False  # the arm's own value, not its contrast with control
 
 
 @dataclass(frozen=True)

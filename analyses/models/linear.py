@@ -15,8 +15,31 @@ from analyses.models.regression import Regression
 LOG_ROOT_TWO_PI = float(np.log(2 * np.pi) / 2)
 
 
+def residual_features(residuals: Array, membership: Array) -> dict[str, Array]:
+    residuals = residuals - residuals.mean(axis=1, keepdims=True)
+    squares = residuals**2
+    variance = squares.mean(axis=1)
+    by_arm = squares @ membership / membership.sum(axis=0)
+    return {
+        "skewness": (squares * residuals).mean(axis=1) / variance**1.5,
+        "kurtosis": (squares**2).mean(axis=1) / variance**2,
+        "unequal_spread": by_arm.max(axis=1) / by_arm.min(axis=1),
+    }
+
+
+def even_bins(y: Array, margin: float) -> Array:
+    """About a dozen bins; whole-number scores get bins that each hold as many scores."""
+    lower, upper = y.min() - margin, y.max() + margin
+    width = (upper - lower) / 14
+    if np.all(y == np.round(y)):
+        lower, width = np.floor(lower) - 0.5, max(1, np.round(width))
+    return np.arange(lower, upper + width, width, dtype=float)
+
+
 @dataclass(frozen=True, eq=False)
-class Linear(Regression):
+class Measurements(Regression):
+    """What regressions with additive errors share."""
+
     @cached_property
     def scale(self) -> float:
         return weighted_sd(self.y, self.design.weights)
@@ -29,6 +52,19 @@ class Linear(Regression):
     def extras(self) -> tuple[Parameter, ...]:
         return (Parameter("residual_sd", Gamma(1, self.scale), self.scale, self.design.size**-0.5),)
 
+    def expectation(self, eta: Array, extras: Array) -> Array:
+        return eta
+
+    def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
+        return residual_features(y - self.split(theta)[0], self.design.membership)
+
+    @property
+    def bins(self) -> Array:
+        return even_bins(self.y, float(self.y.std()))
+
+
+@dataclass(frozen=True, eq=False)
+class Linear(Measurements):
     @cached_property
     def least_squares(self) -> tuple[Array, Array, float]:
         """The sufficient statistics: the coefficients, R of the design's QR, and the residual sum of squares."""
@@ -44,15 +80,19 @@ class Linear(Regression):
 
     @property
     def cost(self) -> int:
-        return self.width
+        return super().cost if self.design.clustered else self.width
 
     def log_likelihood(self, theta: Array) -> Array:
+        if self.design.clustered:
+            return super().log_likelihood(theta)
         coefficients, r, residual = self.least_squares
         sd = theta[:, -1]
         squares: Array = residual + (((theta[:, :-1] - coefficients) @ r.T) ** 2).sum(axis=1)
         return -self.design.size * (np.log(sd) + LOG_ROOT_TWO_PI) - squares / (2 * sd**2)
 
     def gradient(self, theta: Array) -> Array:
+        if self.design.clustered:
+            return super().gradient(theta)
         coefficients, r, residual = self.least_squares
         sd, misfit = theta[:, -1:], (theta[:, :-1] - coefficients) @ r.T
         squares = residual + (misfit**2).sum(axis=1, keepdims=True)
@@ -65,10 +105,9 @@ class Linear(Regression):
         z = (self.y - eta) / extras
         return z / extras, ((z**2 - 1) * weights).sum(axis=1, keepdims=True) / extras
 
-    def expectation(self, eta: Array, extras: Array) -> Array:
-        return eta
-
     def classical(self, level: float) -> list[Classical | None]:
+        if self.design.clustered:
+            return super().classical(level)
         coefficients, r, residual = self.least_squares
         df = self.design.size - self.width
         written = self.as_written[: self.width, : self.width]
@@ -76,27 +115,14 @@ class Linear(Regression):
         critical = float(special.stdtrit(df, (1 + level) / 2))
         return [wald(value, se, critical) for value, se in zip(written @ coefficients, errors, strict=True)]
 
-    def simulate(self, theta: Array, rng: np.random.Generator) -> Array:
-        eta, sd = self.split(theta)
-        return eta + sd * rng.standard_normal(eta.shape)
+    def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:
+        return eta + extras * rng.standard_normal(eta.shape)
 
-    def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
-        residuals = y - self.split(theta)[0]
-        residuals -= residuals.mean(axis=1, keepdims=True)
-        squares = residuals**2
-        variance = squares.mean(axis=1)
-        by_arm = squares @ self.design.membership / self.design.membership.sum(axis=0)
-        return {
-            "skewness": (squares * residuals).mean(axis=1) / variance**1.5,
-            "kurtosis": (squares**2).mean(axis=1) / variance**2,
-            "unequal_spread": by_arm.max(axis=1) / by_arm.min(axis=1),
-        }
 
-    @property
-    def bins(self) -> Array:
-        """About a dozen bins; whole-number scores get bins that each hold as many scores."""
-        lower, upper = self.y.min() - self.scale, self.y.max() + self.scale
-        width = (upper - lower) / 14
-        if np.all(self.y == np.round(self.y)):
-            lower, width = np.floor(lower) - 0.5, max(1, np.round(width))
-        return np.arange(lower, upper + width, width, dtype=float)
+@dataclass(frozen=True, eq=False)
+class LogLinear(Linear):
+    """`y` holds the outcomes' logarithms."""
+
+    @cached_property
+    def scale(self) -> float:
+        return 1.0

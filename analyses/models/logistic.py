@@ -35,9 +35,8 @@ class Logistic(Regression):
             contrasts[Derived("log_risk_ratio", arm)] = np.log(risks[:, arm]) - np.log(risks[:, 0])
         return contrasts
 
-    def simulate(self, theta: Array, rng: np.random.Generator) -> Array:
-        risk = self.expectation(*self.split(theta))
-        return np.asarray(rng.random(risk.shape) < risk, dtype=float)
+    def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:
+        return np.asarray(rng.random(eta.shape) < logistic(eta), dtype=float)
 
     def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
         """Pearson's statistic over groups of each covariate and of arm by covariate. Arms alone always fit."""

@@ -9,7 +9,7 @@ from analyses.fit import Fit
 from analyses.mcmc import Chains
 from analyses.predictive import PriorCheck
 from reporter import precision, results
-from reporter.analysis.estimates import Posterior
+from reporter.analysis.estimates import sampled
 from reporter.plan.schema import Report
 from reporter.results import Agreement, Parameter, Sampled
 
@@ -37,7 +37,10 @@ def traces(chains: Chains, names: list[Parameter]) -> list[Trace]:
     """Of the first few parameters, covariates last."""
     step = max(1, chains.written.shape[1] // TRACE_POINTS)
     iterations = range(chains.burn_in + 1, chains.iterations + 1, step)
-    chosen = sorted(range(len(names)), key=lambda index: (names[index].role != "effect", bool(names[index].covariate)))
+    chosen = sorted(
+        range(len(names)),
+        key=lambda index: (names[index].role != "effect", names[index].place or 0, bool(names[index].covariate)),
+    )
     draws = {index: chains.written[:, :, index] for index in sorted(chosen[:MOST_TRACES])}
     return [
         Trace(names[index], iterations, each[:, ::step].copy(), autocorrelation(each, LAGS), Density.from_draws(each))
@@ -49,7 +52,7 @@ def record_fit(
     fit: Fit, chains: Chains, names: list[Parameter], report: Report, ess_target: int, **identity: str
 ) -> results.Fit:
     posteriors = [
-        Posterior("parameter", Density.from_draws(chains.written[:, :, index]), "mcmc", diagnostics.ess)
+        sampled("parameter", chains.written[:, :, index], diagnostics)
         for index, diagnostics in enumerate(chains.diagnostics)
     ]
     parameters = []
@@ -72,6 +75,7 @@ def record_fit(
     agreement = [
         Agreement(
             arm=names[index].arm,
+            visit=names[index].visit,
             integrated=effect.posterior.median,
             sampled=posteriors[index].density.median,
             decimals=precision.for_error(chains.diagnostics[index].mcse),

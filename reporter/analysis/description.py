@@ -18,6 +18,8 @@ def describe_outcome(
         aim=outcome.success.aim,
         margin=shown_threshold(outcome, outcome.size(outcome.success.margin)),
     )
+    sets = [_describe_set(endpoint, each, arms, planned) for each in endpoint.sets]
+    spreads = [seen.values["sd"] for seen in sets[0].observed if seen.values.get("sd")]
     return results.Outcome(
         key=endpoint.key,
         type=outcome.type,
@@ -27,7 +29,7 @@ def describe_outcome(
         measure=measures.shown(outcome.measure),
         derived=list(outcome.derived),
         summary=summary,
-        decimals=observed_decimals(endpoint.sets[0].model.scale),
+        decimals=observed_decimals(min(spreads, default=1)),
         from_rows=outcome.summary is None,
         details=outcome.details,
         benchmark=None if outcome.compares else outcome.null,
@@ -37,8 +39,15 @@ def describe_outcome(
         prior_odds=outcome.prior_odds,
         powered_for=outcome.family.powered_for if outcome.family else None,
         covariates=[covariate.label for covariate in endpoint.covariates],
+        cluster=endpoint.cluster.label if endpoint.cluster else None,
+        clusters=int(endpoint.sets[0].design.cluster.max()) + 1 if endpoint.cluster and not planned else None,
+        subgroup_variables=[variable.label for variable in endpoint.subgroups],
+        visits=outcome.visit_labels,
+        primary_visit=outcome.main_visit,
+        imputations=endpoint.imputations if not planned else outcome.missing.imputations if outcome.missing else 0,
+        n_imputed=int(endpoint.imputable.sum()) if endpoint.imputations else None,
         primary_model=outcome.primary_model,
-        sets=[_describe_set(endpoint, each, arms, planned) for each in endpoint.sets],
+        sets=sets,
         priors=list(priors),
     )
 

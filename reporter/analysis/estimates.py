@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
+from analyses.arrays import Array
 from analyses.density import Density
+from analyses.diagnostics import Diagnostics
 from analyses.fit import Effect, Fit
 from analyses.models.base import Classical
 from reporter import measures, precision
@@ -89,20 +91,31 @@ def printed_classical(estimate: Classical, measure: str, spread: float) -> dict[
 def shown_threshold(outcome: Outcome, size: Size | None) -> Threshold | None:
     if size is None:
         return None
-    benefit, harm = (measures.to_shown(side * outcome.sign * size[1], size[0]) for side in (1, -1))
+    benefit, harm = (
+        measures.to_shown(side * outcome.sign * measures.orientation(size[0]) * size[1], size[0]) for side in (1, -1)
+    )
     return Threshold(measure=measures.shown(size[0]), benefit=benefit, harm=harm)
+
+
+def sampled(measure: str, draws: Array, diagnostics: Diagnostics) -> Posterior:
+    """Under imputation the error of the mean, not the chains' effective size, limits the digits."""
+    density = Density.from_draws(draws)
+    by_mean = (LIMIT_ERROR / 1.5 * density.spread / diagnostics.mcse) ** 2 if diagnostics.imputed else math.inf
+    return Posterior(measure, density, "mcmc", min(diagnostics.ess, by_mean))
 
 
 def posteriors_of(outcome: Outcome, fit: Fit, index: int) -> dict[str, Posterior]:
     """By measure, the model's own first."""
-    chains, arm = fit.chains, fit.joint.model.parameters[index].arm
-    own = Posterior(outcome.measure, fit.effects[index].posterior, "integration" if chains else "exact")
-    derived = {
-        key.measure: Posterior(key.measure, Density.from_draws(draws), "mcmc", chains.derived_diagnostics[key].ess)
-        for key, draws in (chains.derived.items() if chains else ())
-        if chains and key.arm == arm
+    chains, arm, density = fit.chains, fit.joint.model.parameters[index].arm, fit.effects[index].posterior
+    if chains is None:
+        return {outcome.measure: Posterior(outcome.measure, density, "exact")}
+    own = Posterior(outcome.measure, density, "integration")
+    if chains.diagnostics[index].imputed:
+        own = replace(sampled(outcome.measure, chains.written[:, :, index], chains.diagnostics[index]), density=density)
+    keys = [key for key in chains.derived if key.arm == arm and not key.of_arm]
+    return {outcome.measure: own} | {
+        key.measure: sampled(key.measure, chains.derived[key], chains.derived_diagnostics[key]) for key in keys
     }
-    return {outcome.measure: own, **derived}
 
 
 @dataclass(frozen=True)
@@ -116,6 +129,7 @@ class Contrast:
     n: int | None
     effect: Effect
     posteriors: dict[str, Posterior]
+    visit: str | None = None
 
     @cached_property
     def p_benefit(self) -> float:
@@ -131,7 +145,7 @@ class Contrast:
         """The probabilities of a benefit and of a harm of at least this size."""
         density = self.posteriors[size[0]].density
         tails = density.below(-size[1]), 1 - density.below(size[1])
-        benefit, harm = tails if self.outcome.sign < 0 else tails[::-1]
+        benefit, harm = tails if self.outcome.sign * measures.orientation(size[0]) < 0 else tails[::-1]
         return min(benefit, self.p_benefit), min(harm, 1 - self.p_benefit)
 
     def _chance(self, p: float, measure: str) -> Chance:
@@ -183,6 +197,7 @@ class Contrast:
                     model=self.model,
                     prior=self.prior.key,
                     arm=self.arm,
+                    visit=self.visit,
                     n=self.n,
                     method=posterior.method,
                     p_conflict=self.p_conflict,

@@ -12,14 +12,16 @@ from reporter.analysis.estimates import Contrast
 from reporter.data.sets import Endpoint
 from reporter.results import Finding, Parameter, Prior
 
+STATEABLE = ("intercept", "covariates", "residual_sd", "cluster_sd")
+
 
 def informative_priors(joint: Joint, names: Sequence[Parameter], record: Prior, **identity: str) -> Iterator[Finding]:
-    """A prior that was stated as a belief is meant to be informative."""
-    believed = {term.parameter for term in record.terms if term.belief}
+    """A belief or a historical prior is meant to be informative, and a plan cannot change a structural one."""
+    believed = {term.parameter for term in record.terms if term.belief or term.family == "historical"}
     moved = [
         (name, influence)
         for name, influence in zip(names, influences(joint), strict=True)
-        if name.role != "effect" and influence.informative and name not in believed
+        if name.role in STATEABLE and influence.informative and name not in believed
     ]
     if moved:
         details = {
@@ -37,6 +39,8 @@ def of_contrast(key: str, contrast: Contrast, level: float) -> Iterator[Finding]
             kind=kind, outcome=key, model=contrast.model, prior=contrast.prior.key, arm=contrast.arm, details=details
         )
 
+    if contrast.visit != contrast.outcome.main_visit:
+        return
     if contrast.p_conflict < wording.CONFLICT:
         yield finding("prior_data_conflict", p=contrast.p_conflict)
     if contrast.effect.posterior.has_trough(level):

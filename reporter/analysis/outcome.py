@@ -7,18 +7,24 @@ from typing import Any
 from analyses import mcmc, predictive
 from analyses.errors import EngineError
 from analyses.fit import Fit, fit
-from analyses.models.regression import Regression
+from analyses.imputation import pool
+from analyses.models.rows import RowModel
 from reporter import measures, results
 from reporter.analysis import comparators, computation, evidence, findings, tipping, wording
 from reporter.analysis.description import describe_outcome
-from reporter.analysis.estimates import Contrast, Summary, posteriors_of
+from reporter.analysis.estimates import Contrast, Summary, posteriors_of, sampled
+from reporter.analysis.imputation import Completion, complete, shift_missing
 from reporter.analysis.priors import ResolvedPrior, name_parameters, resolve_priors
 from reporter.analysis.selection import select
 from reporter.analysis.streams import stream
+from reporter.analysis.subgroups import analyze_subgroups
 from reporter.data.sets import AnalysisSet, Endpoint
 from reporter.data.trial import Trial
 from reporter.errors import InputError, ReporterError
+from reporter.outcomes.base import Course
 from reporter.plan.schema import Plan
+
+IMPUTED_ESS = 2000  # of each imputation
 
 Progress = Callable[[str], None]
 
@@ -42,6 +48,9 @@ class OutcomeAnalysis:
         self.draws: dict[tuple[str, str], computation.Draws] = {}  # by model and prior, on request
         self.sensitivity: dict[str | None, tipping.Sensitivity] = {}  # by arm
         self.forecasts: dict[str, predictive.PriorCheck] = {}  # by prior
+        self.course: Course | None = None
+        self._completions: list[Completion] = []
+        self._within_subgroups: list[results.Estimate] = []
 
     def _add(self, field: str, records: Iterable[Any]) -> None:
         self.records[field] += [record for record in records if record is not None]
@@ -56,15 +65,19 @@ class OutcomeAnalysis:
     def run(self, progress: Progress, keep_draws: bool) -> None:
         outcome, report = self.endpoint.plan, self.plan.report
         try:
-            for analysis_set in self.endpoint.sets:
+            if count := self.endpoint.imputations:
+                progress(f"Imputing the missing values of {self.key}")
+                self._completions = list(complete(self.endpoint, self.arms, self.plan.study.seed, count))
+            for place, analysis_set in enumerate(self.endpoint.sets):
                 progress(f"Fitting the {analysis_set.name} model of {self.key}")
-                self._fit(analysis_set, keep_draws)
+                self._fit(place, keep_draws)
             summary, spread = self.summary, self.lead.effect.posterior.spread
             if outcome.candidates:
                 progress(f"Comparing the candidate models of {self.key}")
                 record, averaged = select(self.plan, self.endpoint, self.arms, self.priors[0], summary, spread)
                 self._add("selections", [record])
                 self.contrasts += averaged
+            self._probe(summary, progress)
         except EngineError as error:
             mend = "Priors of a plausible center and width, or fewer covariates, usually mend this."
             raise ReporterError(f"A model of {self.key} has no trustworthy result: {error}. {mend}") from None
@@ -73,47 +86,93 @@ class OutcomeAnalysis:
         for contrast in self.contrasts:
             self._add("findings", findings.of_contrast(self.key, contrast, report.level))
             self._add("estimates", contrast.estimates(self.key, report, summary, self.lead))
+        self._add("estimates", self._within_subgroups)
+        self._completions = []
         if summary == "median" and (report.ratios == "natural" or not measures.is_log(outcome.measure)):
             self._add("findings", [results.Finding(kind="tail_dominated_mean", outcome=self.key)])
         self._interpret()
         self.forecast(priors=1)
 
-    def _fit(self, analysis_set: AnalysisSet, keep_draws: bool) -> None:
-        plan, outcome, model, name = self.plan, self.endpoint.plan, analysis_set.model, analysis_set.name
-        names, n = name_parameters(analysis_set, self.arms), round(analysis_set.design.size) or None
-        joints = {prior.record.key: prior.joint(analysis_set, self.arms) for prior in self.priors}
-        streams = {key: stream(plan.study.seed, self.key, name, key) for key in joints}
+    def _fit(self, place: int, keep_draws: bool) -> None:
+        """Fit one of the endpoint's sets; under imputation, each completion of it, and pool them."""
+        plan, outcome = self.plan, self.endpoint.plan
+        versions = [completion.sets()[place] for completion in self._completions] or [self.endpoint.sets[place]]
+        first, name = versions[0], versions[0].name
+        names, n = name_parameters(first, self.arms), round(first.design.size) or None
+        streams = {prior.record.key: stream(plan.study.seed, self.key, name, prior.record.key) for prior in self.priors}
         settings = mcmc.Settings(plan.mcmc.chains, plan.mcmc.iterations, plan.mcmc.burn_in)
-        for prior, (key, fitted) in zip(self.priors, fit(joints, settings, model.ess_target, streams), strict=True):
+        target = first.model.ess_target if len(versions) == 1 else IMPUTED_ESS
+        joints = [{prior.record.key: prior.joint(each, self.arms) for prior in self.priors} for each in versions]
+        for prior, *each in zip(self.priors, *(fit(own, settings, target, streams) for own in joints), strict=True):
+            fits = [fitted for _, fitted in each]
+            fitted = pool(fits) if fits[1:] else fits[0]
             for index, effect in fitted.effects.items():
-                posteriors = posteriors_of(outcome, fitted, index)
-                self.contrasts.append(Contrast(outcome, name, prior.record, names[index].arm, n, effect, posteriors))
-            if fitted.chains:
-                self._examine(analysis_set, prior, fitted, fitted.chains)
+                posteriors, named = posteriors_of(outcome, fitted, index), names[index]
+                self.contrasts.append(
+                    Contrast(outcome, name, prior.record, named.arm, n, effect, posteriors, named.visit)
+                )
+            if fitted.chains and fits[0].chains:
+                self._record_sampling(first, prior, fitted, fitted.chains, target)
+                if prior is self.priors[0]:
+                    self._examine(first, fits[0].chains, fitted.chains)
                 if keep_draws:
-                    self.draws[name, key] = computation.Draws(names, fitted.chains)
+                    self.draws[name, prior.record.key] = computation.Draws(names, fitted.chains)
 
-    def _examine(self, analysis_set: AnalysisSet, prior: ResolvedPrior, fitted: Fit, chains: mcmc.Chains) -> None:
-        """Diagnostics of every fit; under the primary prior, also traces and a posterior predictive check."""
-        model, name, names = analysis_set.model, analysis_set.name, name_parameters(analysis_set, self.arms)
-        identity = {"outcome": self.key, "model": name, "prior": prior.record.key}
-        self._add(
-            "fits", [computation.record_fit(fitted, chains, names, self.plan.report, model.ess_target, **identity)]
+    def _record_sampling(
+        self, rows: AnalysisSet, prior: ResolvedPrior, fitted: Fit, chains: mcmc.Chains, target: int
+    ) -> None:
+        names, identity = (
+            name_parameters(rows, self.arms),
+            {"outcome": self.key, "model": rows.name, "prior": prior.record.key},
         )
+        self._add("fits", [computation.record_fit(fitted, chains, names, self.plan.report, target, **identity)])
         self._add("findings", findings.informative_priors(fitted.joint, names, prior.record, **identity))
-        if prior is not self.priors[0]:
+        if prior.borrowed:
+            weight = prior.borrowed.weight(fitted, float(rows.design.weights @ rows.design.membership[:, 0]))
+            self._add("borrowed", [results.BorrowedWeight(weight=weight, **identity)])
+
+    def _examine(self, rows: AnalysisSet, own: mcmc.Chains, pooled: mcmc.Chains) -> None:
+        """What is shown under the primary prior alone. `own` are the chains of these very rows."""
+        model, name, outcome, report = rows.model, rows.name, self.endpoint.plan, self.plan.report
+        self.traces[name] = computation.traces(own, name_parameters(rows, self.arms))
+        if not isinstance(model, RowModel) or outcome.summary:
             return
-        self.traces[name] = computation.traces(chains, names)
-        if isinstance(model, Regression) and self.endpoint.plan.summary is None:
-            rng = stream(self.plan.study.seed, self.key, name, "replicates")
-            self.checks[name] = check = predictive.check(model, chains.flat, rng)
-            record = results.PredictiveCheck(
-                outcome=self.key, model=name, replicates=check.replicates, p_values=check.p_values
+        self.checks[name] = check = predictive.check(
+            model, own.flat, stream(self.plan.study.seed, self.key, name, "replicates")
+        )
+        self._add(
+            "checks",
+            [
+                results.PredictiveCheck(
+                    outcome=self.key, model=name, replicates=check.replicates, p_values=check.p_values
+                )
+            ],
+        )
+        if check.misfits:
+            self._add(
+                "findings",
+                [results.Finding(kind="poor_fit", outcome=self.key, model=name, details={"features": check.misfits})],
             )
-            self._add("checks", [record])
-            if check.misfits:
-                details = {"features": check.misfits}
-                self._add("findings", [results.Finding(kind="poor_fit", outcome=self.key, model=name, details=details)])
+        if name == outcome.primary_model:
+            self.course = outcome.course(model, own.flat, report.level)
+            for key in (key for key in pooled.derived if key.of_arm):
+                printed = sampled(key.measure, pooled.derived[key], pooled.derived_diagnostics[key]).printed(
+                    report, "median"
+                )
+                self._add("by_arm", [results.ArmEstimate(outcome=self.key, arm=self.arms[key.arm], **printed)])
+
+    def _probe(self, summary: Summary, progress: Progress) -> None:
+        """Subgroups, and departures from missing at random."""
+        prior, report = self.priors[0], self.plan.report
+        for contrast in (each for each in self.contrasts if each.prior is prior.record):
+            if self.endpoint.subgroups and contrast.model == "unadjusted":
+                progress(f"Analyzing the subgroups of {self.key}")
+                for record, estimates in analyze_subgroups(self.endpoint, self.arms, contrast, prior, report, summary):
+                    self._add("subgroups", [record])
+                    self._within_subgroups += estimates
+            if self._completions and contrast.model == self.endpoint.plan.primary_model:
+                progress(f"Shifting the missing outcomes of {self.key}")
+                self._add("deltas", [shift_missing(self._completions, self.arms, contrast, prior, report, summary)])
 
     def _compare(self, spread: float) -> None:
         endpoint, level = self.endpoint, self.plan.report.level
@@ -129,11 +188,12 @@ class OutcomeAnalysis:
 
     def _interpret(self) -> None:
         outcome = self.endpoint.plan
-        primary = [contrast for contrast in self.contrasts if contrast.model == outcome.primary_model]
+        main = [contrast for contrast in self.contrasts if contrast.visit == outcome.main_visit]
+        primary = [contrast for contrast in main if contrast.model == outcome.primary_model]
         if evidence.is_asked(outcome):
             self._add("evidence", (evidence.weigh_evidence(self.key, contrast) for contrast in primary))
         for lead in (each for each in primary if each.prior is self.priors[0].record and outcome.null is not None):
-            own = [each for each in self.contrasts if each.arm == lead.arm and each.model != "averaged"]
+            own = [each for each in main if each.arm == lead.arm and each.model != "averaged"]
             self._add("conclusions", [wording.conclude(self.key, lead, own, self.records["findings"])])
             if outcome.compares and (swept := tipping.sweep(self.endpoint, lead, self.priors, self.plan.report.level)):
                 self.sensitivity[lead.arm] = swept
@@ -141,7 +201,10 @@ class OutcomeAnalysis:
 
     @property
     def lead(self) -> Contrast:
-        return next(contrast for contrast in self.contrasts if contrast.model == self.endpoint.plan.primary_model)
+        outcome = self.endpoint.plan
+        return next(
+            each for each in self.contrasts if (each.model, each.visit) == (outcome.primary_model, outcome.main_visit)
+        )
 
     @property
     def summary(self) -> Summary:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from analyses.distributions import Beta, Distribution, Gamma, Normal
-from analyses.joint import Joint
+from analyses.distributions import Beta, Distribution, Gamma, Half, Normal
+from analyses.joint import Intercept, Joint
 from analyses.models.base import Parameter as ModelParameter
-from analyses.models.regression import NUISANCE_SD
+from analyses.models.rows import NUISANCE_SD
 from reporter import measures
 from reporter.analysis import wording
+from reporter.analysis.borrowing import Borrowed, borrow
 from reporter.data.sets import AnalysisSet, Endpoint
 from reporter.plan.priors import Prior as PlannedPrior
 from reporter.results import Parameter, Prior, PriorTerm
@@ -21,12 +22,13 @@ FIVE_PERCENT_TAIL = 1.645
 class ResolvedPrior:
     record: Prior
     distributions: dict[Parameter, Distribution]
-    centered: bool
+    intercept: Intercept
     effect: Distribution
+    borrowed: Borrowed | None
 
     def joint(self, analysis_set: AnalysisSet, arms: list[str]) -> Joint:
         priors = tuple(self.distributions[name] for name in name_parameters(analysis_set, arms))
-        return Joint(analysis_set.model.compact, priors, self.centered)
+        return Joint(analysis_set.model.compact, priors, self.intercept)
 
 
 def name_parameters(analysis_set: AnalysisSet, arms: list[str]) -> list[Parameter]:
@@ -39,6 +41,9 @@ def name_parameters(analysis_set: AnalysisSet, arms: list[str]) -> list[Paramete
             unit=term.covariate.unit if term else None,
             level=term.level if term else None,
             reference=term.reference if term else None,
+            visit=None if parameter.visit is None else analysis_set.visits[parameter.visit],
+            earlier_visit=analysis_set.visits[parameter.place - 1] if parameter.place and analysis_set.visits else None,
+            place=parameter.place,
         )
 
     return [name(parameter) for parameter in analysis_set.model.parameters]
@@ -54,9 +59,16 @@ def _resolve(
     endpoint: Endpoint, arms: list[str], key: str, sources: tuple[PlannedPrior, PlannedPrior], scale_is_known: bool
 ) -> ResolvedPrior:
     outcome, distributions, terms = endpoint.plan, dict[Parameter, Distribution](), []
+    history = sources[0].borrow or (None if sources[0].intercept else sources[1].borrow)
+    borrowed = borrow(history) if history else None
     for analysis_set in endpoint.sets:  # so both models take their shared defaults from the unadjusted one
         for name, parameter in zip(name_parameters(analysis_set, arms), analysis_set.model.parameters, strict=True):
-            if name not in distributions:
+            if name not in distributions and borrowed and name.role == "intercept":
+                distributions[name] = borrowed.prior
+                terms.append(
+                    PriorTerm(parameter=name, family="historical", values={}, source="computed", centered=False)
+                )
+            elif name not in distributions:
                 distributions[name], term = _term(endpoint, analysis_set, key, sources, name, parameter)
                 terms.append(term)
     effect = next(distribution for name, distribution in distributions.items() if name.role == "effect")
@@ -72,13 +84,16 @@ def _resolve(
         rationale=sources[0].rationale,
         standard=key in outcome.standard_priors,
         terms=terms,
+        borrowing=borrowed.record if borrowed else None,
         median=median,
         central_80=(lower, upper),
         p_benefit=below if below is None or outcome.sign < 0 else 1 - below,
         diffuse=outcome.compares and scale_is_known and wording.is_diffuse(effect.spread, scale, outcome.measure),
     )
     centered = all(term.centered for term in terms if term.parameter.role == "intercept")
-    return ResolvedPrior(record, distributions, centered, effect)
+    return ResolvedPrior(
+        record, distributions, "control" if borrowed else "centered" if centered else "written", effect, borrowed
+    )
 
 
 def _term(
@@ -132,6 +147,10 @@ def _describe(default: Distribution) -> tuple[str, dict[str, float]]:
             return "normal", {"mean": mean, "sd": sd}
         case Gamma(1, mean):
             return "exponential", {"mean": mean}
-        case Beta(alpha, beta):
-            return "beta", {"alpha": alpha, "beta": beta}
+        case Gamma(shape, scale):
+            return "gamma", {"shape": shape, "scale": scale}
+        case Half(Normal(0, scale)):
+            return "half_normal", {"scale": scale}
+        case Beta(alpha, beta, lower):
+            return ("beta", {"alpha": alpha, "beta": beta}) if lower == 0 else ("lkj", {})
     raise NotImplementedError(default)

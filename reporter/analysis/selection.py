@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from analyses import mcmc, selection
+from analyses.curve import average
 from analyses.fit import fit
 from analyses.models.regression import Regression
 from reporter.analysis.estimates import Contrast, Posterior, Summary
@@ -62,7 +63,7 @@ def select(
     )
     averaged = []
     for arm, across in zip(arms[1:], zip(*effects, strict=True), strict=True):
-        curve = selection.average([effect.curve for effect in across])
+        curve = average([effect.curve for effect in across])
         posterior, log_evidence = curve.posterior(prior.effect)
         effect = replace(across[0], curve=curve, posterior=posterior, log_evidence=log_evidence)
         posteriors = {outcome.measure: Posterior(outcome.measure, posterior, "integration")}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from analyses import influence, mcmc, predictive
-from analyses.models.regression import NUISANCE_SD
+from analyses.models.rows import NUISANCE_SD
 from reporter import measures
 from reporter.results import Conclusion, Finding, Grade, Verdict
 

@@ -182,15 +182,23 @@ class Column:
             raise InputError.at(key, f"{quoted(value)} does not occur in column {self.name} of {self.file}. {hint}")
         return place
 
-    def indicator(self, event: str, key: str) -> Array:
-        """1 for the event, 0 for the one other level, NaN where missing."""
+    def indicator(self, event: str, key: str, others: Sequence[str] = (), any_code: bool = False) -> Array:
+        """1 for the event, 0 otherwise, NaN where missing.
+
+        There is one other level, unless `others` lists them; or unless `any_code` is set and all are numbers.
+        """
         factor = self.factor([event])
         if self._never_happened(factor, event):
             return np.where(factor.codes < 0, np.nan, 0.0)
         place = self.level(factor, event, key)
-        others = [other for other in np.argsort(-factor.counts, kind="stable") if other != place]
-        mend = f"Correct it, or list it under variables.{self.name}.missing."
-        self.refuse(np.isin(factor.codes, others[1:]), f"is a third value in a column that should have two. {mend}")
+        rest = [other for other in np.argsort(-factor.counts, kind="stable") if other != place]
+        strange = [other for other in rest if other not in map(factor.find, others)] if others else rest[1:]
+        if others or not (any_code and all(_is_number(level.key) for level in factor.levels)):
+            listing = "`censored`" if any_code else f"variables.{self.name}.missing"
+            self.refuse(
+                np.isin(factor.codes, strange),
+                f"is a third value where two are expected. Correct it, or list it under {listing}.",
+            )
         return np.where(factor.codes < 0, np.nan, factor.codes == place)
 
     def _never_happened(self, factor: Factor, event: str) -> bool:

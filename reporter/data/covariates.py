@@ -1,7 +1,7 @@
 """Baseline variables, and the columns that they add to a model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,8 +28,8 @@ class Covariate:
     levels: list[str] | None
 
     @classmethod
-    def read(cls, name: str, column: Column) -> "Covariate":
-        if not column.is_categorical:
+    def read(cls, name: str, column: Column, grouping: bool = False) -> "Covariate":
+        if not grouping and not column.is_categorical:
             return cls(name, column.label, column.declared.unit, column.numbers(), None)
         factor = column.factor()
         codes = np.where(factor.codes < 0, np.nan, factor.codes)
@@ -44,6 +44,9 @@ class Covariate:
             cls(name, variable.label or name.replace("_", " "), variable.unit, each / each.std(ddof=1), None)
             for name, variable, each in zip(names, declared, values, strict=True)
         ]
+
+    def among(self, rows: Index) -> "Covariate":
+        return replace(self, values=self.values[rows])
 
     def columns(self, rows: Index) -> tuple[Array, list[Term]]:
         """For a category, an indicator of each level that occurs in `rows`, other than the first."""

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from analyses.arrays import Index
+from reporter import limits
 from reporter.data.arms import named_arms, read_arms, sentence_label
 from reporter.data.cells import folded
 from reporter.data.column import Factor
@@ -80,10 +81,7 @@ def load_trial(plan: Plan, dataset: Dataset) -> Trial:
             if outcome.column is None and not outcome.summary:
                 raise InputError.at(f"outcomes.{key}.column", "is missing. Name the column that holds the outcome.")
             if outcome.column is not None:
-                rows, person = dataset.rows_of(outcome, f"outcomes.{key}")
-                y = np.full(len(table.rows), np.nan)
-                y[person] = outcome.read(rows, f"outcomes.{key}")
-                responses[key] = rows.column(outcome.column, key), y
+                responses[key] = _read_outcome(key, outcome, dataset, covariates)
     for name in plan.variables:
         with problems:
             next((each for each in dataset.tables if each.has(name)), table).column(name, f"variables.{name}")
@@ -91,7 +89,6 @@ def load_trial(plan: Plan, dataset: Dataset) -> Trial:
 
     assigned = arms.codes >= 0
     labels = [sentence_label(level.label) for level in arms.levels]
-    covariates = {name: replace(each, values=each.values[assigned]) for name, each in covariates.items()}
     endpoints = []
     for key, outcome in plan.outcomes.items():
         with problems:
@@ -100,17 +97,47 @@ def load_trial(plan: Plan, dataset: Dataset) -> Trial:
                     _endpoint(key, outcome, []).from_summary(summary, [each.names for each in arms.levels])
                 )
                 continue
-            column, y = responses[key]
-            endpoint = _endpoint(
-                key, outcome, [covariates[name] for name in outcome.adjust], column.label, column.declared.unit
-            )
-            endpoints.append(endpoint.from_rows(y[assigned], arms.codes[assigned], labels))
+            endpoints.append(_among(responses[key], assigned, arms.codes[assigned], labels))
     problems.stop_if_any()
     known = days[assigned & ~np.isnan(days)]
     enrolled = (date.fromordinal(int(known.min())), date.fromordinal(int(known.max()))) if known.size else None
     total = len(dataset.everyone.rows)
     accounted = Rows(total, total - len(table.rows), int((~assigned).sum()), arms.codes[assigned], enrolled)
-    return Trial(labels, endpoints, accounted, [covariates[name] for name in plan.baseline])
+    return Trial(labels, endpoints, accounted, [covariates[name].among(assigned) for name in plan.baseline])
+
+
+def _read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[str, Covariate]) -> Endpoint:
+    """With a value for each row of the participants' file."""
+    place, table = f"outcomes.{key}", dataset.participants
+    rows, person = dataset.rows_of(outcome, place, outcome.repeats)
+    y, outcome = outcome.gather(rows, person, len(table.rows), place)
+    column = rows.column(str(outcome.column), key)
+    subgroups = [
+        Covariate.read(name, table.column(name, f"{place}.subgroups"), grouping=True) for name in outcome.subgroups
+    ]
+    for each in subgroups:
+        if not 2 <= len(each.levels or []) <= limits.SUBGROUPS:
+            raise InputError.at(
+                f"{place}.subgroups", f"column {each.name} must have 2 to {limits.SUBGROUPS} levels. Group it."
+            )
+    name = outcome.cluster
+    cluster = Covariate.read(name, table.column(name, f"{place}.cluster"), grouping=True) if name else None
+    adjusted = [covariates[name] for name in outcome.adjust if name in covariates]
+    return replace(
+        _endpoint(key, outcome, adjusted, column.label, column.declared.unit), cluster=cluster, subgroups=subgroups, y=y
+    )
+
+
+def _among(endpoint: Endpoint, assigned: Index, arm: Index, labels: list[str]) -> Endpoint:
+    """With its analysis sets, from those who have an arm."""
+    y = endpoint.y[assigned]
+    return replace(
+        endpoint,
+        plan=endpoint.plan.settled(y, arm, endpoint.place),
+        covariates=[each.among(assigned) for each in endpoint.covariates],
+        subgroups=[each.among(assigned) for each in endpoint.subgroups],
+        cluster=endpoint.cluster.among(assigned) if endpoint.cluster else None,
+    ).from_rows(y, arm, labels)
 
 
 def planned_trial(plan: Plan) -> Trial:
@@ -127,9 +154,15 @@ def planned_trial(plan: Plan) -> Trial:
                 endpoints.append(_endpoint(key, outcome, []).from_summary(summary, [level.names for level in levels]))
             else:
                 covariates = Covariate.placeholders(outcome.adjust, plan.variables, target)
-                endpoints.append(
-                    _endpoint(key, outcome, covariates).from_rows(outcome.placeholder(target), arm, labels)
+                sites = [
+                    replace(each, values=np.arange(target) % 7.0)
+                    for each in Covariate.placeholders([*filter(None, [outcome.cluster])], plan.variables, target)
+                ]
+                subgroups = Covariate.placeholders(outcome.subgroups, plan.variables, target)
+                endpoint = replace(
+                    _endpoint(key, outcome, covariates), cluster=next(iter(sites), None), subgroups=subgroups
                 )
+                endpoints.append(endpoint.from_rows(outcome.placeholder(target), arm, labels))
     problems.stop_if_any()
     return Trial(labels, endpoints, planned=len(summaries) < len(endpoints))
 

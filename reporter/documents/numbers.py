@@ -64,12 +64,12 @@ def power_of_ten(log10: float, digits: int = 3) -> Markup:
     return Markup("{}\u00a0×\u00a010<sup>{}</sup>").format(mantissa, fixed(exponent))
 
 
-def bayes_factor(log10: float, bounds: Iterable[float] = ()) -> str:
-    """Three significant digits, or more where those would hide the side of a grade's bound."""
+def bayes_factor(log10: float, bounds: Iterable[float] = (), digits: int = 3) -> str:
+    """To `digits` significant digits, or more where those would hide the side of a grade's bound."""
     if not -3 <= log10 < 4:
-        return power_of_ten(log10)
+        return power_of_ten(log10, digits)
     marks = [1.0, *(mark for bound in bounds for mark in (bound, 1 / bound))]
-    return fixed(10**log10, precision.revealing(precision.for_digits(10**log10, 3), [10**log10], marks))
+    return fixed(10**log10, precision.revealing(precision.for_digits(10**log10, digits), [10**log10], marks))
 
 
 def on_scale(value: float, measure: str, decimals: int) -> str:

@@ -48,7 +48,9 @@ def _distinct(names: list[str]) -> list[str]:
 
 def _column_name(parameter: Parameter) -> str:
     role = "coefficient" if parameter.role == "covariates" else parameter.role
-    return _identifier(role, parameter.arm, parameter.covariate, parameter.level)
+    return _identifier(
+        role, parameter.arm, parameter.covariate, parameter.level, parameter.visit, str(parameter.place or "")
+    )
 
 
 def draws_files(analysis: Analysis) -> Iterator[tuple[str, bytes]]:

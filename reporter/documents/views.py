@@ -34,6 +34,8 @@ class OutcomeView(View):
         self.fits = matching(results.fits, outcome=outcome.key)
         self.checks = matching(results.checks, outcome=outcome.key)
         self.evidence = matching(results.evidence, outcome=outcome.key)
+        self.subgroups = matching(results.subgroups, outcome=outcome.key)
+        self.deltas = matching(results.deltas, outcome=outcome.key)
         self.tipping = matching(results.tipping, outcome=outcome.key)
         self.augmented = matching(results.augmented, outcome=outcome.key)
         self.shrinkage = matching(results.shrinkage, outcome=outcome.key)
@@ -58,18 +60,23 @@ class OutcomeView(View):
     def prior(self, key: str) -> Prior:
         return matching(self._outcome.priors, key=key)[0]
 
-    def estimate(
-        self, arm: str | None, *, model: str | None = None, prior: str | None = None, measure: str | None = None
-    ) -> Estimate:
-        """What is not named is the primary one."""
-        model, prior, measure = model or self.main.model, prior or self.primary.key, measure or self._outcome.measure
-        return matching(self.estimates, arm=arm, model=model, prior=prior, measure=measure)[0]
+    def estimate(self, arm: str | None, **named: str) -> Estimate:
+        """The `model`, `prior`, `measure` and `visit` that are not named are the primary ones."""
+        outcome = self._outcome
+        usual = {
+            "model": self.main.model,
+            "prior": self.primary.key,
+            "measure": outcome.measure,
+            "visit": outcome.primary_visit,
+        }
+        return matching(self.estimates, arm=arm, **(usual | {"subgroup": None} | named))[0]
 
     def classical(self, model: str, parameter: Parameter) -> Classical | None:
         return next(iter(matching(self._classical, model=model, parameter=parameter)), None)
 
-    def classical_effect(self, arm: str | None, model: str | None = None) -> Classical | None:
-        return self.classical(model or self.main.model, Parameter(role="effect", arm=arm))
+    def classical_effect(self, arm: str | None, model: str | None = None, visit: str | None = None) -> Classical | None:
+        effect = Parameter(role="effect", arm=arm, visit=visit or self._outcome.primary_visit)
+        return self.classical(model or self.main.model, effect)
 
     def findings(self, kind: str, **fields: object) -> list[Finding]:
         return matching(self._findings, kind=kind, **fields)

@@ -13,8 +13,9 @@ from reporter import measures
 from reporter.analysis.estimates import Contrast
 from reporter.analysis.study import Analysis
 from reporter.documents.views import OutcomeView, View, matching
-from reporter.figures import checks, densities, diagrams, forest, sensitivity
+from reporter.figures import checks, densities, diagrams, forest, outcomes, sensitivity
 from reporter.figures.axes import RAISED, Axis
+from reporter.figures.forest import Row
 from reporter.results import Parameter, Printed
 
 Drawing = Callable[[], Figure]
@@ -36,7 +37,9 @@ class Catalog(View):
         self._outcomes = analysis.outcomes
 
     def _contrast(self, outcome: OutcomeView, arm: str | None, prior: str) -> Contrast:
-        contrasts = matching(self._outcomes[outcome.key].contrasts, model=outcome.primary_model, arm=arm)
+        contrasts = matching(
+            self._outcomes[outcome.key].contrasts, model=outcome.primary_model, arm=arm, visit=outcome.primary_visit
+        )
         return next(contrast for contrast in contrasts if contrast.prior.key == prior)
 
     def axis(self, label: str, measure: str = "", left: str = "", right: str = "", null: float | None = None) -> Axis:
@@ -44,16 +47,16 @@ class Catalog(View):
         percent = measure in measures.PERCENTAGES
         return Axis(_plain(label), measures.is_ratio(measure), percent, _plain(left), _plain(right), null, bounds)
 
-    def row(self, label: str, kind: str = "heading", text: str = "", estimate: Printed | None = None) -> forest.Row:
+    def row(self, label: str, kind: str = "heading", text: str = "", estimate: Printed | None = None) -> Row:
         if estimate is None:
-            return forest.Row(_plain(label), kind, _plain(text))
+            return Row(_plain(label), kind, _plain(text))
         lower, point, upper = (
             math.log(max(value, 1e-300)) if measures.is_ratio(estimate.measure) else value
             for value in (estimate.interval[0], estimate.point, estimate.interval[1])
         )
-        return forest.Row(_plain(label), kind, _plain(text), (lower, point, upper))
+        return Row(_plain(label), kind, _plain(text), (lower, point, upper))
 
-    def forest(self, rows: Sequence[forest.Row], axis: Axis, heads: Sequence[str]) -> Drawing:
+    def forest(self, rows: Sequence[Row], axis: Axis, heads: Sequence[str]) -> Drawing:
         return _later(forest.forest, rows, axis, heads)
 
     def priors(self, outcome: OutcomeView, labels: Sequence[str], axis: Axis, density: str) -> Drawing:
@@ -125,3 +128,24 @@ class Catalog(View):
     def tree(self, levels: Sequence[Sequence[tuple[int | None, str, bool]]]) -> Drawing:
         """Rows of boxes. Each is the place of its parent in the row above, its text, and whether it stands out."""
         return _later(diagrams.tree, levels)
+
+    def across(self, panels: Sequence[tuple[Sequence[Row], Axis, bool]], sides: Axis, heads: Sequence[str]) -> Drawing:
+        """Each panel is an outcome's rows, its axis, and whether that runs from right to left."""
+        return _later(forest.across, panels, sides, heads)
+
+    def _observed_and_fitted(self, outcome: OutcomeView) -> tuple[object, ...]:
+        analysis = self._outcomes[outcome.key]
+        return analysis.endpoint.primary.y, analysis.endpoint.primary.design.arm, analysis.course
+
+    def survival(self, outcome: OutcomeView, arms: Sequence[str], labels: Sequence[str]) -> Drawing:
+        return _later(outcomes.survival, *self._observed_and_fitted(outcome), arms, labels)
+
+    def trajectories(
+        self, outcome: OutcomeView, arms: Sequence[str], visits: Sequence[str], labels: Sequence[str]
+    ) -> Drawing:
+        return _later(outcomes.trajectories, *self._observed_and_fitted(outcome), arms, visits, labels)
+
+    def stacked(
+        self, shares: Sequence[Sequence[float]], arms: Sequence[str], levels: Sequence[str], label: str
+    ) -> Drawing:
+        return _later(outcomes.stacked, shares, arms, levels, label)

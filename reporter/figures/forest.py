@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from reporter.figures.axes import Axis
-from reporter.figures.sheet import FULL_WIDTH, LINE, Panel, Sheet, text_height
-from reporter.figures.style import BLUE, INK
+from reporter.figures.sheet import FULL_WIDTH, LINE, Panel, Range, Sheet, text_height
+from reporter.figures.style import BLUE, GREY, INK
 
 MARKERS: dict[str, dict[str, Any]] = {
     "posterior": {"marker": "s", "markersize": 4, "color": BLUE},
@@ -27,29 +27,50 @@ class Row:
 
 def forest(rows: Sequence[Row], axis: Axis, heads: Sequence[str]) -> Figure:
     """An interval far wider than the rest runs to the edge and ends in an arrow."""
-    sheet = Sheet(FULL_WIDTH)
     values = np.array([row.values for row in rows if row.values])
     reach = 2 * np.median(values[:, 2] - values[:, 0])
     limits = np.clip(values, values[:, 1].min() - reach, values[:, 1].max() + reach)
-    xs = axis.spanning(limits.ravel().tolist(), 0.05)
-    labels = float(np.clip(0.062 * max(len(row.label) for row in rows if row.kind != "heading") + 0.3, 1.4, 2.3))
+    sheet, columns, top = _headed(rows, heads)
+    panel = _plot(sheet, rows, axis, axis.spanning(limits.ravel().tolist(), 0.05), columns, top)
+    axis.caption(sheet, panel.left - 0.3, panel.right + 0.3, panel.x_axis(axis.ticks_across(panel)))
+    return sheet.finish()
+
+
+def across(panels: Sequence[tuple[Sequence[Row], Axis, bool]], sides: Axis, heads: Sequence[str]) -> Figure:
+    """Panels with axes of their own, whose nulls line up."""
+    sheet, columns, top = _headed([row for rows, _, _ in panels for row in rows], heads)
+    for rows, axis, turned in panels:
+        reach = 1.1 * float(np.abs([row.values for row in rows if row.values]).max())
+        panel = _plot(sheet, rows, axis, (reach, -reach) if turned else (-reach, reach), columns, top)
+        top = panel.x_axis(axis.ticks((-reach, reach), 5))
+    sides.caption(sheet, panel.left - 0.3, panel.right + 0.3, top - LINE)
+    return sheet.finish()
+
+
+def _headed(rows: Sequence[Row], heads: Sequence[str]) -> tuple[Sheet, Range, float]:
+    """A sheet with the columns' heads; the widths of the labels and of the numbers; and where the rows start."""
+    sheet = Sheet(FULL_WIDTH)
+    labels = float(np.clip(0.058 * max(len(row.label) for row in rows) + 0.3, 1.4, 2.3))
     numbers = float(np.clip(0.06 * max(len(row.text) for row in rows) + 0.1, 1.5, 2.3))
     top = max(
         sheet.text(0, 0, heads[0], labels, weight=600),
         sheet.text(FULL_WIDTH, 0, heads[1], numbers, ha="right", weight=600),
     )
     sheet.line([0, FULL_WIDTH], [top + 0.04] * 2, linewidth=0.6)
-    widths = [labels - 0.15 if row.kind != "heading" else labels + 0.1 for row in rows]
+    return sheet, (labels, numbers), top + 0.08
+
+
+def _plot(sheet: Sheet, rows: Sequence[Row], axis: Axis, xs: Range, columns: Range, top: float) -> Panel:
+    labels, numbers = columns
+    widths = [labels - 0.15 if row.kind != "heading" else labels for row in rows]
     heights = [text_height(row.label, width) + 0.045 for row, width in zip(rows, widths, strict=True)]
-    panel = Panel(sheet, labels + 0.1, top + 0.08, FULL_WIDTH - labels - numbers - 0.2, sum(heights) + 0.02, xs)
+    panel = Panel(sheet, labels + 0.1, top, FULL_WIDTH - labels - numbers - 0.2, sum(heights) + 0.02, xs)
     panel.vertical(axis.null)
     tops = panel.top + np.cumsum([0.02, *heights[:-1]])
     for row, width, y in zip(rows, widths, tops, strict=True):
-        if row.kind == "heading":
-            sheet.text(0, y, row.label, width, weight=600)
-            continue
-        sheet.text(0.12, y, row.label, width)
-        sheet.text(FULL_WIDTH, y, row.text, ha="right")
+        heading = row.kind == "heading"
+        sheet.text(0 if heading else 0.12, y, row.label, width, weight=600 if heading else 400)
+        sheet.text(FULL_WIDTH, y, row.text, ha="right", color=GREY if heading else INK)
     for kind, marker in MARKERS.items():
         drawn = [
             (*row.values, y + LINE / 2) for row, y in zip(rows, tops, strict=True) if row.kind == kind and row.values
@@ -60,7 +81,7 @@ def forest(rows: Sequence[Row], axis: Axis, heads: Sequence[str]) -> Figure:
                 np.column_stack([panel.x(lower), panel.x(upper)]), y[:, None], color=marker["color"], linewidth=1
             )
             sheet.line(panel.x(point), y, linestyle="", **marker)
-            for beyond, edge, arrow in ((lower < xs[0], panel.left, "<"), (upper > xs[1], panel.right, ">")):
+            for beyond, edge, arrow in ((lower < min(xs), panel.left, "<"), (upper > max(xs), panel.right, ">")):
                 if beyond.any():
                     sheet.line(
                         [edge] * beyond.sum(),
@@ -70,5 +91,4 @@ def forest(rows: Sequence[Row], axis: Axis, heads: Sequence[str]) -> Figure:
                         markersize=3,
                         color=marker["color"],
                     )
-    axis.caption(sheet, panel.left - 0.3, panel.right + 0.3, panel.x_axis(axis.ticks_across(panel)))
-    return sheet.finish()
+    return panel

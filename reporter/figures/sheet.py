@@ -51,7 +51,7 @@ class Sheet:
     def text(self, x: float, top: float, text: str, width: float | None = None, **style: Any) -> float:
         """Write `text`, wrapped to `width` if given. Returns where the next line would start."""
         lines = wrapped(text, width) if width else [text]
-        for number, line in enumerate(lines):
+        for number, line in enumerate(lines if text else ()):
             self.figure.add_artist(Text(x, top + (number + 0.76) * LINE, line, transform=self._inches, **style))
         self.height = max(self.height, top + LINE * len(lines))
         return top + LINE * len(lines)
@@ -130,7 +130,7 @@ class Panel:
             self.sheet.area(self.x(np.r_[x, x[::-1]]), self.y(np.r_[y, lower[::-1]]), color)
 
     def vertical(self, x: float | None, **style: Any) -> None:
-        if x is not None and self.xs[0] <= x <= self.xs[1]:
+        if x is not None and min(self.xs) <= x <= max(self.xs):
             self.curve([x, x], self.ys, **({"color": RULE, "linewidth": 0.6} | style))
 
     def x_axis(self, ticks: Sequence[tuple[float, str]]) -> float:

@@ -8,13 +8,21 @@ from reporter.errors import quoted, suggest
 from reporter.outcomes.base import Outcome
 from reporter.outcomes.binary import Binary
 from reporter.outcomes.continuous import Continuous
+from reporter.outcomes.count import Counted
+from reporter.outcomes.ordinal import Ordinal
 from reporter.outcomes.published import Published
+from reporter.outcomes.repeated import Repeated
 from reporter.outcomes.single_group import Mean, Proportion
+from reporter.outcomes.time_to_event import TimeToEvent
 from reporter.plan.section import refusal
 
 TYPES: dict[str, type[Outcome]] = {
     "continuous": Continuous,
     "binary": Binary,
+    "count": Counted,
+    "ordinal": Ordinal,
+    "time_to_event": TimeToEvent,
+    "repeated": Repeated,
     "estimate": Published,
     "proportion": Proportion,
     "mean": Mean,

@@ -2,9 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +13,7 @@ from pydantic import Field
 from analyses.arrays import Array, Index
 from analyses.design import Design
 from analyses.models.base import Model
+from analyses.models.rows import RowModel
 from reporter import limits, measures
 from reporter.data.table import Table
 from reporter.errors import suggest
@@ -25,9 +27,9 @@ from reporter.plan.source import Source
 ModelName = Literal["unadjusted", "adjusted"]
 Size = tuple[str, float]  # a measure and a distance from no effect, both on the model's scale
 
-ROW_KEYS = frozenset({"column", *Source.model_fields})
+ROW_KEYS = frozenset({"column", "date", "due", *Source.model_fields})
 COMPARISON_KEYS = frozenset({"important", "family", "one_sided", "prior_odds"})
-REGRESSION_KEYS = frozenset({"adjust", "primary_model", "candidates"})
+REGRESSION_KEYS = frozenset({"adjust", "primary_model", "candidates", "cluster", "subgroups", "missing"})
 
 
 class Summary(NamedTuple):
@@ -39,6 +41,23 @@ class Summary(NamedTuple):
     weights: Array
 
 
+@dataclass(frozen=True, eq=False)
+class Course:
+    """A posterior over time, for a figure."""
+
+    times: Array
+    bands: Array  # the lower limit, median and upper limit; by times by arms
+
+    @classmethod
+    def of(cls, times: Array, draws: Array, level: float) -> "Course":
+        return cls(times, np.quantile(draws, np.array([1 - level, 1, 1 + level]) / 2, axis=1))
+
+
+class Missing(Section):
+    method: Literal["impute"] = Field(description='Write method = "impute".')
+    imputations: Annotated[int, Field(ge=5, le=limits.IMPUTATIONS)] = 40
+
+
 class Expected(Section):
     mean: Number = 0.0
     sd: Positive = Field(description="Give the outcome's expected SD.")
@@ -47,7 +66,8 @@ class Expected(Section):
 class Outcome(Source):
     compares: ClassVar[bool] = True  # arms with control; or else it describes a single group
     options: ClassVar[frozenset[str]] = ROW_KEYS | COMPARISON_KEYS | REGRESSION_KEYS  # of these, the keys that apply
-    roles: ClassVar[tuple[str, ...]] = ("effect", "intercept", "covariates")  # the priors that a plan may state
+    roles: ClassVar[tuple[str, ...]] = ("effect", "intercept", "covariates", "cluster_sd")  # that a plan may state
+    repeats: ClassVar[bool] = False  # whether a participant has several rows
     intercept_link: ClassVar[Link] = "identity"
     needs_scale: ClassVar[bool] = False  # whether default priors depend on the outcome's unit
 
@@ -61,6 +81,11 @@ class Outcome(Source):
     adjust: list[str] = Field(default=[], max_length=limits.COVARIATES)
     primary_model: ModelName = "unadjusted"
     candidates: Literal["all"] | list[list[str]] | None = None
+    cluster: str | None = None
+    subgroups: list[str] = Field(default=[], max_length=limits.PRIORS)
+    missing: Missing | None = None
+    date: str | None = None
+    due: Annotated[float, Field(ge=0)] | None = None
     success: Success | None = None
     one_sided: bool = False
     prior_odds: Positive | None = None
@@ -88,6 +113,50 @@ class Outcome(Source):
     @abstractmethod
     def describe(self, y: Array, weights: Array) -> dict[str, Any]:
         """What was seen in one arm."""
+
+    def gather(self, table: Table, person: Index, size: int, key: str) -> tuple[Array, Self]:
+        """The outcome of each of `size` participants; and this entry, with whatever the rows settle."""
+        values = self.read(table, key)
+        y = np.full((size, *values.shape[1:]), np.nan)
+        y[person] = values
+        return y, self
+
+    def settled(self, y: Array, arm: Index, key: str) -> Self:
+        """This entry, with any default that depends on everyone's outcomes."""
+        return self
+
+    def observed(self, y: Array) -> Index:
+        """Who has what the model needs."""
+        return np.asarray(~np.isnan(y).reshape(len(y), -1).any(axis=1))
+
+    def imputable(self, y: Array) -> Index:
+        """Who can be analysed once missing values are imputed."""
+        return np.ones(len(y), dtype=bool)
+
+    def features(self, y: Array) -> Array:
+        """Rows by columns: the outcome as a predictor of missing covariates."""
+        return y[:, None]
+
+    def course(self, model: RowModel, theta: Array, level: float) -> Course | None:
+        return None
+
+    @property
+    def visit_labels(self) -> list[str]:
+        return []
+
+    @property
+    def main_visit(self) -> str | None:
+        return None
+
+    @property
+    def borrows(self) -> str | None:
+        """The key that marks a historical study of its kind, if it can borrow."""
+        return None
+
+    @property
+    def participant_columns(self) -> list[str]:
+        """Those that it reads from the participants' file."""
+        return [*self.adjust, *self.subgroups, *filter(None, [self.cluster])]
 
     @property
     def summary(self) -> Summary | None:
@@ -182,6 +251,8 @@ class Outcome(Source):
         yield from self._prior_faults()
 
     def _covariate_faults(self) -> Iterator[Fault]:
+        if self.candidates and (self.cluster or self.missing):
+            yield "candidates", "goes with neither `cluster` nor `missing`. Remove one."
         if not self.adjust and (self.primary_model == "adjusted" or self.candidates):
             yield "adjust", "is missing. List the covariates that `primary_model` or `candidates` needs."
         elif self.candidates == "all" and 2 ** len(self.adjust) > limits.CANDIDATES:
@@ -211,6 +282,13 @@ class Outcome(Source):
         for name, prior in self.priors.items():
             for role in sorted(prior.by_role.keys() - set(self.roles)):
                 yield f"priors.{name}", f"this outcome's model has no {role.replace('_', ' ')}. Remove that prior."
+            if prior.cluster_sd and not self.cluster:
+                yield f"priors.{name}.cluster_sd", "needs the outcome's `cluster`. Name that column."
+            if prior.borrow and not all(self.borrows in each.model_fields_set for each in prior.borrow.studies):
+                yield (
+                    f"priors.{name}.borrow",
+                    "takes `events` and `total` for an odds ratio, or `mean`, `sd` and `n` for a mean difference.",
+                )
             for column in sorted(prior.coefficients.keys() - set(self.adjust)):
                 yield f"priors.{name}.coefficients.{column}", f"is not under `adjust`. {suggest(column, self.adjust)}"
             for key, role, stated in prior.entries:

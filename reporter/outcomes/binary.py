@@ -73,6 +73,10 @@ class Binary(Events):
     def augmented(self) -> bool:
         return self.data_augmentation
 
+    @property
+    def borrows(self) -> str | None:
+        return "events" if self.ratio == "odds_ratio" else None
+
     def model(self, design: Design, y: Array) -> Model:
         return Logistic(design, y) if self.ratio == "odds_ratio" else RelativeRisk(design, y)
 
@@ -89,10 +93,10 @@ class Binary(Events):
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()
         if self.ratio == "risk_ratio":
-            if self.adjust or self.data_augmentation:
+            if self.adjust or self.cluster or self.data_augmentation:
                 yield (
                     "measure",
-                    "goes with neither `adjust` nor `data_augmentation`. The default also reports a risk ratio.",
+                    "goes with no `adjust`, `cluster` or `data_augmentation`. The default reports it too.",
                 )
             for name, prior in self.priors.items():
                 if prior.intercept and not prior.intercept.centered:

@@ -1,6 +1,7 @@
 """A measurement, analysed by linear regression."""
 
-from typing import Annotated, Any
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -8,10 +9,12 @@ from pydantic import Field
 from analyses.arrays import Array, weighted_sd
 from analyses.design import Design
 from analyses.models.base import Model
-from analyses.models.linear import Linear
+from analyses.models.linear import Linear, LogLinear
+from analyses.models.student import Student
 from reporter.data.table import Table
 from reporter.outcomes.base import Outcome, Summary
-from reporter.plan.section import Count, Number, Positive, Section
+from reporter.plan.beliefs import Link
+from reporter.plan.section import Count, Fault, Number, Positive, Section
 
 
 class Moments(Section):
@@ -55,15 +58,51 @@ class Measurement(Outcome):
 class Continuous(Measurement):
     roles = (*Outcome.roles, "residual_sd")
 
+    distribution: Literal["normal", "lognormal", "student_t"] = "normal"
     means: Annotated[dict[str, Moments], Field(min_length=2)] | None = None
 
     @property
     def measure(self) -> str:
-        return "mean_difference"
+        return "log_geometric_mean_ratio" if self.distribution == "lognormal" else "mean_difference"
 
     @property
     def summary(self) -> Summary | None:
         return rows_with(self.means) if self.means else None
 
+    @property
+    def details(self) -> dict[str, Any]:
+        return {"distribution": self.distribution}
+
+    @property
+    def borrows(self) -> str | None:
+        return None if self.distribution == "lognormal" else "mean"
+
+    def link(self, role: str) -> Link:
+        return "log" if role == "intercept" and self.distribution == "lognormal" else super().link(role)
+
+    def read(self, table: Table, key: str) -> Array:
+        y = super().read(table, key)
+        if self.distribution != "lognormal":
+            return y
+        table.column(str(self.column), key).refuse(
+            y <= 0, "has no logarithm. Correct it, or choose another `distribution`."
+        )
+        return np.log(y)
+
+    def describe(self, y: Array, weights: Array) -> dict[str, Any]:
+        if self.distribution != "lognormal":
+            return super().describe(y, weights)
+        return super().describe(np.exp(y), weights) | {"geometric_mean": float(np.exp(y.mean()))}
+
     def model(self, design: Design, y: Array) -> Model:
-        return Linear(design, y)
+        return {"normal": Linear, "lognormal": LogLinear, "student_t": Student}[self.distribution](design, y)
+
+    def objection(self, design: Design, y: Array) -> str | None:
+        if self.distribution == "student_t" and np.unique(y, return_counts=True)[1].max() > 0.3 * len(y) > 3:
+            return "has one value too often for a t likelihood, which would collapse onto it. Choose another model"
+        return super().objection(design, y)
+
+    def faults(self) -> Iterator[Fault]:
+        yield from super().faults()
+        if self.means and self.distribution != "normal":
+            yield "distribution", "needs rows of data. Remove it, or `means`."

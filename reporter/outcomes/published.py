@@ -11,7 +11,7 @@ from analyses.arrays import Array
 from analyses.design import Design
 from analyses.distributions import Normal
 from analyses.models.base import Model
-from analyses.models.regression import EFFECT_SD
+from analyses.models.rows import EFFECT_SD
 from analyses.models.single import Location
 from reporter import measures
 from reporter.data.table import Table

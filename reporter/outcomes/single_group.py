@@ -10,7 +10,7 @@ from analyses.arrays import Array
 from analyses.design import Design
 from analyses.distributions import Normal
 from analyses.models.base import Model
-from analyses.models.regression import NUISANCE_SD
+from analyses.models.rows import NUISANCE_SD
 from analyses.models.single import Binomial, Location
 from reporter.outcomes import binary, continuous
 from reporter.outcomes.base import ROW_KEYS, Outcome, Summary

@@ -10,6 +10,7 @@ from pydantic import Field
 from analyses.distributions import Beta, Distribution, Gamma, Half, InverseGammaVariance, Normal, StudentT
 from reporter.errors import listed, quoted
 from reporter.plan.beliefs import Belief, Link
+from reporter.plan.borrowing import Borrow
 from reporter.plan.section import Fault, Number, Positive, Section, Text
 
 Family = Literal[
@@ -126,6 +127,8 @@ class Prior(Section):
     coefficients: dict[str, Stated] = {}
     residual_sd: Stated | None = None
     residual_variance: Stated | None = None
+    cluster_sd: Stated | None = None
+    borrow: Borrow | None = None
 
     @property
     def entries(self) -> list[tuple[str, str, Stated]]:
@@ -144,5 +147,7 @@ class Prior(Section):
         return None
 
     def faults(self) -> Iterator[Fault]:
+        if self.borrow and self.intercept:
+            yield "borrow", "gives the prior on the intercept. Remove `intercept`."
         if self.residual_sd and self.residual_variance:
             yield "residual_sd", "and `residual_variance` describe the same parameter. Keep one."

@@ -8,6 +8,7 @@ from pydantic import Field
 from reporter import limits
 from reporter.outcomes import AnyOutcome
 from reporter.plan.diagnostic import DiagnosticTest
+from reporter.plan.monitoring import AdverseEvents, Monitoring
 from reporter.plan.section import Fault, Section, Text, Value, Values
 from reporter.plan.source import Source, Variable
 
@@ -71,15 +72,6 @@ class Prose(Section):
     funding: str | None = None
 
 
-class Target(Section):
-    participants: Annotated[int, Field(ge=8, le=limits.ROWS)]
-
-
-class Monitoring(Section):
-    enrolled: str | None = None
-    target: Target | None = None
-
-
 class Plan(Section):
     study: Study = Field(description='Add [study] with title = "...".')
     report: Report = Report()
@@ -88,6 +80,7 @@ class Plan(Section):
     arms: Arms | None = None
     variables: dict[str, Variable] = {}
     text: Prose = Prose()
+    adverse_events: AdverseEvents | None = None
     monitoring: Monitoring = Monitoring()
     outcomes: dict[str, AnyOutcome] = Field(default={}, max_length=limits.OUTCOMES)
     diagnostic_tests: dict[str, DiagnosticTest] = Field(default={}, max_length=limits.OUTCOMES)
@@ -111,11 +104,16 @@ class Plan(Section):
                 *self.data.where,
                 *self.baseline,
             ]
-            names += [name for outcome in outcomes for name in outcome.adjust]
+            names += [name for outcome in outcomes for name in outcome.participant_columns]
         return {name for name in names if name is not None}
 
     def faults(self) -> Iterator[Fault]:
         for key, outcome in self.outcomes.items():
+            if outcome.repeats and outcome.column and not outcome.is_separate:
+                yield (
+                    f"outcomes.{key}.file",
+                    "is missing. Name the file that has one row for each participant and visit.",
+                )
             if outcome.is_separate and self.data.id is None:
                 yield "data.id", f"is missing. Name the column on which the rows of outcomes.{key} are joined."
             if outcome.compares and self.arms is None:

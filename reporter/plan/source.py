@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from reporter.plan.section import Fault, Section, Text, Values
+from reporter.plan.section import Fault, Section, Text, Value, Values
 
 
 class Source(Section):
@@ -29,3 +29,8 @@ class Variable(Section):
     def faults(self) -> Iterator[Fault]:
         if self.levels and self.type == "numeric":
             yield "levels", 'does not go with type = "numeric". Keep one.'
+
+
+class Flag(Section):
+    column: str
+    event: Value

@@ -1,12 +1,13 @@
 """The engine against brute-force quadrature and closed forms, to the accuracy that the docs promise."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy import special, stats
 
-from analyses import hamiltonian, mcmc
+from analyses import hamiltonian, mcmc, metropolis
 from analyses.design import Design
 from analyses.distributions import Beta, Gamma, Half, InverseGammaVariance, Normal, StudentT
 from analyses.errors import EngineError
@@ -17,8 +18,8 @@ from analyses.models.linear import Linear
 from analyses.models.logistic import Logistic
 
 
-def fitted(model, centered=False, **priors):
-    joint = Joint(model.compact, tuple(priors.get(p.role, p.default) for p in model.parameters), centered)
+def fitted(model, at="written", **priors):
+    joint = Joint(model.compact, tuple(priors.get(p.role, p.default) for p in model.parameters), at)
     return next(fit({"": joint}, mcmc.Settings(), 10_000, {"": np.random.default_rng(1)}))[1]
 
 
@@ -116,7 +117,7 @@ def test_the_samplers_agree_with_each_other_on_many_covariates():
     rng = np.random.default_rng(2)
     arm, x = np.arange(200) % 2, rng.normal(size=(200, 15))
     result = fitted(
-        Logistic(Design.of(arm, 2, x), (rng.random(200) < special.expit(x[:, 0] - arm)) * 1.0), centered=True
+        Logistic(Design.of(arm, 2, x), (rng.random(200) < special.expit(x[:, 0] - arm)) * 1.0), at="centered"
     )
     draws, acceptance = hamiltonian.sample(result.joint, result.joint.peaks, 4, 2000, 450, rng)
     theirs, ours = draws[:, 450:].reshape(-1, 17), result.chains.flat
@@ -133,7 +134,8 @@ def test_a_wrong_integral_is_caught_by_the_chains():
     with pytest.raises(EngineError, match="standard errors from the integrated posterior"):
         mcmc.sample(
             result.joint,
-            integrate(result.joint, 1, [result.joint.priors[1]]),
+            partial(metropolis.along_ridge, integrate(result.joint, 1, [result.joint.priors[1]]), wrong),
+            1,
             {1: wrong},
             mcmc.Settings(),
             2000,

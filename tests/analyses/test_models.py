@@ -16,7 +16,7 @@ MODELS = [Linear(DESIGN, RNG.normal(5, 2, 90)), Logistic(DESIGN, (RNG.random(90)
 
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: type(model).__name__)
 def test_the_gradient_is_the_slope_of_the_density(model):
-    joint = Joint(model, tuple(p.default for p in model.parameters), centered=False)
+    joint = Joint(model, tuple(p.default for p in model.parameters), intercept="written")
     peak = joint.peaks[[0]]
     point = peak.points(np.random.default_rng(0).normal(size=(1, len(joint.priors))))[0]
     steps = 1e-4 * peak.root[0].T

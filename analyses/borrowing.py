@@ -1,0 +1,82 @@
+"""Priors for a control arm from historical ones: the power prior and the meta-analytic predictive prior."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from analyses.arrays import Array, softplus
+from analyses.density import Density
+from analyses.distributions import Half, Mixture, Normal
+from analyses.hierarchy import Hierarchy, LogLikelihood, even_grid
+
+COMPONENTS = 3
+
+
+@dataclass(frozen=True)
+class Study:
+    """A historical control arm, on the intercept's scale."""
+
+    estimate: float
+    se: float
+    size: float
+    log_likelihood: LogLikelihood
+
+    @classmethod
+    def binomial(cls, events: int, total: int) -> "Study":
+        some, others = events + 0.5, total - events + 0.5
+        return cls(
+            float(np.log(some / others)),
+            (1 / some + 1 / others) ** 0.5,
+            total,
+            lambda x: events * x - total * softplus(x),
+        )
+
+    @classmethod
+    def normal(cls, mean: float, sd: float, n: int) -> "Study":
+        return cls(mean, sd / n**0.5, n, Normal(mean, sd / n**0.5).logpdf)
+
+
+def _grid(studies: Sequence[Study], reach: float) -> Array:
+    ends = [study.estimate + side * (reach + 8 * study.se) for study in studies for side in (-1, 1)]
+    return even_grid(min(ends), max(ends), sum(study.se**-2 for study in studies) ** -0.5)
+
+
+def power_prior(studies: Sequence[Study], weight: float, initial: Normal) -> Density:
+    """`initial` times the studies' pooled likelihood raised to `weight`."""
+
+    def log_density(x: Array) -> Array:
+        return np.asarray(initial.logpdf(x) + weight * np.sum([study.log_likelihood(x) for study in studies], axis=0))
+
+    return Density.from_log(log_density, _grid(studies, 6 * initial.sd))[0]
+
+
+def predictive_prior(studies: Sequence[Study], mean: Normal, spread_scale: float) -> Density:
+    """For a new study, where the studies' true values are normal with a half-normal SD (Neuenschwander, 2010)."""
+    x = _grid(studies, 10 * spread_scale + 2 * mean.sd)
+    return Hierarchy(x, [study.log_likelihood for study in studies], mean, Half(Normal(0, spread_scale))).predictive
+
+
+def as_mixture(density: Density) -> Mixture:
+    """The nearest mixture of a few normals, by expectation and maximization."""
+    scores = np.linspace(-4.5, 4.5, 300)
+    x, mass = density.quantile(special.ndtr(scores)), special.softmax(-(scores**2) / 2)
+    weights, means = np.full(COMPONENTS, 1 / COMPONENTS), np.full(COMPONENTS, density.median)
+    sds = density.spread * np.geomspace(0.5, 2, COMPONENTS)
+    for _ in range(400):
+        shares = (
+            special.softmax(np.log(weights / sds)[:, None] - ((x - means[:, None]) / sds[:, None]) ** 2 / 2, axis=0)
+            * mass
+        )
+        weights = shares.sum(axis=1)
+        means = shares @ x / weights
+        sds = np.sqrt((shares * (x - means[:, None]) ** 2).sum(axis=1) / weights)
+    return Mixture(
+        tuple(weights.tolist()), tuple(Normal(*each) for each in zip(means.tolist(), sds.tolist(), strict=True))
+    )
+
+
+def robust(informative: Mixture, vague: Normal, weight: float) -> Mixture:
+    """With a vague part that takes over if the trial disagrees (Schmidli, 2014). It comes last."""
+    return Mixture((*((1 - weight) * each for each in informative.weights), weight), (*informative.parts, vague))

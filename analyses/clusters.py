@@ -1,0 +1,62 @@
+"""Integrate a regression's random intercepts out, by adaptive Gauss-Hermite quadrature in each cluster.
+
+The engine then sees only their SD, however many clusters there are. Rows must be in order of cluster.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import special
+
+from analyses.arrays import Array
+
+if TYPE_CHECKING:
+    from analyses.models.regression import Regression
+
+_z, _weights = special.roots_hermitenorm(9)
+NODES = _z, _weights / _weights.sum()  # for an expectation over a standard normal
+COST = 20  # evaluations of each row
+
+
+def _totals(model: "Regression", by_row: Array) -> Array:
+    starts = np.flatnonzero(np.diff(model.design.cluster, prepend=-1))
+    return np.add.reduceat(by_row * model.design.weights, starts, axis=1)
+
+
+def _quadrature(model: "Regression", theta: Array) -> tuple[Array, Array]:
+    """Nodes by points by clusters: the random intercepts in units of their SD, and the log of each one's term."""
+    (eta, extras), sd, design = model.split(theta), theta[:, -1:], model.design
+
+    def slope(z: Array, shift: float = 0) -> Array:
+        return _totals(model, model.scores(eta + (sd * z)[:, design.cluster] + shift, extras, design.weights)[0])
+
+    mode, step = np.zeros((len(theta), design.cluster[-1] + 1)), 1e-4 * model.scale
+    for iteration in range(40):
+        here = slope(mode)
+        precision = 1 + sd**2 * np.maximum(here - slope(mode, step), 0) / step
+        move = (sd * here - mode) / precision
+        reach = 1.5 * model.scale / sd * 0.9 ** max(0, iteration - 5)  # so that it cannot jump to and fro
+        mode += np.clip(move, -reach, reach)
+        if not (move**2 * precision > 0.01).any():  # quadrature forgives what is left
+            break
+    z = mode + NODES[0][:, None, None] / np.sqrt(precision)
+    likelihood = np.stack([_totals(model, model.pointwise(eta + (sd * each)[:, design.cluster], extras)) for each in z])
+    return z, likelihood - z**2 / 2 + (np.log(NODES[1]) + NODES[0] ** 2 / 2)[:, None, None] - np.log(precision) / 2
+
+
+def log_likelihood(model: "Regression", theta: Array) -> Array:
+    terms = _quadrature(model, theta)[1]
+    highest = terms.max(axis=0)
+    return np.asarray((highest + np.log(np.exp(terms - highest).sum(axis=0))).sum(axis=1))
+
+
+def gradient(model: "Regression", theta: Array) -> Array:
+    """The score, averaged over each random intercept's conditional posterior (Fisher's identity)."""
+    (eta, extras), design, total = model.split(theta), model.design, np.zeros_like(theta)
+    nodes, terms = _quadrature(model, theta)
+    for z, chance in zip(nodes[:, :, design.cluster], special.softmax(terms, axis=0), strict=True):
+        weights = chance[:, design.cluster] * design.weights
+        by_eta, by_extras = model.scores(eta + theta[:, -1:] * z, extras, weights)
+        by_eta = by_eta * weights
+        total += np.column_stack([by_eta @ design.matrix, by_extras, (by_eta * z).sum(axis=1)])
+    return total

@@ -1,0 +1,94 @@
+"""Multiple imputation: completing the data, and pooling the posteriors of the completed sets."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from analyses import importance
+from analyses.arrays import Array
+from analyses.curve import Curve, average
+from analyses.diagnostics import Diagnostics
+from analyses.fit import Effect, Fit
+from analyses.joint import Joint
+from analyses.mcmc import Chains
+from analyses.models.rows import RowModel
+
+SWEEPS = 8
+DONORS = 5
+
+
+def chained(
+    columns: Sequence[Array], categorical: Sequence[bool], known: Array, rng: np.random.Generator
+) -> list[Array]:
+    """Fill each column's NaNs from the other columns and `known`, by chained equations.
+
+    Each regression is fitted to a bootstrap sample, and each gap takes the value of one of the observed rows whose
+    predictions are nearest. So only values that occur are imputed, whatever the column's type.
+    """
+    gaps = [np.isnan(column) for column in columns]
+    filled = [
+        np.where(gap, rng.choice(column[~gap], len(gap)), column) for column, gap in zip(columns, gaps, strict=True)
+    ]
+
+    def coded(at: int) -> Array:
+        return 1.0 * (filled[at][:, None] == np.unique(filled[at])) if categorical[at] else filled[at][:, None]
+
+    incomplete = [at for at, gap in enumerate(gaps) if gap.any()]
+    for at in incomplete * (SWEEPS if len(incomplete) > 1 else 1):
+        x, y = np.hstack([known, *(coded(other) for other in range(len(columns)) if other != at)]), coded(at)
+        x = np.column_stack([np.ones(len(x)), (x - x.mean(axis=0)) / (x.std(axis=0) + 1e-300)])
+        donors = rng.choice(np.flatnonzero(~gaps[at]), (~gaps[at]).sum())
+        predicted = x @ np.linalg.solve(x[donors].T @ x[donors] + 1e-3 * np.eye(x.shape[1]), x[donors].T @ y[donors])
+        jitter = 1e-6 * (predicted.std() or 1)  # so that rows with equal predictions draw on all their donors
+        pool, wanted = (
+            predicted[rows] + jitter * rng.standard_normal(predicted[rows].shape) for rows in (donors, gaps[at])
+        )
+        nearest = np.asarray(KDTree(pool).query(wanted, k=list(range(1, min(DONORS, len(donors)) + 1)))[1])
+        filled[at][gaps[at]] = filled[at][donors[rng.permuted(nearest, axis=1)[:, 0]]]
+    return filled
+
+
+def posterior_draw(model: RowModel, rng: np.random.Generator) -> Array:
+    """One point from the posterior under the default priors, as written, by importance resampling."""
+    joint = Joint(model.compact, tuple(parameter.default for parameter in model.parameters))
+    peak, dimension = joint.peaks[[0]], len(joint.priors)
+    points = importance.random_points(dimension, 200, importance.degrees_of_freedom(dimension, heavy=True), rng)
+    chosen = rng.choice(200, p=importance.normalized(importance.log_weights(joint, peak, points))[0])
+    return np.asarray(joint.constrain(peak.points(points.z[[chosen]])[0]) @ model.as_written.T)
+
+
+def pool_effects(effects: Sequence[Effect]) -> Effect:
+    """The average of the posteriors. Its curve is that average divided by the prior."""
+    curve = average([Curve(each.curve.knots, each.curve.values - each.log_evidence) for each in effects])
+    return Effect(effects[0].prior, curve, *curve.posterior(effects[0].prior))
+
+
+def _pooled_diagnostics(parts: Sequence[Diagnostics], draws: Sequence[Array]) -> Diagnostics:
+    """The worst R-hat. The scatter between imputations is Monte Carlo error too."""
+    mcse = float(np.std([each.mean() for each in draws], ddof=1) / np.sqrt(len(draws)))
+    return Diagnostics(max(each.rhat for each in parts), sum(each.ess for each in parts), mcse, imputed=True)
+
+
+def pool(fits: Sequence[Fit]) -> Fit:
+    chains = [fit.chains for fit in fits if fit.chains]
+    kept = min(each.theta.shape[1] for each in chains)  # so that every imputation weighs the same
+    written = [each.written[:, :kept] for each in chains]
+    derived = {key: [each.derived[key][:, :kept] for each in chains] for key in chains[0].derived}
+    pooled: Chains = replace(
+        chains[0],
+        written=np.concatenate(written),
+        derived={key: np.concatenate(draws) for key, draws in derived.items()},
+        diagnostics=[
+            _pooled_diagnostics([each.diagnostics[at] for each in chains], [each[:, :, at] for each in written])
+            for at in range(written[0].shape[2])
+        ],
+        derived_diagnostics={
+            key: _pooled_diagnostics([each.derived_diagnostics[key] for each in chains], draws)
+            for key, draws in derived.items()
+        },
+        disagreement=max(each.disagreement for each in chains),
+    )
+    effects = {index: pool_effects([fit.effects[index] for fit in fits]) for index in fits[0].effects}
+    return replace(fits[0], effects=effects, chains=pooled)

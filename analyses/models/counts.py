@@ -1,0 +1,103 @@
+"""Counts over an exposure: Poisson and negative binomial regression. `y` has the columns count and exposure."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from analyses.arrays import Array, Index, logistic, softplus
+from analyses.distributions import Gamma
+from analyses.models.base import Derived, Parameter
+from analyses.models.regression import Regression
+
+LARGEST_MEAN = 1e15  # that can be simulated
+
+
+@dataclass(frozen=True, eq=False)
+class Poisson(Regression):
+    @cached_property
+    def _offset(self) -> Array:
+        return np.log(self.y[:, 1])
+
+    @cached_property
+    def _distinct(self) -> tuple[Array, Index]:
+        """Special functions are slow, so they are taken of each distinct count once."""
+        return np.unique(self.y[:, 0], return_inverse=True)
+
+    @cached_property
+    def _log_factorials(self) -> Array:
+        return special.gammaln(self.y[:, 0] + 1)
+
+    @cached_property
+    def center(self) -> float:
+        events, exposure = self.design.weights @ self.y
+        return float(np.log(max(events, 0.5) / exposure))
+
+    def pointwise(self, eta: Array, extras: Array) -> Array:
+        log_mean = eta + self._offset
+        return self.y[:, 0] * log_mean - np.exp(log_mean) - self._log_factorials
+
+    def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
+        return self.y[:, 0] - np.exp(eta + self._offset), extras
+
+    def expectation(self, eta: Array, extras: Array) -> Array:
+        return np.exp(eta)
+
+    def _frailty(self, shape: tuple[int, ...], extras: Array, rng: np.random.Generator) -> Array:
+        return np.ones(shape)
+
+    def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:
+        mean = np.exp(np.minimum(eta + self._offset, np.log(LARGEST_MEAN))) * self._frailty(eta.shape, extras, rng)
+        return np.dstack(np.broadcast_arrays(rng.poisson(np.minimum(mean, LARGEST_MEAN)), self.y[:, 1]))
+
+    def derived(self, theta: Array) -> dict[Derived, Array]:
+        rates = self.standardized(theta)
+        by_arm = {Derived("rate", arm, of_arm=True): rates[:, arm] for arm in range(self.design.arms)}
+        return by_arm | {
+            Derived("rate_difference", arm): rates[:, arm] - rates[:, 0] for arm in range(1, self.design.arms)
+        }
+
+    def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
+        mean = np.exp(self.split(theta)[0] + self._offset)
+        return {
+            "dispersion": ((y[..., 0] - mean) ** 2 / (mean + 0.1)).mean(axis=1),
+            "zeros": np.broadcast_to((y[..., 0] == 0).mean(axis=1), len(theta)),
+        }
+
+    @property
+    def bins(self) -> Array:
+        top = float(np.quantile(self.y[:, 0], 0.98)) + 2
+        width = np.ceil(top / 14)
+        return np.arange(-0.5, top + width, width, dtype=float)
+
+    def binned(self, y: Array) -> Array:
+        return y[..., 0]
+
+    def overall(self, y: Array) -> Array:
+        return np.asarray(y[..., 0].sum(axis=1) / self.y[:, 1].sum())
+
+
+@dataclass(frozen=True, eq=False)
+class NegativeBinomial(Poisson):
+    """The variance is the mean plus the dispersion times the squared mean."""
+
+    @property
+    def extras(self) -> tuple[Parameter, ...]:
+        return (Parameter("dispersion", Gamma(1, 1), 0.5, 0.2),)
+
+    def pointwise(self, eta: Array, extras: Array) -> Array:
+        (distinct, place), size, counts = self._distinct, 1 / extras, self.y[:, 0]
+        log_odds = eta + self._offset + np.log(extras)
+        ways = -special.betaln(size, distinct + 1) - np.log(size + distinct)
+        return np.asarray(ways[:, place] + counts * log_odds - (size + counts) * softplus(log_odds))
+
+    def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
+        (distinct, place), size, counts = self._distinct, 1 / extras, self.y[:, 0]
+        log_odds = eta + self._offset + np.log(extras)
+        by_eta = counts - (size + counts) * logistic(log_odds)
+        by_size = (special.digamma(size + distinct) - special.digamma(size))[:, place] - softplus(log_odds)
+        return by_eta, ((by_eta - size * by_size) * weights).sum(axis=1, keepdims=True) * size
+
+    def _frailty(self, shape: tuple[int, ...], extras: Array, rng: np.random.Generator) -> Array:
+        return rng.gamma(1 / extras, extras, shape)

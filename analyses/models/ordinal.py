@@ -1,0 +1,87 @@
+"""Proportional odds. `y` holds each row's place among the levels, from 0."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from analyses.arrays import Array, Index, logistic, softplus
+from analyses.distributions import Gamma
+from analyses.models.base import Parameter
+from analyses.models.regression import Regression
+
+
+@dataclass(frozen=True, eq=False)
+class Ordinal(Regression):
+    """The cutpoints sum to zero, and the extras are the gaps between them. An empty level has a narrow gap."""
+
+    levels: int
+
+    @cached_property
+    def extras(self) -> tuple[Parameter, ...]:
+        typical = min(1.5, 8 / self.levels)
+        return tuple(
+            Parameter("gap", Gamma(1, typical), typical / 2, 0.3, place=at) for at in range(1, self.levels - 1)
+        )
+
+    @cached_property
+    def _from_gaps(self) -> Array:
+        """Gaps by cutpoints."""
+        steps = np.triu(np.ones((self.levels - 2, self.levels - 1)), 1)
+        return np.asarray(steps - steps.mean(axis=1, keepdims=True))
+
+    @cached_property
+    def _level(self) -> Index:
+        return self.y.astype(int)
+
+    @cached_property
+    def _membership(self) -> Array:
+        return np.eye(self.levels)[self._level]
+
+    def _edges(self, gaps: Array) -> Array:
+        return np.pad(gaps @ self._from_gaps, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
+
+    def pointwise(self, eta: Array, extras: Array) -> Array:
+        edges, inner = self._edges(extras), np.pad(np.log(-np.expm1(-extras)), ((0, 0), (1, 1)))
+        return np.asarray(
+            inner[:, self._level] - softplus(eta - edges[:, self._level + 1]) - softplus(edges[:, self._level] - eta)
+        )
+
+    def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
+        edges, member = self._edges(extras), self._membership
+        upper, lower = logistic(eta - edges[:, self._level + 1]), logistic(edges[:, self._level] - eta)
+        by_cutpoint = (upper * weights) @ member[:, :-1] - (lower * weights) @ member[:, 1:]
+        return lower - upper, by_cutpoint @ self._from_gaps.T + weights @ member[:, 1:-1] / np.expm1(extras)
+
+    def _above(self, eta: Array, extras: Array) -> list[Array]:
+        """For each cutpoint, the probability of a level above it."""
+        return [logistic(eta - cutpoint[:, None]) for cutpoint in (extras @ self._from_gaps).T]
+
+    def expectation(self, eta: Array, extras: Array) -> Array:
+        return np.asarray(1 + np.sum(self._above(eta, extras), axis=0))
+
+    def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:
+        latent = eta + rng.logistic(size=eta.shape)
+        return np.asarray(
+            np.sum([latent > cutpoint[:, None] for cutpoint in (extras @ self._from_gaps).T], axis=0, dtype=float)
+        )
+
+    def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
+        """How far each arm's excess over the model varies between cutpoints; a common odds ratio cannot absorb that."""
+        arms, chances = self.design.membership, self._above(*self.split(theta))
+        excess = np.array([((y > at) - chance) @ arms for at, chance in enumerate(chances)])
+        variance = np.array([(chance * (1 - chance)) @ arms + 0.5 for chance in chances])
+        shift = excess / variance
+        shift -= (shift * variance).sum(axis=2, keepdims=True) / variance.sum(axis=2, keepdims=True)
+        shift -= (shift * variance).sum(axis=0) / variance.sum(axis=0)
+        return {"proportional_odds": (shift**2 * variance).sum(axis=(0, 2))}
+
+    @property
+    def bins(self) -> Array:
+        return np.arange(self.levels + 1) + 0.5
+
+    def binned(self, y: Array) -> Array:
+        return y + 1
+
+    def overall(self, y: Array) -> Array:
+        return np.asarray(1 + y.mean(axis=1))

@@ -1,0 +1,93 @@
+"""A model of participants' outcomes, which can also simulate them."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from analyses.arrays import Array, Index, weighted_sd
+from analyses.design import Design
+from analyses.distributions import Normal
+from analyses.models.base import Forecast, Model, Parameter
+
+# Default prior SDs, in units of the model's scale
+EFFECT_SD = 5.0
+NUISANCE_SD = 2.5
+MANY_ROWS = 5000
+FORECAST_ROWS = 2000  # beyond this, sampling error is too small to see
+
+
+@dataclass(frozen=True, eq=False)
+class RowModel(Model):
+    design: Design
+    y: Array  # one value or one row of values for each row of the design
+
+    @abstractmethod
+    def simulate(self, theta: Array, rng: np.random.Generator) -> Array:
+        """One replicate of `y` for each point."""
+
+    @abstractmethod
+    def standardized(self, theta: Array) -> Array:
+        """Points by arms: the expected outcome had everyone been in that arm."""
+
+    @abstractmethod
+    def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
+        """Features of the outcomes that the model does not fit by construction, for each point."""
+
+    @property
+    @abstractmethod
+    def bins(self) -> Array:
+        """Edges between which observed and replicated outcomes are counted."""
+
+    def binned(self, y: Array) -> Array:
+        """Replicates by rows: the value that is counted, or NaN."""
+        return y
+
+    def overall(self, y: Array) -> Array:
+        """The summary of each simulated study whose expectation is `standardized`."""
+        return np.asarray(y.mean(axis=1))
+
+    @property
+    def scale(self) -> float:
+        return 1.0
+
+    @property
+    def center(self) -> float:
+        """The mean of the default prior on the centered intercept."""
+        return 0.0
+
+    @property
+    def width(self) -> int:
+        """The number of regression coefficients."""
+        return int(self.design.matrix.shape[1])
+
+    @property
+    def ess_target(self) -> int:
+        return 2000 if len(self.y) > MANY_ROWS or self.design.clustered else super().ess_target
+
+    def coefficients(self, start: float) -> tuple[Parameter, ...]:
+        scale, design = self.scale, self.design
+        error = scale / np.sqrt(design.size)
+        covariate_sds = [weighted_sd(column, design.weights) for column in design.covariates.T]
+        return (
+            Parameter("intercept", Normal(self.center, NUISANCE_SD * scale), start, error),
+            *(Parameter("effect", Normal(0, EFFECT_SD * scale), 0, error, arm=arm) for arm in range(1, design.arms)),
+            *(
+                Parameter("covariates", Normal(0, NUISANCE_SD * scale / sd), 0, error / sd, column=column)
+                for column, sd in enumerate(covariate_sds)
+            ),
+        )
+
+    def on_rows(self, rows: Index, weights: Array) -> Self:
+        return replace(self, design=self.design.rows(rows, weights), y=self.y[rows])
+
+    def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
+        design = self.design
+        size = min(round(design.size), FORECAST_ROWS)
+        study = self.on_rows(
+            np.searchsorted(np.cumsum(design.weights), (np.arange(size) + 0.5) * design.size / size), np.ones(size)
+        )
+        by_arm = self.standardized(theta)
+        expected = by_arm @ (design.weights @ design.membership) / design.size
+        return Forecast(study.overall(study.simulate(theta, rng)), expected, by_arm)

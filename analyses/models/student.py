@@ -1,0 +1,39 @@
+"""Linear regression with Student t errors, for heavy tails."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from analyses.arrays import Array
+from analyses.distributions import Gamma
+from analyses.models.base import Parameter
+from analyses.models.linear import Measurements
+
+
+@dataclass(frozen=True, eq=False)
+class Student(Measurements):
+    @property
+    def extras(self) -> tuple[Parameter, ...]:
+        """The degrees of freedom have the prior of Juárez and Steel (2010)."""
+        return *super().extras, Parameter("degrees_of_freedom", Gamma(2, 10), 5, 0.3)
+
+    def pointwise(self, eta: Array, extras: Array) -> Array:
+        scale, df = extras[:, :1], extras[:, 1:]
+        constant = special.betaln(df / 2, 0.5) + np.log(scale * np.sqrt(df))
+        return np.asarray(-(df + 1) / 2 * np.log1p((self.y - eta) ** 2 / (df * scale**2)) - constant)
+
+    def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
+        scale, df, residual = extras[:, :1], extras[:, 1:], self.y - eta
+        by_eta = (df + 1) * residual / (df * scale**2 + residual**2)
+        excess = by_eta * residual - 1
+        by_df = (
+            special.digamma((df + 1) / 2)
+            - special.digamma(df / 2)
+            - np.log1p(residual**2 / (df * scale**2))
+            + excess / df
+        )
+        return by_eta, np.column_stack([(excess / scale * weights).sum(axis=1), (by_df / 2 * weights).sum(axis=1)])
+
+    def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:
+        return eta + extras[:, :1] * rng.standard_t(extras[:, 1:], eta.shape)

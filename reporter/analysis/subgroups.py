@@ -1,0 +1,101 @@
+"""Effects within subgroups, shrunk toward one another."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from analyses.arrays import Index
+from analyses.curve import Curve
+from analyses.distributions import Half, Normal
+from analyses.hierarchy import Hierarchy, even_grid
+from analyses.integration import integrate
+from analyses.joint import Joint
+from analyses.models.base import Classical
+from reporter import measures
+from reporter.analysis.estimates import Contrast, Posterior, Summary, printed_classical
+from reporter.analysis.priors import ResolvedPrior
+from reporter.data.covariates import Covariate
+from reporter.data.sets import Endpoint
+from reporter.plan.schema import Report
+from reporter.results import Estimate, Printed, Subgroup, Subgroups
+
+SPREAD_LOG_RATIO = 0.5  # the scale of the half-normal prior on the SD between subgroups
+SPREAD_DIFFERENCE = 0.25  # in outcome SDs
+FLAT = Curve(np.array([-1.0, 0, 1]), np.zeros(3))
+
+
+def analyze_subgroups(
+    endpoint: Endpoint, arms: list[str], lead: Contrast, prior: ResolvedPrior, report: Report, summary: Summary
+) -> Iterator[tuple[Subgroups, list[Estimate]]]:
+    """`lead` is one arm's unadjusted contrast under the primary prior. Each subgroup has its own other parameters."""
+    outcome, whole, arm = endpoint.plan, endpoint.sets[0], arms.index(str(lead.arm))
+    overall, is_log = lead.effect.posterior, measures.is_log(outcome.measure)
+    scale = SPREAD_LOG_RATIO if is_log else SPREAD_DIFFERENCE * whole.model.scale
+    plausible = Normal(overall.median, float(np.hypot(overall.spread, 2 * scale)))
+    full = prior.joint(whole, arms)
+    kept = [at for at, parameter in enumerate(full.model.parameters) if parameter.arm in (None, arm)]
+
+    def fit(rows: Index) -> tuple[Curve, Classical | None]:
+        design = whole.design.rows(rows, whole.design.weights[rows])
+        design, y = replace(design, arm=np.sign(design.arm), arms=2), whole.y[rows]
+        if len(np.unique(design.arm)) < 2 or outcome.objection(design, y):
+            return FLAT, None
+        model = outcome.model(design, y)
+        joint = Joint(model.compact, tuple(full.priors[at] for at in kept), full.intercept)
+        return integrate(joint, 1, [plausible], guiding=False).curve, model.classical(report.level)[1]
+
+    for variable in endpoint.subgroups:
+        members = list(_members(variable, whole.participants, np.isin(whole.design.arm, (0, arm))))
+        fits = [fit(rows) for _, rows in members]
+        raw = [each.estimate for _, each in fits if each and each.se < 2 * scale]
+        reach = 7 * plausible.sd
+        x = even_grid(
+            min([overall.median, *raw]) - reach, max([overall.median, *raw]) + reach, min(overall.spread, scale)
+        )
+        hierarchy = Hierarchy(x, [curve for curve, _ in fits], lead.effect.prior, Half(Normal(0, scale)))
+        groups, estimates = [], []
+        for at, ((level, rows), (curve, classical)) in enumerate(zip(members, fits, strict=True)):
+            posterior, name = (
+                Posterior(outcome.measure, hierarchy.posterior(at), "integration"),
+                f"{variable.label}: {level}",
+            )
+            below = posterior.density.below(0)
+            p_benefit = below if outcome.sign < 0 else 1 - below
+            shared: dict[str, Any] = {
+                "outcome": endpoint.key,
+                "model": whole.name,
+                "prior": lead.prior.key,
+                "arm": lead.arm,
+            }
+            shared |= {
+                "subgroup": name,
+                "n": len(rows),
+                "method": "integration",
+                "p_benefit": p_benefit,
+                "p_harm": 1 - p_benefit,
+            }
+            for values in posterior.summaries(report):
+                estimates.append(
+                    Estimate(**shared, **values | posterior.rounded(values, report, summary, overall.spread, ()))
+                )
+            printed = classical and printed_classical(classical, outcome.measure, overall.spread)
+            shown = Printed(**{key: printed[key] for key in Printed.model_fields}) if printed else None
+            groups.append(Subgroup(name=name, level=level, n=len(rows), comparable=curve is not FLAT, raw=shown))
+        record = Subgroups(
+            outcome=endpoint.key,
+            arm=lead.arm,
+            variable=variable.label,
+            spread_scale=scale,
+            p_interaction=float(special.expit(hierarchy.log_bayes_factor)),
+            unknown=int((np.isnan(variable.values[whole.participants]) & np.isin(whole.design.arm, (0, arm))).sum()),
+            groups=groups,
+        )
+        yield record, estimates
+
+
+def _members(variable: Covariate, participants: Index, compared: Index) -> Iterator[tuple[str, Index]]:
+    for code, level in enumerate(variable.levels or []):
+        yield level, np.flatnonzero((variable.values[participants] == code) & compared)

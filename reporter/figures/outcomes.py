@@ -1,0 +1,114 @@
+"""The figure that each type of outcome has of its own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.colors import to_hex, to_rgb
+from matplotlib.figure import Figure
+
+from analyses.arrays import Array, Index
+from analyses.models.survival import kaplan_meier
+from reporter.documents.numbers import fixed
+from reporter.figures.axes import Axis, linear_ticks, padded
+from reporter.figures.sheet import FULL_WIDTH, LINE, TEXT_WIDTH, Panel, Sheet, text_height
+from reporter.figures.style import BLUE, INK, SERIES, series_style
+from reporter.outcomes.base import Course
+
+MARKERS = "osD^vP"
+
+
+def _tint(color: str, share: float) -> str:
+    red, green, blue = (1 - share * (1 - part) for part in to_rgb(color))
+    return to_hex((red, green, blue))
+
+
+def _keys(sheet: Sheet, left: float, arms: Sequence[str]) -> float:
+    return sheet.legend(left, 0, [(arm, series_style(number)) for number, arm in enumerate(arms)]) + 0.1
+
+
+def survival(y: Array, arm: Index, course: Course, arms: Sequence[str], labels: Sequence[str]) -> Figure:
+    """Kaplan-Meier steps over the posterior's bands, and the numbers at risk, whose label comes last."""
+    sheet, left = Sheet(FULL_WIDTH), 1.65
+    panel = Panel(sheet, left, _keys(sheet, left, arms), FULL_WIDTH - left - 0.2, 2.0, (0, float(y[:, 0].max())))
+    lower, middle, upper = course.bands
+    for number in range(len(arms)):
+        panel.fill(course.times, upper[:, number], _tint(SERIES[number % len(SERIES)], 0.16), floor=lower[:, number])
+    for number in range(len(arms)):
+        own = y[arm == number]
+        times, estimate = kaplan_meier(own[:, 0], own[:, 1])
+        steps = np.unique(np.r_[0, np.flatnonzero(np.diff(np.round(estimate, 3))) + 1, len(times) - 1])
+        panel.curve(course.times, middle[:, number], color=SERIES[number % len(SERIES)], linewidth=0.45)
+        panel.curve(times[steps], estimate[steps], drawstyle="steps-post", **series_style(number))
+    panel.y_axis(linear_ticks((0, 1), 5, percent=True))
+    sheet.upright_text(left - 0.62, panel.top + panel.height / 2, labels[1], panel.height)
+    ticks = linear_ticks(panel.xs, 8)
+    top = sheet.text(0, Axis(labels[0]).caption(sheet, left, panel.right, panel.x_axis(ticks)), labels[2], weight=600)
+    for number, name in enumerate(arms):
+        for time, _ in ticks:
+            sheet.text(float(panel.x(time)), top + 0.02, fixed(int((y[arm == number, 0] >= time).sum())), ha="center")
+        top = sheet.text(0, top + 0.02, name, left - 0.25)
+    return sheet.finish()
+
+
+def trajectories(
+    y: Array, arm: Index, course: Course, arms: Sequence[str], visits: Sequence[str], labels: Sequence[str]
+) -> Figure:
+    """Posterior means with their intervals at each visit, beside the observed means as open marks."""
+    sheet, times = Sheet(TEXT_WIDTH), course.times
+    seen = np.array([np.nanmean(y[arm == number], axis=0) for number in range(len(arms))])
+    panel = Panel(
+        sheet,
+        0.7,
+        _keys(sheet, 0.7, arms),
+        TEXT_WIDTH - 0.85,
+        1.8,
+        padded(times, 0.08),
+        padded(np.r_[course.bands.ravel(), seen.ravel()]),
+    )
+    for number in range(len(arms)):
+        x, style = panel.x(times) + 0.07 * (number - (len(arms) - 1) / 2), series_style(number)
+        lower, middle, upper = panel.y(course.bands[:, :, number])
+        mark = {"marker": MARKERS[number % len(MARKERS)], "markersize": 3.6, "color": style["color"]}
+        sheet.segments(x[:, None], np.column_stack([lower, upper]), color=style["color"], linewidth=0.7)
+        sheet.line(x, middle, **(style | mark))
+        sheet.line(x, panel.y(seen[number]), linestyle="", markerfacecolor="white", markeredgewidth=0.7, **mark)
+    panel.y_axis(linear_ticks(panel.ys, 5))
+    sheet.upright_text(0, panel.top + panel.height / 2, labels[1], panel.height)
+    room = float(np.diff(panel.x(times)).min(initial=1))
+    top = panel.x_axis([(time, "") for time in times]) - LINE - 0.03
+    bottom = max(
+        sheet.text(float(panel.x(time)), top, name, room, ha="center") for time, name in zip(times, visits, strict=True)
+    )
+    Axis(labels[0]).caption(sheet, panel.left, panel.right, bottom + 0.03)
+    return sheet.finish()
+
+
+def stacked(shares: Sequence[Sequence[float]], arms: Sequence[str], levels: Sequence[str], label: str) -> Figure:
+    """One bar for each arm, its levels from pale to dark."""
+    sheet, left = Sheet(FULL_WIDTH), 1.45
+    depths = np.linspace(0.1, 1, len(levels))
+    keys = [(level, {"color": _tint(BLUE, depth), "linewidth": 7}) for level, depth in zip(levels, depths, strict=True)]
+    top, previous = sheet.legend(left, 0, keys) + 0.12, None
+    for name, own in zip(arms, shares, strict=True):
+        height = max(0.3, text_height(name, left - 0.1))
+        panel = Panel(sheet, left, top, FULL_WIDTH - left - 0.2, height, (0, 1))
+        sheet.text(0, top + (height - text_height(name, left - 0.1)) / 2, name, left - 0.1)
+        edges = np.r_[0, np.cumsum(own)]
+        for start, end, depth in zip(edges, edges[1:], depths, strict=False):
+            panel.fill(np.array([start, end]), [1, 1], _tint(BLUE, depth))
+            if end - start > 0.055:
+                color = "white" if depth > 0.6 else INK
+                sheet.text(
+                    float(panel.x((start + end) / 2)),
+                    top + (height - LINE) / 2,
+                    f"{fixed(100 * (end - start))}%",
+                    ha="center",
+                    color=color,
+                )
+        sheet.segments(panel.x(edges[1:-1])[:, None], [top, panel.bottom], color="white", linewidth=0.6)
+        if previous is not None:
+            sheet.segments(np.column_stack([previous, panel.x(edges[1:-1])]), [top - 0.14, top], linewidth=0.3)
+        top, previous = panel.bottom + 0.14, panel.x(edges[1:-1])
+    foot = Panel(sheet, left, top - 0.09, panel.width, 0, (0, 1))
+    Axis(label).caption(sheet, left, foot.right, foot.x_axis(linear_ticks((0, 1), 5, percent=True)))
+    return sheet.finish()

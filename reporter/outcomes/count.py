@@ -1,0 +1,69 @@
+"""Events counted over an exposure, analysed by negative binomial or Poisson regression."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from analyses.arrays import Array, Index
+from analyses.design import Design
+from analyses.models.base import Model
+from analyses.models.counts import NegativeBinomial, Poisson
+from reporter.data.table import Table
+from reporter.errors import Problems
+from reporter.outcomes.base import Outcome
+
+
+class Counted(Outcome):
+    intercept_link = "log"
+
+    exposure: str | None = None
+    distribution: Literal["negative_binomial", "poisson"] = "negative_binomial"
+
+    @property
+    def measure(self) -> str:
+        return "log_rate_ratio"
+
+    @property
+    def derived(self) -> tuple[str, ...]:
+        return ("rate_difference",)
+
+    @property
+    def columns(self) -> list[str]:
+        return [*super().columns, *filter(None, [self.exposure])]
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return {"distribution": self.distribution, "exposure": self.exposure and self.exposure.replace("_", " ")}
+
+    def read(self, table: Table, key: str) -> Array:
+        y, problems = np.ones((len(table.rows), 2)), Problems()
+        with problems:
+            column = table.column(str(self.column), f"{key}.column")
+            y[:, 0] = column.numbers()
+            column.refuse((y[:, 0] < 0) | (y[:, 0] % 1 > 0), "is not a count. It must be a whole number, 0 or more.")
+        with problems:
+            if self.exposure:
+                column = table.column(self.exposure, f"{key}.exposure")
+                y[:, 1] = column.numbers()
+                column.refuse(y[:, 1] <= 0, "is not a possible exposure. It must be above 0, or blank.")
+        problems.stop_if_any()
+        return y
+
+    def imputable(self, y: Array) -> Index:
+        return ~np.isnan(y[:, 1])
+
+    def features(self, y: Array) -> Array:
+        return np.log((y[:, :1] + 0.5) / y[:, 1:])
+
+    def placeholder(self, size: int) -> Array:
+        return np.tile([self.expected.mean if self.expected and self.expected.mean > 0 else 1.0, 1.0], (size, 1))
+
+    def model(self, design: Design, y: Array) -> Model:
+        return Poisson(design, y) if self.distribution == "poisson" else NegativeBinomial(design, y)
+
+    def describe(self, y: Array, weights: Array) -> dict[str, Any]:
+        events, exposure = map(float, weights @ y)
+        return {"events": round(events), "exposure": exposure, "rate": events / exposure}
+
+    def is_uninformative(self, y: Array) -> bool:
+        return not y[:, 0].any()

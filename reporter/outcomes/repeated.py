@@ -1,0 +1,122 @@
+"""A measurement at several visits, analysed with an unstructured covariance."""
+
+import re
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from analyses.arrays import Array, Index
+from analyses.design import Design
+from analyses.models import repeated
+from analyses.models.base import Model
+from analyses.models.rows import RowModel
+from reporter import limits
+from reporter.data.cells import identity
+from reporter.data.table import Table
+from reporter.errors import InputError, quoted, suggest
+from reporter.outcomes.base import Course, Outcome
+from reporter.outcomes.continuous import Measurement
+from reporter.plan.section import Value, Values
+
+
+class Repeated(Measurement):
+    options = Outcome.options - {"candidates", "cluster", "subgroups"}
+    roles = ("effect", "intercept", "covariates", "residual_sd")
+    repeats = True
+
+    visit: str = Field(description="Name the column that holds the visit.")
+    primary_visit: Value = Field(description="Name the visit on which the conclusion rests.")
+    visits: Values = []
+
+    @property
+    def measure(self) -> str:
+        return "mean_difference"
+
+    @property
+    def columns(self) -> list[str]:
+        return [*super().columns, self.visit]
+
+    @property
+    def visit_labels(self) -> list[str]:
+        return self.visits or [self.primary_visit]
+
+    @property
+    def main_visit(self) -> str | None:
+        return next((label for label in self.visit_labels if identity(label) == identity(self.primary_visit)), None)
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return {"visit": self.visit.replace("_", " ")}
+
+    def gather(self, table: Table, person: Index, size: int, key: str) -> tuple[Array, Self]:
+        values, column = self.read(table, key), table.column(self.visit, f"{key}.visit")
+        found = column.factor()
+        column.refuse((found.codes < 0) & ~np.isnan(values), "is blank where there is a value. Give the visit.")
+        labels = self.visits or _in_order([level.label for level in found.levels], key)
+        if len(labels) > limits.VISITS:
+            raise InputError.at(
+                f"{key}.visit", f"has over {limits.VISITS} visits. Keep the scheduled ones with `where`."
+            )
+        visits = column.arranged(found, {label: label for label in labels}, f"{key}.visits")
+        if (primary := visits.find(self.primary_visit)) is None:
+            raise InputError.at(f"{key}.primary_visit", f"is not a visit. {suggest(self.primary_visit, labels)}")
+        cell = np.where(visits.codes < 0, size * len(labels), person * len(labels) + visits.codes)
+        column.refuse(
+            (np.bincount(cell)[cell] > 1) & (visits.codes >= 0), "is repeated for a participant. Keep one row."
+        )
+        y = np.full(size * len(labels) + 1, np.nan)
+        y[cell] = values
+        return y[:-1].reshape(size, -1), self.model_copy(update={"visits": labels, "primary_visit": labels[primary]})
+
+    def observed(self, y: Array) -> Index:
+        return np.asarray(~np.isnan(y).all(axis=1))
+
+    def imputable(self, y: Array) -> Index:
+        return self.observed(y)
+
+    def features(self, y: Array) -> Array:
+        return np.asarray(np.nanmean(y, axis=1, keepdims=True))
+
+    def placeholder(self, size: int) -> Array:
+        return np.column_stack(
+            [np.roll(super().placeholder(size), 2 * visit) for visit in range(len(self.visit_labels))]
+        )
+
+    def model(self, design: Design, y: Array) -> Model:
+        return repeated.Repeated(design, y, self.visit_labels.index(self.main_visit or self.visit_labels[-1]))
+
+    def describe(self, y: Array, weights: Array) -> dict[str, Any]:
+        seen = [column[~np.isnan(column)] for column in y.T]
+        visits = [super(Repeated, self).describe(each, np.ones(len(each))) | {"n": len(each)} for each in seen]
+        return visits[self.visit_labels.index(str(self.main_visit))] | {"visits": visits}
+
+    def objection(self, design: Design, y: Array) -> str | None:
+        for label, column in zip(self.visit_labels, y.T, strict=True):
+            rows = ~np.isnan(column)
+            attended = design.rows(rows, design.weights[rows])
+            if len(np.unique(attended.arm)) < design.arms:
+                return f"has no value in an arm at the visit {quoted(label)}. Leave that visit out with `where`"
+            if attended.redundant_covariate() is not None:
+                return f"has too few values at the visit {quoted(label)} for its covariates. Use fewer covariates"
+            if objection := super().objection(attended, column[rows]):
+                return f"at the visit {quoted(label)} {objection}"
+        return None
+
+    def course(self, model: RowModel, theta: Array, level: float) -> Course:
+        assert isinstance(model, repeated.Repeated)
+        numbers = [re.search(r"\d+(\.\d+)?", label) for label in self.visit_labels]
+        times = np.array([float(number[0]) if number else np.nan for number in numbers])
+        places = times if (np.diff(times) > 0).all() and np.isfinite(times).all() else np.arange(len(times)) * 1.0
+        return Course.of(places, model.trajectories(theta).swapaxes(0, 1), level)
+
+
+def _in_order(labels: list[str], key: str) -> list[str]:
+    """By the one number in each, so that Week 8 comes before Week 16."""
+    parts = [re.fullmatch(r"(\D*?)(-?\d+(?:\.\d+)?)(\D*)", label.casefold()) for label in labels]
+    numbers = {label: float(part[2]) for label, part in zip(labels, parts, strict=True) if part}
+    if len(numbers) < len(labels) or len({(part[1], part[3]) for part in parts if part}) > 1:
+        raise InputError.at(
+            f"{key}.visits", f"is missing. List the visits in order: {', '.join(map(quoted, labels[:20]))}."
+        )
+    return sorted(labels, key=numbers.__getitem__)

@@ -1,0 +1,105 @@
+"""The time until an event, analysed by proportional hazards."""
+
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, PrivateAttr
+
+from analyses.arrays import Array, Index
+from analyses.design import Design
+from analyses.models.base import Model
+from analyses.models.rows import RowModel
+from analyses.models.survival import Survival, cut_points, kaplan_meier
+from reporter import precision
+from reporter.data.table import Table
+from reporter.errors import InputError, Problems
+from reporter.outcomes.base import Course, Outcome
+from reporter.plan.section import Positive, Values
+from reporter.plan.source import Flag
+
+STILL_AT_RISK = 0.1  # of each arm, at the default time for differences
+
+
+class Status(Flag):
+    censored: Values = []
+
+
+class TimeToEvent(Outcome):
+    intercept_link = "log"
+    roles = ("effect", "covariates", "cluster_sd")
+
+    status: Status = Field(description='Name the column and value of an event, as in { column = "CNSR", event = 0 }.')
+    at: Positive | None = None
+    _cuts: tuple[float, ...] = PrivateAttr(())
+
+    @property
+    def measure(self) -> str:
+        return "log_hazard_ratio"
+
+    @property
+    def derived(self) -> tuple[str, ...]:
+        return "survival_difference", "rmst_difference"
+
+    @property
+    def columns(self) -> list[str]:
+        return [*super().columns, self.status.column]
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return {"at": self.at, "cuts": list(self._cuts)}
+
+    def read(self, table: Table, key: str) -> Array:
+        y, problems = np.zeros((len(table.rows), 2)), Problems()
+        with problems:
+            column = table.column(str(self.column), f"{key}.column")
+            y[:, 0] = column.numbers()
+            column.refuse(y[:, 0] < 0, "is a negative time. Correct it, or leave it blank.")
+        with problems:
+            column = table.column(self.status.column, f"{key}.status.column")
+            y[:, 1] = column.indicator(self.status.event, f"{key}.status.event", self.status.censored, any_code=True)
+        problems.stop_if_any()
+        return y
+
+    def settled(self, y: Array, arm: Index, key: str) -> Self:
+        seen = self.observed(y)
+        times = [y[seen & (arm == each), 0] for each in np.unique(arm[seen])]
+        if not times or not (last := min(each.max() for each in times)):
+            raise InputError.at(key, f"an arm has no follow-up time in column {self.column}. Check it and the status.")
+        if self.at is not None and self.at > last:
+            raise InputError.at(f"{key}.at", f"is past the end of follow-up in an arm. Choose a time up to {last:g}.")
+        usual = min(float(np.quantile(each, 1 - STILL_AT_RISK)) for each in times) or last
+        unit = 10.0 ** -precision.for_digits(usual, 2)
+        settled = self.model_copy(update={"at": self.at or float(f"{usual // unit * unit:.6g}")})
+        settled._cuts = cut_points(y[seen])
+        return settled
+
+    def imputable(self, y: Array) -> Index:
+        return self.observed(y)
+
+    def features(self, y: Array) -> Array:
+        """The event and the cumulative hazard (White and Royston, 2009)."""
+        times, survival = kaplan_meier(y[:, 0], y[:, 1])
+        return np.column_stack(
+            [y[:, 1], -np.log(np.maximum(survival, 1e-3))[np.searchsorted(times, y[:, 0], "right") - 1]]
+        )
+
+    def placeholder(self, size: int) -> Array:
+        return np.column_stack([np.full(size, self.at or 1.0), super().placeholder(size)])
+
+    def model(self, design: Design, y: Array) -> Model:
+        return Survival(design, y, self._cuts, self.at or 1.0)
+
+    def describe(self, y: Array, weights: Array) -> dict[str, Any]:
+        times, survival = kaplan_meier(y[:, 0], y[:, 1])
+        halved = times[survival <= 0.5 + 1e-12]
+        exactly = np.isclose(survival[survival <= 0.5 + 1e-12], 0.5)  # then the middle of that step, as in SAS and R
+        median = None if not halved.size else float(np.mean([halved[0], *halved[~exactly][:1]]))
+        return {"events": round(y[:, 1].sum()), "proportion": float(y[:, 1].mean()), "median": median}
+
+    def course(self, model: RowModel, theta: Array, level: float) -> Course:
+        assert isinstance(model, Survival)
+        times = np.union1d(np.linspace(0, model.y[:, 0].max(), 25), model.cuts)
+        return Course.of(times, model.curves(theta[:: max(1, len(theta) // 1000)], times), level)
+
+    def is_uninformative(self, y: Array) -> bool:
+        return not y[:, 1].any()

@@ -1,0 +1,80 @@
+"""Time each model at trial size and at ten times that, beside JAGS. Needs Debian's jags and r-cran-rjags.
+
+Usage: python -m tests.benchmarks.models [--record]. With --record, JAGS's posteriors go into jags.json for the tests.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import reporter
+from reporter.project import Project
+from tests.benchmarks import timing
+from tests.benchmarks.cases import CASES, simulate
+
+HERE, SIZE, ITERATIONS = Path(__file__).parent, 300, 4000
+
+
+def jags(case, folder):
+    rows, wide = simulate(SIZE)
+    model = Project.read(case.write(folder, SIZE), None).trial.endpoints[0].sets[-1].model
+    starts = np.array([0, *getattr(model, "cuts", [])])
+    last = np.searchsorted(starts[1:], rows.time)
+    data = {
+        "n": SIZE,
+        "y": rows[case.column],
+        "t": rows.t - rows.t.mean(),
+        "x": rows.x - rows.x.mean(),
+        "center": model.center,
+        "scale": model.scale,
+        "weeks": rows.weeks,
+        "site": rows.site + 1,
+        "region": rows.site % 4 + 1,
+        "within": rows.t - rows.groupby("region").t.transform("mean"),
+        "past": [40, 52, 19],
+        "sizes": [90, 140, 60],
+        "wide": np.nan_to_num(wide),
+        "seen": np.isfinite(wide).sum(axis=1),
+        "K": len(starts),
+        "last": last + 1,
+        "ended": np.eye(len(starts))[last] * rows.status.to_numpy()[:, None],
+        "exposure": np.clip(rows.time.to_numpy()[:, None] - starts, 0, np.diff(starts, append=np.inf)),
+    }
+    (folder / "jags.json").write_text(json.dumps({name: np.asarray(value).tolist() for name, value in data.items()}))
+    (folder / "model.jags").write_text(f"model {{ {case.jags} }}")
+    command = ["Rscript", HERE / "jags.R", folder / "model.jags", folder / "jags.json", str(ITERATIONS)]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def ours(case, folder, size):
+    """The seconds of the whole analysis, and the effective sample size of the effect in the model that JAGS fits."""
+    plan = case.write(folder, size)
+    start = time.perf_counter()
+    results = reporter.analyze(plan, out=folder / str(size))
+    seconds = time.perf_counter() - start
+    return seconds, min(p.ess for p in results.fits[-1].parameters if p.parameter.role == "effect")
+
+
+if __name__ == "__main__":
+    recorded = {}
+    print("| Model | Seconds at 300 | JAGS, for the same ESS | Times faster | Seconds at 3,000 | MB at 3,000 |")
+    print("| --- | --: | --: | --: | --: | --: |")
+    for name, case in CASES.items():
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = Path(temporary)
+            theirs, (seconds, ess) = jags(case, folder), min(ours(case, folder, SIZE) for _ in range(2))
+            large = ours(case, folder, 10 * SIZE)[0]
+            memory = timing.once(timing.reporter("analyze", folder / "plan.toml")).megabytes
+        recorded[name] = {key: theirs[key] for key in ("mean", "sd", "ess")}
+        matched = theirs["seconds"] * ess / theirs["ess"]
+        print(
+            f"| {name} | {seconds:.2f} | {matched:.1f} | {matched / seconds:.1f} | {large:.2f} | {memory:.0f} |",
+            flush=True,
+        )
+    if "--record" in sys.argv:
+        (HERE / "jags.json").write_text(json.dumps(recorded, indent=1) + "\n")
