@@ -19,7 +19,12 @@ plan_argument = click.argument("plan", type=PATH)
 data_option = click.option("--data", type=PATH, metavar="FILE", help="Use this file in place of the plan's data.file.")
 out_option = click.option("--out", type=PATH, metavar="DIR", help="Where to write.  [default: output/<plan name>]")
 format_option = click.option(
-    "--format", "formats", metavar="LIST", help=f"Any of {','.join(FORMATS)}.  [default: all but draws]"
+    "--format",
+    "formats",
+    metavar="LIST",
+    multiple=True,
+    callback=lambda _c, _p, given: ",".join(given) or None,
+    help=f"Any of {','.join(FORMATS)}.  [default: all but draws]",
 )
 
 

@@ -4,6 +4,7 @@ Usage: python -m tests.benchmarks.models [--record]. With --record, JAGS's poste
 """
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -20,7 +21,7 @@ from tests.benchmarks.cases import CASES, simulate
 HERE, SIZE, ITERATIONS = Path(__file__).parent, 300, 4000
 
 
-def jags(case, folder):
+def jags(case, folder, code):
     rows, wide = simulate(SIZE)
     model = Project.read(case.write(folder, SIZE), None).trial.endpoints[0].sets[-1].model
     starts = np.array([0, *getattr(model, "cuts", [])])
@@ -46,34 +47,40 @@ def jags(case, folder):
         "exposure": np.clip(rows.time.to_numpy()[:, None] - starts, 0, np.diff(starts, append=np.inf)),
     }
     (folder / "jags.json").write_text(json.dumps({name: np.asarray(value).tolist() for name, value in data.items()}))
-    (folder / "model.jags").write_text(f"model {{ {case.jags} }}")
+    (folder / "model.jags").write_text(f"model {{ {code} }}")
     command = ["Rscript", HERE / "jags.R", folder / "model.jags", folder / "jags.json", str(ITERATIONS)]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
 def ours(case, folder, size):
-    """The seconds of the whole analysis, and the effective sample size of the effect in the model that JAGS fits."""
+    """The seconds of the whole analysis, and the effective sample size of the effect in each of its models."""
     plan = case.write(folder, size)
     start = time.perf_counter()
     results = reporter.analyze(plan, out=folder / str(size))
     seconds = time.perf_counter() - start
-    return seconds, min(p.ess for p in results.fits[-1].parameters if p.parameter.role == "effect")
+    return seconds, [min(p.ess for p in fit.parameters if p.parameter.role == "effect") for fit in results.fits]
+
+
+def megabytes(case):
+    with tempfile.TemporaryDirectory() as folder:
+        return timing.once(timing.reporter("analyze", case.write(Path(folder), 10 * SIZE))).megabytes
 
 
 if __name__ == "__main__":
     recorded = {}
+    memory = {name: megabytes(case) for name, case in CASES.items()}  # first: a child inherits this process's peak
     print("| Model | Seconds at 300 | JAGS, for the same ESS | Times faster | Seconds at 3,000 | MB at 3,000 |")
     print("| --- | --: | --: | --: | --: | --: |")
     for name, case in CASES.items():
+        unadjusted = re.sub(r" \+ g(\[v\])? \* x\[i\]", "", case.jags)
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(temporary)
-            theirs, (seconds, ess) = jags(case, folder), min(ours(case, folder, SIZE) for _ in range(2))
-            large = ours(case, folder, 10 * SIZE)[0]
-            memory = timing.once(timing.reporter("analyze", folder / "plan.toml")).megabytes
-        recorded[name] = {key: theirs[key] for key in ("mean", "sd", "ess")}
-        matched = theirs["seconds"] * ess / theirs["ess"]
+            theirs = [jags(case, folder, code) for code in dict.fromkeys([unadjusted, case.jags])]
+            (seconds, sizes), large = min(ours(case, folder, SIZE) for _ in range(3)), ours(case, folder, 10 * SIZE)[0]
+        recorded[name] = {key: theirs[-1][key] for key in ("mean", "sd", "ess")}
+        matched = sum(run["seconds"] * ess / run["ess"] for run, ess in zip(theirs, sizes, strict=True))
         print(
-            f"| {name} | {seconds:.2f} | {matched:.1f} | {matched / seconds:.1f} | {large:.2f} | {memory:.0f} |",
+            f"| {name} | {seconds:.2f} | {matched:.1f} | {matched / seconds:.1f} | {large:.2f} | {memory[name]:.0f} |",
             flush=True,
         )
     if "--record" in sys.argv:

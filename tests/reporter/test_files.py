@@ -248,7 +248,7 @@ def test_files_past_a_limit(refusal, monkeypatch, limit, words):
 def test_plans_past_a_limit(refusal):
     rows = two_by_two((100, 400), (90, 400)).assign(site=lambda rows: [f"s{row % 150}" for row in rows.index])
     assert "149 coefficients, over the limit of 100" in refusal(binary('adjust = ["site"]'), rows)
-    assert "over 500 levels" in refusal(
+    assert "over the limit of 100" in refusal(
         binary('adjust = ["site"]'), rows.assign(site=[f"s{row}" for row in rows.index])
     )
     assert "at most 30" in refusal(binary("".join(f"priors.p{n} = {{}}\n" for n in range(31))), rows)

@@ -1,0 +1,92 @@
+"""Several arms, clusters, subgroups, missing data and historical controls, from plan to manuscript."""
+
+import numpy as np
+import pytest
+
+from tests.benchmarks.cases import simulate
+from tests.support import assert_inside_margins, binary, continuous, measurements, pdf_text, two_by_two
+
+HISTORY = [(23, 107), (12, 44), (19, 51), (9, 39), (39, 139), (6, 20), (9, 78), (10, 35)]
+IMPUTE = 'missing = { method = "impute", imputations = 20 }'
+
+
+def borrowing(*keys):
+    studies = ", ".join(f"{{ events = {events}, total = {total} }}" for events, total in HISTORY)
+    return binary("\n".join(["[outcomes.y.priors.historical.borrow]", f"studies = [{studies}]", *keys]))
+
+
+def test_the_meta_analytic_prior_is_the_published_one(write):
+    report = write(borrowing('method = "meta_analytic"'), two_by_two((8, 30), (4, 30)))
+    prior = report.results.outcomes[0].priors[0].borrowing
+    # From 400,000 draws of JAGS, with a Monte Carlo error of 0.0002. A short run of RBesT gave 0.255 and 0.086.
+    assert (prior.mean, prior.sd) == pytest.approx((0.2579, 0.0872), abs=0.001)
+    assert prior.central_95 == pytest.approx((0.11, 0.46), abs=0.012)
+
+
+def test_a_robust_prior_yields_to_conflicting_controls(write):
+    agreeing, conflicting = (
+        write(borrowing('method = "meta_analytic"'), two_by_two((events, 60), (10, 60))).results.borrowed[0].weight
+        for events in (15, 55)
+    )
+    assert agreeing > 0.9
+    assert conflicting < 0.1
+
+
+def test_a_power_prior_counts_each_control_at_its_weight(write):
+    report = write(borrowing('method = "power"', "weight = 0.1"), two_by_two((8, 30), (4, 30)))
+    assert report.results.outcomes[0].priors[0].borrowing.effective_size == pytest.approx(51.3, rel=0.05)
+
+
+def test_six_arms_with_long_labels_stay_inside_the_margins(run):
+    names = [f"arm {k} given as a slow intravenous infusion twice every week" + "ly" for k in range(6)]
+    data = measurements(180).assign(arm=names * 30)
+    report = run(continuous(arms=f'control = "{names[0]}"'), data, ("html", "pdf"))
+    assert [c.arm for c in report.results.conclusions] == names[1:]
+    assert_inside_margins(report.folder / "manuscript.pdf")
+    text = pdf_text(report.folder / "manuscript.pdf").replace(" ", "")
+    assert all(cell.replace(" ", "") in text for row in report.table("main")[1:] for cell in row[1:] if "(" in cell)
+
+
+def test_clustering_widens_the_interval_of_a_cluster_randomized_trial(write):
+    rng = np.random.default_rng(1)
+    site = np.arange(240) % 12
+    data = measurements(240).assign(site=site, y=lambda d: d.y + rng.normal(0, 8, 12)[site])
+    plain, clustered = (write(continuous(more), data).estimate() for more in ("", 'cluster = "site"'))
+    between = data.groupby(["arm", "site"]).y.mean().groupby("arm")
+    assert clustered.sd > 2 * plain.sd
+    assert clustered.sd == pytest.approx(np.sqrt((between.var() / 6).sum()), rel=0.15)
+
+
+def test_a_subgroup_with_one_arm_rests_on_the_others(write):
+    data = simulate(200)[0].assign(y=lambda d: d.event)
+    data = data[(data.region != "A") | (data.t == 0)]
+    report = write(binary('subgroups = ["region"]'), data)
+    assert [g.comparable for g in report.results.subgroups[0].groups] == [False, True, True, True]
+    assert "had too few data for a comparison of its own" in report.text
+
+
+def test_imputation_removes_the_bias_of_outcomes_missing_at_random(write):
+    whole = measurements(400).assign(y=lambda d: d.y + 1.5 * d.age)
+    lost = (whole.arm == "drug") & (whole.age > 60) & (whole.id % 3 > 0)
+    data = whole.assign(y=whole.y.mask(lost), age=whole.age.mask(whole.id % 25 == 0))
+    truth, complete_cases, imputed = (
+        write(continuous(f'adjust = ["age"]\n{more}'), rows) for more, rows in (("", whole), ("", data), (IMPUTE, data))
+    )
+    assert complete_cases.estimate().mean < truth.estimate().mean - 3
+    assert imputed.estimate().mean == pytest.approx(truth.estimate().mean, abs=1.5)
+    assert imputed.estimate().n == 400
+
+
+def test_a_shift_of_imputed_outcomes_moves_the_effect_by_their_share(write):
+    data = measurements(200)
+    report = write(continuous(IMPUTE), data.assign(y=data.y.mask(data.id % 10 == 0)))
+    first, *_, last = report.results.deltas[0].deltas
+    assert last.estimate.point - first.estimate.point == pytest.approx(0.2 * last.shift, rel=0.05)
+    assert (first.tipped, last.tipped) == (False, True)
+
+
+def test_a_binary_outcome_is_imputed(write):
+    data = simulate(200)[0].assign(y=lambda d: d.event.mask(d.id % 7 == 0))
+    imputed, complete_cases = (write(binary(more), data).estimate("log_odds_ratio") for more in (IMPUTE, ""))
+    assert imputed.mean == pytest.approx(complete_cases.mean, abs=0.3 * complete_cases.sd)
+    assert imputed.sd == pytest.approx(complete_cases.sd, rel=0.1)
