@@ -52,6 +52,8 @@ class Density:
         kernel = np.exp(-0.5 * np.linspace(-3, 3, 61) ** 2)
         x = np.convolve(np.pad(raw, 30, mode="reflect", reflect_type="odd"), kernel / kernel.sum(), mode="valid")
         slope = np.maximum(np.gradient(x, step), 1e-12 * (x[-1] - x[0]) + 1e-300)
+        inner = np.abs(z) <= 3  # beyond, one draw that a chain repeated would make a spike
+        slope = np.maximum(slope, 0.1 * np.interp(z, z[inner], slope[inner]))
         return cls(x, np.exp(-0.5 * z**2) / np.sqrt(2 * np.pi) / slope, special.ndtr(z))
 
     def exp(self) -> Self:

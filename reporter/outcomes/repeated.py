@@ -79,9 +79,8 @@ class Repeated(Measurement):
         return np.asarray(np.nanmean(y, axis=1, keepdims=True))
 
     def placeholder(self, size: int) -> Array:
-        return np.column_stack(
-            [np.roll(super().placeholder(size), 2 * visit) for visit in range(len(self.visit_labels))]
-        )
+        one = super().placeholder(size)
+        return np.column_stack([np.roll(one, 2 * visit) for visit in range(len(self.visit_labels))])
 
     def model(self, design: Design, y: Array) -> Model:
         return repeated.Repeated(design, y, self.visit_labels.index(self.main_visit or self.visit_labels[-1]))

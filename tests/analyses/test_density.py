@@ -52,3 +52,8 @@ def test_two_peaks_are_noticed():
     two, _ = Density.from_log(lambda x: np.logaddexp(-((x - 4) ** 2), -(x**2)), np.linspace(-6, 10, 200))
     assert two.has_trough(0.95)
     assert not Density.of(Normal(0, 1)).has_trough(0.95)
+
+
+def test_a_repeated_extreme_draw_is_not_the_mode():
+    draws = np.r_[np.random.default_rng(0).normal(size=4000), [4.5] * 8]
+    assert abs(Density.from_draws(draws).mode) < 0.5

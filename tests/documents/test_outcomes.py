@@ -6,8 +6,9 @@ import pyreadstat
 import pytest
 import statsmodels.api as sm
 
+import reporter
 from tests.benchmarks.cases import simulate
-from tests.support import assert_agrees, continuous, plan
+from tests.support import assert_agrees, assert_sound, continuous, plan, read_page
 
 ROWS = simulate(160)[0]
 SURVIVAL = 'type = "time_to_event"\nlabel = "death"\nunit = "days"\nstatus = { column = "status", event = 1 }'
@@ -124,3 +125,10 @@ def test_broken_assumptions_are_found(write):
     assert write(plan(ORDINAL), data.assign(y=spread)).findings("poor_fit")
     assert write(plan(COUNT, 'distribution = "poisson"'), data.assign(y=data.overdispersed)).findings("poor_fit")
     assert not write(plan(COUNT), data.assign(y=data.overdispersed)).findings("poor_fit")
+
+
+@pytest.mark.parametrize("outcome", [SURVIVAL, COUNT, ORDINAL, REPEATED + "\nexpected = { mean = 5, sd = 2 }"])
+def test_the_priors_are_documented_before_there_are_data(outcome, tmp_path):
+    (tmp_path / "plan.toml").write_text(plan(outcome, data='id = "id"'))
+    reporter.priors(tmp_path / "plan.toml", out=tmp_path, formats="html")
+    assert_sound(read_page(tmp_path / "priors.html"))
