@@ -77,6 +77,19 @@ def priors(plan: Path, out: Path | None, formats: str | None) -> None:
 
 
 @main.command()
+@plan_argument
+@click.option("--cutoff", required=True, metavar="DATE", help="The last day that counts, as in 2013-06-28.")
+@click.option("--open-only", is_flag=True, help="Write the open report alone. The data need no arms.")
+@data_option
+@out_option
+@format_option
+def dsmb(plan: Path, cutoff: str, open_only: bool, data: Path | None, out: Path | None, formats: str | None) -> None:
+    """Write the open and the closed report for a data and safety monitoring board."""
+    with _job() as progress:
+        reporter.dsmb(plan, cutoff, data=data, out=out, formats=formats, open_only=open_only, progress=progress)
+
+
+@main.command()
 @click.argument("data", type=PATH)
 @click.option("--sheet", help="The sheet of an Excel workbook.")
 def init(data: Path, sheet: str | None) -> None:

@@ -32,6 +32,10 @@ class InputError(ReporterError):
         return cls([Problem(place, text)])
 
 
+class NoRowsError(InputError):
+    """A file, or the part of it that the plan asks for, is empty. In a running trial that is no fault."""
+
+
 class Problems:
     """Gathers the problems of several steps, so that the user sees them all at once."""
 

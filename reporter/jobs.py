@@ -4,6 +4,7 @@ import logging
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -13,6 +14,7 @@ from reporter.analysis.study import Analysis, analyze_trial, describe_trial
 from reporter.data.dataset import Replacement
 from reporter.data.readers import read_table
 from reporter.data.typed import read_frame
+from reporter.errors import InputError, quoted
 from reporter.formats import chosen_formats
 from reporter.output import publish
 from reporter.project import Project
@@ -21,7 +23,9 @@ from reporter.results import Results
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Results", "analyze", "check", "demo", "init", "manuscript", "priors"]
+    from reporter.monitoring.stored import OpenResults
+
+__all__ = ["Results", "analyze", "check", "demo", "dsmb", "init", "manuscript", "priors"]
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = "PathLike | pd.DataFrame"
@@ -88,15 +92,43 @@ def priors(
     )
 
 
+def dsmb(
+    plan: PathLike,
+    cutoff: date | str,
+    *,
+    data: "Data | None" = None,
+    out: PathLike | None = None,
+    formats: Formats = None,
+    open_only: bool = False,
+    progress: Progress = _silent,
+) -> "OpenResults":
+    """Write the open and the closed report under `out/<cutoff>`. Returns the open results, which are blind."""
+    from reporter.monitoring.reports import issue_reports
+
+    try:
+        day = date.fromisoformat(cutoff if isinstance(cutoff, str) else cutoff.isoformat()[:10])
+    except ValueError:
+        day = date.min
+    if not 1900 <= day.year < 2200:
+        raise InputError.at("--cutoff", f"{quoted(cutoff)} is not a date. Write it as 2013-06-28.")
+    chosen = chosen_formats("html,pdf,docx" if formats is None else formats) - {"draws"}
+    folder = Path(out or Path("output", Path(plan).stem))
+    return issue_reports(Path(plan), day, _replacement(data), folder, chosen, open_only, progress)
+
+
 def demo(*, out: PathLike | None = None, formats: Formats = None, progress: Progress = _silent) -> Results:
     """Write every document for a simulated trial, with its plan and data beside them."""
-    from reporter.demo_trial import PLAN, demo_files
+    from reporter.demo_trial import CUTOFFS, PLAN, demo_files
 
     inputs = demo_files()
     with tempfile.TemporaryDirectory() as folder:
         for name, content in inputs.items():
             (Path(folder) / name).write_bytes(content)
-        return _manuscript(Path(folder) / PLAN, None, out, chosen_formats(formats), progress, inputs)
+        plan, chosen = Path(folder) / PLAN, chosen_formats(formats)
+        results = _manuscript(plan, None, out, chosen, progress, inputs)
+        for cutoff in CUTOFFS:
+            dsmb(plan, cutoff, out=out, formats=chosen - {"figures", "tables"}, progress=progress)
+    return results
 
 
 def _manuscript(

@@ -14,5 +14,6 @@ SUBGROUPS = 30  # levels of one variable
 VISITS = 15
 ORDINAL_LEVELS = 40
 IMPUTATIONS = 1000
+LOOKS = 50
 CHAINS = 16
 DRAWS = 2_000_000  # chains times iterations

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from reporter.data.dataset import Dataset, Replacement
 from reporter.data.trial import Trial, load_trial, planned_trial
 from reporter.documents.prose import read_prose
-from reporter.errors import Problems
+from reporter.errors import InputError, Problems
 from reporter.output import checksum
 from reporter.plan.reading import read_plan
 from reporter.plan.schema import Plan
@@ -24,9 +24,8 @@ class Project:
     @classmethod
     def read(cls, path: Path, data: Replacement, without_data: bool = False) -> "Project":
         plan, folder, problems = read_plan(path), path.parent, Problems()
-        templates = None if plan.report.templates is None else folder / plan.report.templates
-        if templates and not templates.is_dir():
-            problems.add("report.templates", f"{templates} is not a folder. The path starts from the plan's folder.")
+        with problems:
+            templates = templates_of(plan, folder)
         with problems:
             text = read_prose(plan.text, folder)
         with problems:
@@ -37,3 +36,10 @@ class Project:
     def run(self, results: Results) -> str:
         """Equal for two runs whose files belong together."""
         return checksum(f"{results.to_json()}{self.plan!r}{self.text!r}".encode())
+
+
+def templates_of(plan: Plan, folder: Path) -> Path | None:
+    templates = None if plan.report.templates is None else folder / plan.report.templates
+    if templates and not templates.is_dir():
+        raise InputError.at("report.templates", f"{templates} is not a folder. The path starts from the plan's folder.")
+    return templates

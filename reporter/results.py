@@ -471,6 +471,33 @@ class DiagnosticTest(Record):
     frequencies: dict[str, int]
 
 
+class Excess(Printed):
+    """The shrunken odds ratio of one term."""
+
+    group: int
+    p: float  # of a higher risk than with control
+
+
+class Harm(Record):
+    label: str  # blank where not coded or graded
+    system: str
+    participants: list[int]  # by group
+    shares: list[float | None]
+    events: list[int]
+    excess: list[Excess] = []
+
+
+class Harms(Record):
+    n: list[int]
+    as_treated: bool
+    any: Harm
+    serious: Harm | None
+    fatal: Harm | None
+    severities: list[Harm]  # the worst first; participants count under their worst
+    systems: list[Harm]
+    terms: list[Harm]
+
+
 class Results(Record):
     format: Literal[1] = 1
     software: dict[str, str]
@@ -494,6 +521,7 @@ class Results(Record):
     subgroups: list[Subgroups] = []
     borrowed: list[BorrowedWeight] = []
     deltas: list[DeltaAnalysis] = []
+    harms: Harms | None = None
     diagnostic_tests: list[DiagnosticTest] = []
     prior_checks: list[PriorCheck] = []
     checks: list[PredictiveCheck] = []

@@ -13,6 +13,7 @@ from reporter import __version__, results
 from reporter.analysis import wording
 from reporter.analysis.baseline import characteristic
 from reporter.analysis.diagnostic import analyze_test
+from reporter.analysis.harms import count_harms
 from reporter.analysis.outcome import OutcomeAnalysis, Progress
 from reporter.data.trial import Trial
 from reporter.plan.schema import Plan
@@ -40,27 +41,35 @@ def analyze_trial(plan: Plan, trial: Trial, progress: Progress, keep_draws: bool
     return _gather(plan, trial, outcomes)
 
 
-def _gather(plan: Plan, trial: Trial, outcomes: list[OutcomeAnalysis]) -> Analysis:
-    records: dict[str, Any] = defaultdict(list)
-    for outcome in outcomes:
-        for field, each in outcome.records.items():
-            records[field] += each
-    rows, sizes, study = trial.rows, trial.sizes, plan.study.model_dump(exclude={"seed"})
-    if not trial.arms and "randomized" in plan.study.design:
+def identify(plan: Plan) -> dict[str, Any]:
+    """The fields that open every stored result."""
+    study = plan.study.model_dump(exclude={"seed"})
+    if not any(outcome.compares for outcome in plan.outcomes.values()) and "randomized" in plan.study.design:
         study["design"] = "single_group"
-    record = results.Results(
-        software={
+    return {
+        "software": {
             "bayes-reporter": __version__,
             "Python": platform.python_version(),
             "NumPy": np.__version__,
             "SciPy": scipy.__version__,
         },
-        study=results.Study(**study, population=plan.data.population),
-        settings=results.Settings(
+        "study": results.Study(**study, population=plan.data.population),
+        "settings": results.Settings(
             **plan.report.model_dump(include={"level", "interval", "ratios", "style"}),
             **plan.mcmc.model_dump(),
             seed=plan.study.seed,
         ),
+    }
+
+
+def _gather(plan: Plan, trial: Trial, outcomes: list[OutcomeAnalysis]) -> Analysis:
+    records: dict[str, Any] = defaultdict(list)
+    for outcome in outcomes:
+        for field, each in outcome.records.items():
+            records[field] += each
+    rows, sizes, arms = trial.rows, trial.sizes, len(trial.arms)
+    record = results.Results(
+        **identify(plan),
         rules=wording.RULES,
         flow=results.Flow(
             rows=rows.total if rows else None,
@@ -73,6 +82,7 @@ def _gather(plan: Plan, trial: Trial, outcomes: list[OutcomeAnalysis]) -> Analys
         baseline=[characteristic(covariate, rows.arm, len(sizes)) for covariate in trial.baseline if rows],
         outcomes=[outcome.record() for outcome in outcomes],
         diagnostic_tests=[analyze_test(key, test, plan.report) for key, test in plan.diagnostic_tests.items()],
+        harms=count_harms(plan, *trial.safety, arms or 1, arms) if trial.safety and "estimates" in records else None,
         **records,
     )
     return Analysis(record, {outcome.key: outcome for outcome in outcomes})

@@ -5,9 +5,11 @@ import re
 
 import numpy as np
 
+from analyses.arrays import Index
 from reporter import limits
 from reporter.data.cells import identity
 from reporter.data.column import Column, Factor, Level
+from reporter.data.table import Table
 from reporter.errors import InputError, Problems, quoted, suggest
 from reporter.plan.schema import Arms
 
@@ -49,6 +51,21 @@ def read_arms(column: Column, arms: Arms) -> Factor:
     places = np.full(len(found.levels) + 1, -1)
     places[order] = range(len(order))
     return Factor([named.levels[place] for place in order], places[found.codes])
+
+
+def read_received(table: Table, plan: Arms, arms: Factor) -> Index:
+    """The arm whose treatment each row received. Where that is not recorded, the assigned one."""
+    if plan.received is None:
+        return arms.codes
+    column = table.column(plan.received, "arms.received")
+    found = column.factor()
+    places = [next((at for at, arm in enumerate(arms.levels) if arm.names & level.names), -1) for level in found.levels]
+    received = np.array([*places, -1])[found.codes]
+    column.refuse(
+        (received < 0) & (found.codes >= 0),
+        f"is not an arm. Correct it, or list it under variables.{column.name}.missing.",
+    )
+    return np.where(received < 0, arms.codes, received)
 
 
 def _refuse_misspellings(column: Column, arms: Factor, named: list[int]) -> None:

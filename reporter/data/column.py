@@ -207,10 +207,10 @@ class Column:
         labelled = any(identity(event) in self._names(code) for code in self.value_labels)
         return labelled or any({name, identity(event)} in PAIRS for name in factor.levels[0].names)
 
-    def is_among(self, values: Sequence[str], key: str) -> Index:
+    def is_among(self, values: Sequence[str], key: str, may_lack: bool) -> Index:
         cells, inverse = self.distinct
         names = [self._names(cell) for cell in cells]
-        for value in values:
+        for value in () if may_lack else values:
             if identity(value) and not any(identity(value) in each for each in names):
                 hint = suggest(value, [tidy(self.value_labels.get(cell, cell)) for cell in cells[: limits.LEVELS]])
                 raise InputError.at(key, f"{quoted(value)} does not occur in column {self.name} of {self.file}. {hint}")

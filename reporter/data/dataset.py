@@ -13,7 +13,7 @@ from reporter.data.cells import folded
 from reporter.data.readers import read_table
 from reporter.data.table import Table
 from reporter.data.typed import read_frame
-from reporter.errors import InputError
+from reporter.errors import InputError, NoRowsError
 from reporter.plan.schema import Plan
 from reporter.plan.source import Source
 
@@ -24,8 +24,12 @@ Replacement: TypeAlias = "Path | pd.DataFrame | None"
 
 
 class Dataset:
-    def __init__(self, plan: Plan, folder: Path, data: Replacement = None) -> None:
-        """Paths in the plan start from `folder`. `data` replaces the plan's data file."""
+    def __init__(self, plan: Plan, folder: Path, data: Replacement = None, interim: bool = False) -> None:
+        """Paths in the plan start from `folder`. `data` replaces the plan's data file.
+
+        `interim` data may lack rows, or have some of unknown participants. Both are noted, by the plan's key.
+        """
+        self.interim, self.empty, self.strangers = interim, dict[str, None](), dict[str, list[str]]()
         self._plan, self._folder, self._data = plan, folder, data
         self._opened: dict[tuple[Path, str | None], Table] = {}
 
@@ -69,12 +73,19 @@ class Dataset:
 
     def rows_of(self, source: Source, key: str, repeats: bool = False) -> tuple[Table, Index]:
         """The rows of an outcome, and for each its place among the participants."""
+        try:
+            return self._joined(source, key, repeats)
+        except NoRowsError:
+            self.empty[key] = None
+            raise
+
+    def _joined(self, source: Source, key: str, repeats: bool) -> tuple[Table, Index]:
         if not source.is_separate:
-            table = self._configured(self.participants, source).where(source.where, f"{key}.where")
+            table = self._configured(self.participants, source).where(source.where, f"{key}.where", self.interim)
             return table, np.searchsorted(self.participants.rows, table.rows)
         path = self._folder / str(source.file or self._plan.data.file)
         opened = self._open(path, source.sheet, self._plan.columns(source.file, source.sheet))
-        table = self._configured(opened, source).where(source.where, f"{key}.where")
+        table = self._configured(opened, source).where(source.where, f"{key}.where", self.interim)
         column = table.column(str(self._plan.data.id), "data.id")
         # A participant whom `data.where` leaves out is known, and at no place.
         places = dict.fromkeys(self.everyone.column(str(self._plan.data.id), "data.id").texts, -1)
@@ -82,8 +93,14 @@ class Dataset:
         if len({folded(name) for name in places}) == len(places):  # case tells nobody apart
             places = {folded(name): place for name, place in places.items()} | places
         person = np.array([places.get(name, places.get(folded(name), -2)) for name in column.identifiers(unique=False)])
-        column.refuse(person == -2, f"is not a participant in {self.everyone.file}. Correct it in one of the files.")
+        self.strangers[key] = [name for name, place in zip(column.texts, person, strict=True) if place == -2]
+        if not self.interim:
+            column.refuse(
+                person == -2, f"is not a participant in {self.everyone.file}. Correct it in one of the files."
+            )
+        if person.max() < 0:
+            raise NoRowsError.at(key, f"no row of {table.file} is that of a participant. Check `where`.")
         if not repeats:
-            repeated = (person >= 0) & (np.bincount(person + 1)[person + 1] > 1)
+            repeated = (person >= 0) & (np.bincount(person + 2)[person + 2] > 1)
             column.refuse(repeated, f"is repeated. Keep one row for each participant, with {key}.where if need be.")
         return table.take(person >= 0), person[person >= 0]

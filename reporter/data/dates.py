@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from dataclasses import replace
 from datetime import date
 from typing import Literal
 
@@ -34,6 +35,31 @@ def read_dates(column: Column, order: Order | None) -> Array:
     days: Array = (day_first if order == "dmy" else month_first)[inverse]
     column.refuse(np.isinf(days), f'is not a date in the order "{order}". Correct it, or the `dates` setting.')
     return days
+
+
+def read_periods(column: Column, order: Order | None) -> Array:
+    """Two rows: each cell's earliest and latest possible day. They differ for a partial date, such as 2013-04."""
+    cells, inverse = column.distinct
+    partial = np.array([_period(cell) for cell in cells]).T[:, inverse]
+    whole = read_dates(replace(column, cells=np.where(np.isnan(partial[0]), column.cells, "")), order)
+    return np.where(np.isnan(partial), whole, partial)
+
+
+def _period(cell: Cell) -> tuple[float, float]:
+    """A year, or a year and a month, with any other part left out or marked as unknown."""
+    parts = re.findall(
+        r"[0-9]+|[a-z]+", re.sub(r"(?<![a-z])(?:unkn?|un|uk|nk|xx+)(?=[^a-z]|$|[a-z]{3}\d)", " ", folded(cell))
+    )
+    years = [part for part in parts if re.fullmatch(r"(?:19|20)\d\d", part)]
+    if len(years) != 1 or len(parts) > 2:
+        return np.nan, np.nan
+    if len(parts) == 1:
+        return _day(f"{years[0]}-01-01", "dmy"), _day(f"{years[0]}-12-31", "dmy")
+    first = _day(f"{years[0]}-{parts[parts[0] == years[0]]}-01", "dmy")
+    if np.isinf(first):
+        return np.nan, np.nan
+    start = date.fromordinal(int(first))
+    return first, first + calendar.monthrange(start.year, start.month)[1] - 1
 
 
 def _day(cell: Cell, order: str) -> float:

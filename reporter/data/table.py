@@ -12,7 +12,7 @@ from analyses.arrays import Index
 from reporter import limits
 from reporter.data.cells import Cell, folded, number, tidy
 from reporter.data.column import Column
-from reporter.errors import InputError, Problems, quoted, suggest
+from reporter.errors import InputError, NoRowsError, Problems, quoted, suggest
 from reporter.plan.source import Variable
 
 
@@ -71,15 +71,15 @@ class Table:
     def take(self, kept: Index) -> Self:
         return replace(self, cells={place: column[kept] for place, column in self.cells.items()}, rows=self.rows[kept])
 
-    def where(self, conditions: Mapping[str, list[str]], key: str) -> Self:
-        """The rows in which each named column has one of its listed values."""
+    def where(self, conditions: Mapping[str, list[str]], key: str, interim: bool = False) -> Self:
+        """The rows in which each named column has one of its listed values. `interim` data may lack some."""
         kept, problems = np.ones(len(self.rows), dtype=bool), Problems()
         for name, values in conditions.items():
             with problems:
-                kept &= self.column(name, f"{key}.{name}").is_among(values, f"{key}.{name}")
+                kept &= self.column(name, f"{key}.{name}").is_among(values, f"{key}.{name}", interim)
         problems.stop_if_any()
         if not kept.any():
-            raise InputError.at(key, f"no row of {self.file} meets all of these conditions. Loosen them.")
+            raise NoRowsError.at(key, f"no row of {self.file} meets all of these conditions. Loosen them.")
         return self.take(kept) if conditions else self
 
 
@@ -95,7 +95,7 @@ def chosen_columns(names: Sequence[str], wanted: Collection[str]) -> list[int]:
 
 def refuse_size(file: str, rows: int, columns: int) -> None:
     if not rows:
-        raise InputError.at(file, "has no rows under its header. Save it again with the data.")
+        raise NoRowsError.at(file, "has no rows under its header. Save it again with the data.")
     if rows > limits.ROWS or rows * columns > limits.CELLS:
         limit = f"{limits.ROWS:,} rows" if rows > limits.ROWS else f"{limits.CELLS:,} cells"
         raise InputError.at(file, f"has more than the limit of {limit}. Keep only what the analysis needs.")

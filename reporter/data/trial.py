@@ -7,7 +7,8 @@ import numpy as np
 
 from analyses.arrays import Index
 from reporter import limits
-from reporter.data.arms import named_arms, read_arms, sentence_label
+from reporter.data.adverse_events import Event, read_events
+from reporter.data.arms import named_arms, read_arms, read_received, sentence_label
 from reporter.data.cells import folded
 from reporter.data.column import Factor
 from reporter.data.covariates import Covariate
@@ -15,7 +16,7 @@ from reporter.data.dataset import Dataset
 from reporter.data.dates import read_dates
 from reporter.data.sets import Endpoint
 from reporter.data.table import Table
-from reporter.errors import InputError, Problems, quoted
+from reporter.errors import InputError, NoRowsError, Problems, quoted
 from reporter.outcomes.base import Outcome
 from reporter.plan.schema import Plan
 
@@ -40,6 +41,7 @@ class Trial:
     rows: Rows | None = None  # None where the plan itself holds the data
     baseline: list[Covariate] = field(default_factory=list)
     planned: bool = False  # the outcomes are placeholders
+    safety: tuple[list[Event], Index] | None = None  # adverse events, and the arm that each row of the file received
 
     @property
     def sizes(self) -> list[int]:
@@ -74,14 +76,16 @@ def load_trial(plan: Plan, dataset: Dataset) -> Trial:
     with problems:
         if plan.monitoring.enrolled:
             days = read_dates(table.column(plan.monitoring.enrolled, "monitoring.enrolled"), table.dates)
-    covariates = _read_covariates(plan, table, problems)
+    covariates = read_covariates(plan, table, problems)
     responses = {}
     for key, outcome in plan.outcomes.items():
         with problems:
             if outcome.column is None and not outcome.summary:
                 raise InputError.at(f"outcomes.{key}.column", "is missing. Name the column that holds the outcome.")
             if outcome.column is not None:
-                responses[key] = _read_outcome(key, outcome, dataset, covariates)
+                responses[key] = read_outcome(key, outcome, dataset, covariates)
+    with problems:
+        events = read_events(plan.adverse_events, dataset) if plan.adverse_events else None
     for name in plan.variables:
         with problems:
             next((each for each in dataset.tables if each.has(name)), table).column(name, f"variables.{name}")
@@ -97,23 +101,37 @@ def load_trial(plan: Plan, dataset: Dataset) -> Trial:
                     _endpoint(key, outcome, []).from_summary(summary, [each.names for each in arms.levels])
                 )
                 continue
-            endpoints.append(_among(responses[key], assigned, arms.codes[assigned], labels))
+            endpoints.append(among(responses[key], assigned, arms.codes[assigned], labels))
     problems.stop_if_any()
     known = days[assigned & ~np.isnan(days)]
     enrolled = (date.fromordinal(int(known.min())), date.fromordinal(int(known.max()))) if known.size else None
     total = len(dataset.everyone.rows)
     accounted = Rows(total, total - len(table.rows), int((~assigned).sum()), arms.codes[assigned], enrolled)
-    return Trial(labels, endpoints, accounted, [covariates[name].among(assigned) for name in plan.baseline])
+    safety = None if events is None else (events, read_received(table, plan.arms, arms) if plan.arms else arms.codes)
+    return Trial(
+        labels, endpoints, accounted, [covariates[name].among(assigned) for name in plan.baseline], safety=safety
+    )
 
 
-def _read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[str, Covariate]) -> Endpoint:
+def read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[str, Covariate]) -> Endpoint:
     """With a value for each row of the participants' file."""
     place, table = f"outcomes.{key}", dataset.participants
-    rows, person = dataset.rows_of(outcome, place, outcome.repeats)
-    y, outcome = outcome.gather(rows, person, len(table.rows), place)
-    column = rows.column(str(outcome.column), key)
+    unknown = np.repeat(outcome.placeholder(8)[:1] * np.nan, len(table.rows), axis=0)
+    try:
+        rows, person = dataset.rows_of(outcome, place, outcome.repeats)
+    except NoRowsError:
+        if not dataset.interim:
+            raise
+        return replace(_endpoint(key, outcome, []), y=unknown)
+    column = rows.column(str(outcome.column), f"{place}.column")
+    if dataset.interim and not any(column.texts):
+        y = unknown
+    else:
+        y, outcome = outcome.gather(rows, person, len(table.rows), place)
     subgroups = [
-        Covariate.read(name, table.column(name, f"{place}.subgroups"), grouping=True) for name in outcome.subgroups
+        Covariate.read(name, table.column(name, f"{place}.subgroups"), grouping=True)
+        for name in outcome.subgroups
+        if not dataset.interim
     ]
     for each in subgroups:
         if not 2 <= len(each.levels or []) <= limits.SUBGROUPS:
@@ -128,7 +146,7 @@ def _read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict
     )
 
 
-def _among(endpoint: Endpoint, assigned: Index, arm: Index, labels: list[str]) -> Endpoint:
+def among(endpoint: Endpoint, assigned: Index, arm: Index, labels: list[str]) -> Endpoint:
     """With its analysis sets, from those who have an arm."""
     y = endpoint.y[assigned]
     return replace(
@@ -167,7 +185,7 @@ def planned_trial(plan: Plan) -> Trial:
     return Trial(labels, endpoints, planned=len(summaries) < len(endpoints))
 
 
-def _read_covariates(plan: Plan, table: Table, problems: Problems) -> dict[str, Covariate]:
+def read_covariates(plan: Plan, table: Table, problems: Problems) -> dict[str, Covariate]:
     lists = {"data.baseline": plan.data.baseline or []}
     for key, outcome in plan.outcomes.items():
         lists[f"outcomes.{key}.adjust"] = outcome.adjust

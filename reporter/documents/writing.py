@@ -17,6 +17,7 @@ from reporter.documents.views import context
 from reporter.figures import export
 from reporter.figures.catalog import Catalog
 from reporter.figures.sheet import FULL_WIDTH
+from reporter.plan.schema import Report
 from reporter.project import Project
 
 
@@ -29,9 +30,17 @@ def write_document(
     seen = context(analysis.results, name == "priors") | {
         "text": project.text,
         "paper": report.paper,
-        "draw": Catalog(analysis),
+        "draw": Catalog(analysis.outcomes),
     }
-    document = compose(name, seen, project.templates)
+    files, failure = in_formats(compose(name, seen, project.templates), name, report, formats, progress)
+    if "draws" in formats:
+        files.update(spreadsheets.draws_files(analysis))
+    return files, failure
+
+
+def in_formats(
+    document: Document, name: str, report: Report, formats: Collection[str], progress: Progress
+) -> tuple[dict[str, bytes], MissingLibraryError | None]:
     pictures = Pictures(document, progress)
     files, failure = {}, None
     if "html" in formats:
@@ -55,8 +64,6 @@ def write_document(
             files[f"figures/{stem}.{report.raster}"] = png if report.raster == "png" else export.to_tiff(png)
         elif not drawing and "tables" in formats:
             files[f"tables/{stem}.csv"] = spreadsheets.table_csv(display)
-    if "draws" in formats:
-        files.update(spreadsheets.draws_files(analysis))
     return files, failure
 
 

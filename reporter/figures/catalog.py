@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from reporter import measures
 from reporter.analysis.estimates import Contrast
-from reporter.analysis.study import Analysis
+from reporter.analysis.outcome import OutcomeAnalysis
 from reporter.documents.views import OutcomeView, View, matching
 from reporter.figures import checks, densities, diagrams, forest, outcomes, sensitivity
 from reporter.figures.axes import RAISED, Axis
@@ -28,13 +28,13 @@ def _plain(words: Any) -> Any:
     return [_plain(each) for each in words] if isinstance(words, list | tuple) else words
 
 
-def _later(figure: Callable[..., Figure], *arguments: Any) -> Drawing:
+def later(figure: Callable[..., Figure], *arguments: Any) -> Drawing:
     return partial(figure, *map(_plain, arguments))
 
 
 class Catalog(View):
-    def __init__(self, analysis: Analysis) -> None:
-        self._outcomes = analysis.outcomes
+    def __init__(self, analyses: Mapping[str, OutcomeAnalysis]) -> None:
+        self._outcomes = analyses
 
     def _contrast(self, outcome: OutcomeView, arm: str | None, prior: str) -> Contrast:
         contrasts = matching(
@@ -57,18 +57,18 @@ class Catalog(View):
         return Row(_plain(label), kind, _plain(text), (lower, point, upper))
 
     def forest(self, rows: Sequence[Row], axis: Axis, heads: Sequence[str]) -> Drawing:
-        return _later(forest.forest, rows, axis, heads)
+        return later(forest.forest, rows, axis, heads)
 
     def priors(self, outcome: OutcomeView, labels: Sequence[str], axis: Axis, density: str) -> Drawing:
         distributions = [prior.effect for prior in self._outcomes[outcome.key].priors]
-        return _later(densities.priors, distributions, labels, axis, density)
+        return later(densities.priors, distributions, labels, axis, density)
 
     def updates(
         self, outcome: OutcomeView, panels: Sequence[tuple[str, str, str]], axis: Axis, legend: Sequence[str]
     ) -> Drawing:
         """Each panel is an arm, a prior's key and a title."""
         effects = [self._contrast(outcome, arm, prior).effect for arm, prior, _ in panels]
-        return _later(densities.updates, effects, [title for *_, title in panels], axis, legend)
+        return later(densities.updates, effects, [title for *_, title in panels], axis, legend)
 
     def benefit(
         self,
@@ -86,7 +86,7 @@ class Catalog(View):
         ]
         size = plan.size(plan.important)
         important = size[1] if size and size[0] == plan.measure else None
-        return _later(densities.benefit, drawn, plan.sign, important, axis, labels, legend)
+        return later(densities.benefit, drawn, plan.sign, important, axis, labels, legend)
 
     def traced(self, outcome: OutcomeView, model: str) -> list[Parameter]:
         return [trace.parameter for trace in self._outcomes[outcome.key].traces[model]]
@@ -94,7 +94,7 @@ class Catalog(View):
     def convergence(
         self, outcome: OutcomeView, model: str, names: Sequence[str], heads: Sequence[str], axes: Sequence[str]
     ) -> Drawing:
-        return _later(checks.convergence, self._outcomes[outcome.key].traces[model], names, heads, axes)
+        return later(checks.convergence, self._outcomes[outcome.key].traces[model], names, heads, axes)
 
     def replication(
         self,
@@ -105,13 +105,13 @@ class Catalog(View):
         legend: Sequence[str],
     ) -> Drawing:
         check = self._outcomes[outcome.key].checks[outcome.primary_model]
-        return _later(checks.replication, check, arms, categories, labels, legend)
+        return later(checks.replication, check, arms, categories, labels, legend)
 
     def sweeps(self, outcome: OutcomeView, arm: str, across: Sequence[Axis], down: Sequence[Axis]) -> Drawing:
         analysis = self._outcomes[outcome.key]
         swept = analysis.sensitivity[arm]
         side = analysis.endpoint.plan.sign * (1 if swept.record.side == "benefit" else -1)
-        return _later(sensitivity.sweeps, [swept.by_sd, swept.by_mean], side, swept.record.threshold, across, down)
+        return later(sensitivity.sweeps, [swept.by_sd, swept.by_mean], side, swept.record.threshold, across, down)
 
     def forecasts(
         self,
@@ -123,29 +123,29 @@ class Catalog(View):
         labels: Sequence[str],
     ) -> Drawing:
         drawn = [self._outcomes[outcome.key].forecasts[prior] for prior in priors]
-        return _later(sensitivity.forecasts, drawn, titles, arms, axis, labels)
+        return later(sensitivity.forecasts, drawn, titles, arms, axis, labels)
 
     def tree(self, levels: Sequence[Sequence[tuple[int | None, str, bool]]]) -> Drawing:
         """Rows of boxes. Each is the place of its parent in the row above, its text, and whether it stands out."""
-        return _later(diagrams.tree, levels)
+        return later(diagrams.tree, levels)
 
     def across(self, panels: Sequence[tuple[Sequence[Row], Axis, bool]], sides: Axis, heads: Sequence[str]) -> Drawing:
         """Each panel is an outcome's rows, its axis, and whether that runs from right to left."""
-        return _later(forest.across, panels, sides, heads)
+        return later(forest.across, panels, sides, heads)
 
     def _observed_and_fitted(self, outcome: OutcomeView) -> tuple[object, ...]:
         analysis = self._outcomes[outcome.key]
         return analysis.endpoint.primary.y, analysis.endpoint.primary.design.arm, analysis.course
 
     def survival(self, outcome: OutcomeView, arms: Sequence[str], labels: Sequence[str]) -> Drawing:
-        return _later(outcomes.survival, *self._observed_and_fitted(outcome), arms, labels)
+        return later(outcomes.survival, *self._observed_and_fitted(outcome), arms, labels)
 
     def trajectories(
         self, outcome: OutcomeView, arms: Sequence[str], visits: Sequence[str], labels: Sequence[str]
     ) -> Drawing:
-        return _later(outcomes.trajectories, *self._observed_and_fitted(outcome), arms, visits, labels)
+        return later(outcomes.trajectories, *self._observed_and_fitted(outcome), arms, visits, labels)
 
     def stacked(
         self, shares: Sequence[Sequence[float]], arms: Sequence[str], levels: Sequence[str], label: str
     ) -> Drawing:
-        return _later(outcomes.stacked, shares, arms, levels, label)
+        return later(outcomes.stacked, shares, arms, levels, label)

@@ -68,6 +68,7 @@ class Outcome(Source):
     options: ClassVar[frozenset[str]] = ROW_KEYS | COMPARISON_KEYS | REGRESSION_KEYS  # of these, the keys that apply
     roles: ClassVar[tuple[str, ...]] = ("effect", "intercept", "covariates", "cluster_sd")  # that a plan may state
     repeats: ClassVar[bool] = False  # whether a participant has several rows
+    has_events: ClassVar[bool] = False
     intercept_link: ClassVar[Link] = "identity"
     needs_scale: ClassVar[bool] = False  # whether default priors depend on the outcome's unit
 
@@ -116,10 +117,13 @@ class Outcome(Source):
 
     def gather(self, table: Table, person: Index, size: int, key: str) -> tuple[Array, Self]:
         """The outcome of each of `size` participants; and this entry, with whatever the rows settle."""
-        values = self.read(table, key)
+        return self.arrange(self.read(table, key), table, person, size), self
+
+    def arrange(self, values: Array, table: Table, person: Index, size: int) -> Array:
+        """From one entry for each row of `table` to one for each participant."""
         y = np.full((size, *values.shape[1:]), np.nan)
         y[person] = values
-        return y, self
+        return y
 
     def settled(self, y: Array, arm: Index, key: str) -> Self:
         """This entry, with any default that depends on everyone's outcomes."""
@@ -136,6 +140,43 @@ class Outcome(Source):
     def features(self, y: Array) -> Array:
         """Rows by columns: the outcome as a predictor of missing covariates."""
         return y[:, None]
+
+    def usual_day(self, y: Array, enrolled: Array) -> Array:
+        """When a value with no date counts as known."""
+        return enrolled + (np.inf if self.due is None else self.due)
+
+    def known_by(self, y: Array, days: Array, cutoff: int) -> Array:
+        """A copy of `y` as it stood at the cut-off."""
+        return np.where(cutoff >= days.T, y.T, np.nan).T
+
+    def recorded(self, y: Array) -> Index:
+        """Who has the value on which the conclusion rests."""
+        return self.observed(y)
+
+    def informs(self, y: Array) -> Index:
+        """Who has given all that they will. The information on the effect grows with their number."""
+        return self.recorded(y)
+
+    def chance_of_more(self, y: Array, overdue: Index, dropped: Index, days_left: Array) -> Array:
+        """That someone who is still awaited will inform, at the rate of loss seen so far."""
+        return np.full(len(days_left), self.recorded(y)[overdue].mean() if overdue.any() else 1.0)
+
+    def headline(self, y: Array) -> dict[str, Any]:
+        """What was seen in one arm of a running trial."""
+        return self.describe(y, np.ones(len(y)))
+
+    def in_words(self, y: Array) -> list[str | None]:
+        """Each participant's value, once it should no longer change."""
+        rows = y.reshape(len(y), -1).tolist()
+        return [", ".join(f"{each:.10g}" for each in row if each == each) or None for row in rows]
+
+    @property
+    def while_running(self) -> Self:
+        """This entry, without what needs the finished trial."""
+        return self
+
+    def monitoring_faults(self) -> Iterator[Fault]:
+        return iter(())
 
     def course(self, model: RowModel, theta: Array, level: float) -> Course | None:
         return None
@@ -192,7 +233,7 @@ class Outcome(Source):
     @property
     def columns(self) -> list[str]:
         """Those that it reads from its own rows."""
-        return [*filter(None, [self.column]), *self.where]
+        return [*filter(None, [self.column, self.date]), *self.where]
 
     @property
     def sign(self) -> int:

@@ -34,6 +34,8 @@ def rows_with(groups: dict[str, Tally]) -> Summary:
 class Events(Outcome):
     """What a comparison of risks and a single proportion share."""
 
+    has_events = True
+
     event: Value | None = Field(default=None, validate_default=True)
 
     @field_validator("event")

@@ -14,6 +14,7 @@ from reporter.outcomes.base import Outcome
 
 
 class Counted(Outcome):
+    has_events = True
     intercept_link = "log"
 
     exposure: str | None = None

@@ -65,9 +65,24 @@ class Repeated(Measurement):
         column.refuse(
             (np.bincount(cell)[cell] > 1) & (visits.codes >= 0), "is repeated for a participant. Keep one row."
         )
-        y = np.full(size * len(labels) + 1, np.nan)
-        y[cell] = values
-        return y[:-1].reshape(size, -1), self.model_copy(update={"visits": labels, "primary_visit": labels[primary]})
+        settled = self.model_copy(update={"visits": labels, "primary_visit": labels[primary]})
+        return settled.arrange(values, table, person, size), settled
+
+    def arrange(self, values: Array, table: Table, person: Index, size: int) -> Array:
+        column = table.column(self.visit, "visit")
+        visit = column.arranged(column.factor(), {label: label for label in self.visits}, "visits").codes
+        y = np.full((size, len(self.visits) + 1), np.nan)  # the last column takes rows with no visit
+        y[person, visit] = values
+        return y[:, :-1]
+
+    def _at_main_visit(self, y: Array) -> Array:
+        return y[:, self.visit_labels.index(self.main_visit or self.visit_labels[-1])]
+
+    def recorded(self, y: Array) -> Index:
+        return ~np.isnan(self._at_main_visit(y))
+
+    def headline(self, y: Array) -> dict[str, Any]:
+        return super().describe(self._at_main_visit(y), np.ones(len(y)))
 
     def observed(self, y: Array) -> Index:
         return np.asarray(~np.isnan(y).all(axis=1))

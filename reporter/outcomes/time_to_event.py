@@ -1,5 +1,6 @@
 """The time until an event, analysed by proportional hazards."""
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -14,10 +15,11 @@ from reporter import precision
 from reporter.data.table import Table
 from reporter.errors import InputError, Problems
 from reporter.outcomes.base import Course, Outcome
-from reporter.plan.section import Positive, Values
+from reporter.plan.section import Fault, Positive, Values
 from reporter.plan.source import Flag
 
 STILL_AT_RISK = 0.1  # of each arm, at the default time for differences
+DAYS = {"hour": 1 / 24, "day": 1.0, "week": 7.0, "month": 30.4375, "year": 365.25}
 
 
 class Status(Flag):
@@ -25,6 +27,7 @@ class Status(Flag):
 
 
 class TimeToEvent(Outcome):
+    has_events = True
     intercept_link = "log"
     roles = ("effect", "covariates", "cluster_sd")
 
@@ -72,6 +75,38 @@ class TimeToEvent(Outcome):
         settled = self.model_copy(update={"at": self.at or float(f"{usual // unit * unit:.6g}")})
         settled._cuts = cut_points(y[seen])
         return settled
+
+    @property
+    def _days(self) -> float:
+        """In one unit of time."""
+        return DAYS.get((self.unit or "").lower().removesuffix("s"), 0.0)
+
+    def monitoring_faults(self) -> Iterator[Fault]:
+        if not self._days:
+            yield "unit", 'must be "hours", "days", "weeks", "months" or "years", for the cut-off to shorten follow-up.'
+
+    def usual_day(self, y: Array, enrolled: Array) -> Array:
+        return enrolled + np.nan_to_num(y[:, 0]) * self._days
+
+    def known_by(self, y: Array, days: Array, cutoff: int) -> Array:
+        later = np.maximum(days - cutoff, 0) / self._days
+        return np.column_stack([np.maximum(y[:, 0] - later, 0), y[:, 1] * (later == 0)])
+
+    def informs(self, y: Array) -> Index:
+        return np.asarray(y[:, 1] == 1)
+
+    def chance_of_more(self, y: Array, overdue: Index, dropped: Index, days_left: Array) -> Array:
+        """Events and dropouts compete, each at a constant rate."""
+        events, lost = self.informs(y).sum(), (dropped & (y[:, 1] == 0)).sum()
+        rate = (events + lost) / (np.nansum(y[:, 0]) * self._days)
+        return np.asarray(events / (events + lost) * -np.expm1(-rate * days_left))
+
+    def in_words(self, y: Array) -> list[str | None]:
+        return super().in_words(np.where(self.informs(y), y[:, 0], np.nan))
+
+    @property
+    def while_running(self) -> Self:
+        return self.model_copy(update={"at": None})
 
     def imputable(self, y: Array) -> Index:
         return self.observed(y)

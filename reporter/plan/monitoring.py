@@ -1,12 +1,15 @@
 """How a trial is monitored, and where its adverse events are."""
 
+from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from reporter import limits
-from reporter.plan.section import Probability, Section, Values
+from reporter.errors import suggest
+from reporter.outcomes.base import Outcome
+from reporter.plan.section import Fault, Positive, Probability, Section, Values
 from reporter.plan.source import Flag, Source
 
 
@@ -24,10 +27,20 @@ class AdverseEvents(Source):
     fatal: Flag | None = None
     hospitalized: Flag | None = None
 
+    @property
+    def columns(self) -> list[str]:
+        parts = (self.severity, self.serious, self.fatal, self.hospitalized)
+        return [
+            *filter(None, [self.term, self.system, self.onset]),
+            *self.where,
+            *(each.column for each in parts if each),
+        ]
+
 
 class Target(Section):
     participants: Annotated[int, Field(ge=8, le=limits.ROWS)]
     by: date | None = None
+    ratio: list[Positive] = []
 
 
 class Discontinued(Section):
@@ -36,13 +49,41 @@ class Discontinued(Section):
     completions: Values = Field(default=[], alias="except")
 
 
+ByLook = Annotated[list[Probability], BeforeValidator(lambda v: v if isinstance(v, list) else [v]), Field(min_length=1)]
+
+
 class Rule(Section):
     outcome: str
     prior: str
     quantity: Literal["p_benefit", "p_harm", "predictive_success"]
-    above: Probability | None = None
-    below: Probability | None = None
+    above: ByLook | None = None
+    below: ByLook | None = None
     every_report: bool = False
+
+    @property
+    def thresholds(self) -> list[float]:
+        return self.above or self.below or []
+
+    def threshold(self, look: int) -> float:
+        return self.thresholds[min(look, len(self.thresholds) - 1)]
+
+    def faults(self) -> Iterator[Fault]:
+        if (self.above is None) == (self.below is None):
+            yield "", "takes one of `above` and `below`."
+        elif self.every_report and self.thresholds[1:]:
+            yield "", "applies at every report, so it takes one threshold."
+
+    def faults_for(self, outcome: Outcome) -> Iterator[Fault]:
+        priors = outcome.stated_priors
+        if self.prior not in priors:
+            mend = suggest(self.prior, priors) if priors else f"State it under outcomes.{self.outcome}.priors."
+            yield "prior", f"is not a prior that the plan spells out. {mend}"
+        elif not (priors[self.prior].effect or next(iter(priors.values())).effect):
+            yield "prior", "has a default for the effect. A rule needs an `effect` that the plan spells out."
+        if outcome.null is None:
+            yield "outcome", "has no `benchmark` to be judged against. Give it one."
+        if self.quantity == "predictive_success" and outcome.success is None:
+            yield "quantity", f"needs outcomes.{self.outcome}.success, the criterion to be predicted."
 
 
 class Monitoring(Section):
@@ -50,6 +91,38 @@ class Monitoring(Section):
     site: str | None = None
     target: Target | None = None
     discontinued: Discontinued | None = None
-    looks: list[Annotated[int, Field(ge=1)]] = []
+    looks: list[Annotated[int, Field(ge=1)] | date] = Field(default=[], max_length=limits.LOOKS)
+    looks_by: Literal["enrolled", "outcomes", "events"] = "enrolled"
     final: date | None = None
-    rules: dict[str, Rule] = {}
+    rules: dict[str, Rule] = Field(default={}, max_length=limits.PRIORS)
+    withhold_efficacy: bool = False
+    coded: bool = False
+
+    @property
+    def columns(self) -> list[str | None]:
+        return [
+            self.enrolled,
+            self.site,
+            *([self.discontinued.date, self.discontinued.reason] if self.discontinued else []),
+        ]
+
+    def faults(self) -> Iterator[Fault]:
+        if len(set(map(type, self.looks))) > 1 or self.looks != sorted(set(self.looks)):
+            yield "looks", "must be rising numbers, or rising dates."
+        for name, rule in self.rules.items():
+            if not rule.every_report and not self.looks:
+                yield f"rules.{name}", "would never apply. List the `looks`, or set every_report = true."
+            elif len(rule.thresholds) not in (1, len(self.looks)):
+                yield f"rules.{name}", f"takes one threshold, or one for each of the {len(self.looks)} looks."
+            if rule.quantity == "predictive_success" and self.target is None:
+                yield "target", f"is missing. The rule `{name}` predicts success at that size."
+
+    def faults_for(self, outcomes: Mapping[str, Outcome]) -> Iterator[Fault]:
+        for name, rule in self.rules.items():
+            if rule.outcome in outcomes:
+                yield from ((f"rules.{name}.{key}", text) for key, text in rule.faults_for(outcomes[rule.outcome]))
+            else:
+                yield f"rules.{name}.outcome", f"is not an outcome. {suggest(rule.outcome, outcomes)}"
+        primary = next(iter(outcomes.values()), None)
+        if self.looks_by == "events" and primary and not primary.has_events:
+            yield "looks_by", 'counts events, but the first outcome has none. Use "outcomes".'

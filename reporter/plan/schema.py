@@ -7,6 +7,7 @@ from pydantic import Field
 
 from reporter import limits
 from reporter.outcomes import AnyOutcome
+from reporter.outcomes.base import Outcome
 from reporter.plan.diagnostic import DiagnosticTest
 from reporter.plan.monitoring import AdverseEvents, Monitoring
 from reporter.plan.section import Fault, Section, Text, Value, Values
@@ -56,6 +57,7 @@ class Arms(Section):
     column: str | None = None
     control: Value = Field(description='Name the control arm as it stands in the data, as in control = "placebo".')
     treatment: Values = []
+    received: str | None = None
     labels: dict[str, Text] = {}
 
 
@@ -93,14 +95,15 @@ class Plan(Section):
     def columns(self, file: str | None, sheet: str | None) -> set[str]:
         """Those that are read from an outcome's own file and sheet; with neither, from the participants' file."""
         outcomes = self.outcomes.values()
+        sources: list[Outcome | AdverseEvents] = [*outcomes, *filter(None, [self.adverse_events])]
         names = [
             self.data.id,
-            *(n for each in outcomes if (each.file, each.sheet) == (file, sheet) for n in each.columns),
+            *(n for each in sources if (each.file, each.sheet) == (file, sheet) for n in each.columns),
         ]
         if file is None and sheet is None:
             names += [
-                self.arms.column if self.arms else None,
-                self.monitoring.enrolled,
+                *([self.arms.column, self.arms.received] if self.arms else []),
+                *self.monitoring.columns,
                 *self.data.where,
                 *self.baseline,
             ]
@@ -123,5 +126,8 @@ class Plan(Section):
                     f"outcomes.{key}.type",
                     "describes a single group. Remove [arms], or choose a type that compares arms.",
                 )
+        yield from ((f"monitoring.{key}", text) for key, text in self.monitoring.faults_for(self.outcomes))
+        if self.adverse_events and not (self.adverse_events.is_separate and self.data.id):
+            yield "adverse_events", "needs a `file` with one row for each event, and data.id to join it on."
         if not self.outcomes and not self.diagnostic_tests:
             yield "outcomes", "is missing. Add an outcome, as in [outcomes.pain]."

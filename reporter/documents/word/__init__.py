@@ -26,6 +26,8 @@ CONTAINERS = ("header", "div", "section", "blockquote", "figure")
 def to_docx(document: Document, pngs: Mapping[str, bytes], report: Report) -> bytes:
     root = document.copy()
     word = new_document(root.findtext("head/title") or "", report)
+    for marking in root.find_class("marking"):
+        word.sections[0].header.paragraphs[0].text = marking.text_content().strip()
     body = Body(word, Writer(root, word), pngs)
     for number, section in enumerate(root.findall("body/main/section")):
         if report.layout == "submission":  # tables, then figures, each on a page of its own after the text

@@ -1,0 +1,73 @@
+"""Adverse events, one for each row of their file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.data.cells import identity
+from reporter.data.dataset import Dataset
+from reporter.data.dates import read_periods
+from reporter.data.table import Table
+from reporter.errors import NoRowsError
+from reporter.plan.monitoring import AdverseEvents
+from reporter.plan.source import Flag
+
+KEY = "adverse_events"
+DENIALS = {"n", "no", "0", "false"}
+
+
+@dataclass(frozen=True)
+class Event:
+    person: int
+    term: str  # blank if not coded
+    system: str
+    onset: tuple[float, float]  # its earliest and latest possible day; NaN if unknown
+    severity: str  # as the plan spells it; blank if unknown
+    marked_serious: bool
+    fatal: bool
+    hospitalized: bool
+
+    @property
+    def serious(self) -> bool:
+        """Death and admission to hospital are serious by definition (ICH E2A), whatever the file says."""
+        return self.marked_serious or self.fatal or self.hospitalized
+
+
+def read_events(plan: AdverseEvents, dataset: Dataset) -> list[Event]:
+    try:
+        table, person = dataset.rows_of(plan, KEY, repeats=True)
+    except NoRowsError:
+        return []
+    blank = [""] * len(person)
+    terms, systems = (
+        labels_in(table, name, f"{KEY}.{key}") if name else blank
+        for key, name in (("term", plan.term), ("system", plan.system))
+    )
+    onsets = np.full((2, len(person)), np.nan)
+    if plan.onset:
+        onsets = read_periods(table.column(plan.onset, f"{KEY}.onset"), table.dates)
+    severities = blank
+    if plan.severity:
+        factor = table.column(plan.severity.column, f"{KEY}.severity.column").factor()
+        known = {factor.find(level): level for level in plan.severity.levels}
+        severities = [known.get(code, "") for code in factor.codes.tolist()]
+    flags = (_marked(table, getattr(plan, name), f"{KEY}.{name}") for name in ("serious", "fatal", "hospitalized"))
+    rows = zip(person.tolist(), terms, systems, zip(*onsets.tolist(), strict=True), severities, *flags, strict=True)
+    return [Event(*row) for row in rows]
+
+
+def labels_in(table: Table, name: str, key: str) -> list[str]:
+    """Each row's value in its usual spelling, or blank."""
+    factor = table.column(name, key).factor()
+    return [factor.levels[code].label if code >= 0 else "" for code in factor.codes.tolist()]
+
+
+def _marked(table: Table, flag: Flag | None, key: str) -> list[bool]:
+    """A mark that never occurs is credible only where every value is a plain no."""
+    if flag is None:
+        return [False] * len(table.rows)
+    column = table.column(flag.column, f"{key}.column")
+    factor = column.factor([flag.event])
+    if identity(flag.event) not in DENIALS and all(level.names & DENIALS for level in factor.levels):
+        return [False] * len(table.rows)
+    return list(map(bool, factor.codes == column.level(factor, flag.event, f"{key}.event")))

@@ -1,0 +1,1 @@
+"""Reports to a data and safety monitoring board."""

@@ -1,0 +1,124 @@
+"""What each participant's record held on a day, and what differs from an earlier report."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from analyses.arrays import Array
+from reporter.monitoring.allocation import Allocation
+from reporter.monitoring.cohort import Cohort
+from reporter.monitoring.stored import Change, ListedEvent, Participant
+from reporter.plan.schema import Plan
+
+Participants = Mapping[str, Participant]
+OPEN_KEYS = (
+    "study.",
+    "data.",
+    "adverse_events.",
+    "monitoring.target.",
+    "monitoring.discontinued.",
+    "monitoring.site",
+    "monitoring.enrolled",
+)
+
+
+def plan_values(plan: Plan, closed: bool) -> dict[str, str]:
+    """By dotted key. Where a file lies is no part of the plan's meaning, and an arm's name may be a secret."""
+
+    def flat(value: Any, key: str) -> Iterator[tuple[str, str]]:
+        if isinstance(value, dict):
+            for name, each in value.items():
+                yield from flat(each, f"{key}{name}.")
+        elif not key.endswith(".file."):
+            yield key[:-1], json.dumps(value, ensure_ascii=False, default=str)
+
+    values = dict(flat(plan.model_dump(exclude_unset=True, by_alias=True, serialize_as_any=True, exclude={"text"}), ""))
+    if closed:
+        return {key: value for key, value in values.items() if not (plan.monitoring.coded and key.startswith("arms."))}
+    return {key: value for key, value in values.items() if key.startswith(OPEN_KEYS) or key.endswith(".due")}
+
+
+def plan_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[tuple[str, str | None, str | None]]:
+    return [(key, old.get(key), new.get(key)) for key in sorted({*old, *new}) if old.get(key) != new.get(key)]
+
+
+def _plain(values: Array) -> list[Any]:
+    """One entry for each participant, with None for what is unknown."""
+    cells = values.astype(object)
+    cells[~np.isfinite(values)] = None
+    return list(cells.tolist())
+
+
+def participants_on(cohort: Cohort, allocation: Allocation, day: int) -> dict[str, Participant]:
+    events, labels = defaultdict(list), [*allocation.labels, None]
+    for event in cohort.events_by(day):
+        shared = {name: getattr(event, name) for name in ListedEvent.model_fields if name not in ("onset", "exact")}
+        onset = None if np.isnan(event.onset[0]) else date.fromordinal(int(event.onset[0]))
+        events[event.person].append(ListedEvent(onset=onset, exact=event.onset[0] == event.onset[1], **shared))
+    settled, running = {}, {}
+    for key, dated in cohort.outcomes.items():
+        y = cohort.values(key, day)
+        settled[key] = dated.endpoint.plan.in_words(y)
+        running[key] = list(
+            map(list, zip(_plain(y), _plain(np.where(dated.days < day, dated.days, np.nan)), strict=True))
+        )
+    covariates = [*cohort.baseline, *(each for dated in cohort.outcomes.values() for each in dated.endpoint.covariates)]
+    baseline = {
+        each.label: [each.levels[int(v)] if each.levels and v is not None else v for v in _plain(each.values)]
+        for each in covariates
+    }
+    return {
+        cohort.ids[at]: Participant(
+            arm=labels[allocation.assigned[at]],
+            received=labels[allocation.received[at]],
+            enrolled=date.fromordinal(int(cohort.enrolled[at])),
+            site=cohort.sites[at],
+            ended=date.fromordinal(int(cohort.ended[at])) if cohort.ended[at] <= day else None,
+            reason=cohort.reasons[at] if cohort.ended[at] <= day else "",
+            baseline={name: values[at] for name, values in baseline.items()},
+            outcomes={key: values[at] for key, values in settled.items()},
+            follow_up={key: values[at] for key, values in running.items()},
+            events=sorted(events[at], key=lambda event: (event.onset or date.min, repr(event))),
+        )
+        for at in sorted(np.flatnonzero(cohort.present(day)).tolist(), key=cohort.ids.__getitem__)
+    }
+
+
+def new_events(old: Participants, new: Participants) -> list[tuple[str, ListedEvent]]:
+    return [
+        (name, event)
+        for name, person in new.items()
+        for event in (Counter(person.events) - Counter(old[name].events if name in old else [])).elements()
+    ]
+
+
+def record_changes(old: Participants, new: Participants, since: date) -> list[Change]:
+    """Both are as of `since`. Arms and outcomes come first."""
+    found: list[tuple[str, str, str, object, object]] = []
+    for name in sorted({*old, *new}):
+        if name not in old or name not in new:
+            found.append((name, "removed" if name in old else "late", "", None, None))
+            continue
+        before, after = old[name], new[name]
+        for field in ("arm", "received", "enrolled", "site", "ended", "reason"):
+            if field != "received" or (before.received, after.received) != (before.arm, after.arm):
+                found.append((name, field, "", getattr(before, field), getattr(after, field)))
+        for field in ("outcomes", "baseline"):
+            first, second = getattr(before, field), getattr(after, field)
+            found += [(name, field, key, first[key], second[key]) for key in first if key in second]
+    found += [(name, "event_gone", event.term, event.onset or "undated", None) for name, event in new_events(new, old)]
+    found += [(name, "event_late", event.term, None, event.onset or "undated") for name, event in new_events(old, new)]
+    changes = [
+        Change(participant=name, since=since, field=field, name=key, before=_text(before), after=_text(after))
+        for name, field, key, before, after in found
+        if before != after or field in ("removed", "late")
+    ]
+    return sorted(changes, key=lambda change: change.field not in ("arm", "received", "outcomes", "removed"))
+
+
+def _text(value: object) -> str | None:
+    return None if value in (None, "") else f"{value:.10g}" if isinstance(value, float) else str(value)

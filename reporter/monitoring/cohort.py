@@ -1,0 +1,141 @@
+"""A running trial's dated records, read with no arm in them, and what was known on any day."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from analyses.arrays import Array, Index
+from reporter.data.adverse_events import Event, labels_in, read_events
+from reporter.data.cells import identity
+from reporter.data.covariates import Covariate
+from reporter.data.dataset import Dataset, Replacement
+from reporter.data.dates import read_periods
+from reporter.data.sets import Endpoint
+from reporter.data.trial import read_covariates, read_outcome
+from reporter.errors import Problems
+from reporter.plan.schema import Plan
+
+
+class Flaw(NamedTuple):
+    kind: str
+    subject: str  # an outcome's label, if it concerns one
+    participant: str
+    day: float  # from which it shows
+
+
+@dataclass(frozen=True, eq=False)
+class Dated:
+    endpoint: Endpoint
+    days: Array  # on which each value became known; infinite if it cannot be placed
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Each array has an entry for every row of the participants' file. A day that has not come is infinite."""
+
+    plan: Plan
+    ids: list[str]
+    enrolled: Array
+    sites: list[str]
+    ended: Array
+    reasons: list[str]
+    completed: Index  # ended as planned
+    baseline: list[Covariate]
+    outcomes: dict[str, Dated]
+    events: list[tuple[float, Event]]  # with the day from which each counts
+    flaws: list[Flaw]
+
+    def present(self, day: int) -> Index:
+        return self.enrolled <= day
+
+    def values(self, key: str, day: int) -> Array:
+        dated = self.outcomes[key]
+        y = dated.endpoint.plan.known_by(dated.endpoint.y, dated.days, day)
+        y[~self.present(day)] = np.nan
+        return y
+
+    def overdue(self, key: str, day: int) -> Index:
+        """Whose outcome is no longer awaited: it fell due, or with no due day they have left."""
+        due = self.outcomes[key].endpoint.plan.due
+        return self.present(day) & ((self.ended if due is None else self.enrolled + due) <= day)
+
+    def events_by(self, day: int) -> list[Event]:
+        return [event for start, event in self.events if start <= day]
+
+
+def read_cohort(plan: Plan, folder: Path, data: Replacement) -> Cohort:
+    """The arms' columns are never among those that are read."""
+    plan = plan.model_copy(update={"arms": None})
+    dataset, problems, monitoring = Dataset(plan, folder, data, interim=True), Problems(), plan.monitoring
+    table, ids = dataset.participants, dataset.identifiers
+    flaws: list[Flaw] = []
+
+    def flag(kind: str, faulty: Index, days: Array, subject: str = "") -> None:
+        flaws.extend(Flaw(kind, subject, ids[at], days[at]) for at in np.flatnonzero(faulty))
+
+    events = read_events(plan.adverse_events, dataset) if plan.adverse_events else []
+    first, last = read_periods(table.column(str(monitoring.enrolled), "monitoring.enrolled"), table.dates)
+    enrolled, opening = np.where(np.isnan(first), np.inf, first), np.nanmin([*first, np.inf])
+    for event in (event for event in events if np.isnan(first[event.person])):
+        enrolled[event.person] = min(enrolled[event.person], opening if np.isnan(event.onset[0]) else event.onset[0])
+    flag("enrollment_partial", first < last, enrolled)
+    flag("enrollment_undated", np.isnan(first), np.zeros(len(ids)))
+
+    ended, reasons, completed = np.full(len(ids), np.inf), [""] * len(ids), np.zeros(len(ids), dtype=bool)
+    if leaving := monitoring.discontinued:
+        first, last = read_periods(table.column(leaving.date, "monitoring.discontinued.date"), table.dates)
+        reasons = labels_in(table, leaving.reason, "monitoring.discontinued.reason") if leaving.reason else reasons
+        completed = np.isin([identity(each) for each in reasons], [identity(each) for each in leaving.completions])
+        undated = np.isnan(first) & np.array([bool(each) for each in reasons]) & ~completed
+        ended = np.where(np.isnan(first) & ~undated, np.inf, np.fmax(first, enrolled))
+        flag("end_undated", undated | (first < last), ended)
+        flag("end_before_enrollment", last < enrolled, ended)
+
+    covariates, outcomes = read_covariates(plan, table, problems), {}
+    for key, outcome in plan.outcomes.items():
+        with problems:
+            endpoint, periods = read_outcome(key, outcome, dataset, covariates), np.full((2, len(ids)), np.nan)
+            if outcome.date and (known := ~np.isnan(endpoint.y)).any():
+                rows, person = dataset.rows_of(outcome, endpoint.place, outcome.repeats)
+                stated = read_periods(rows.column(outcome.date, f"{endpoint.place}.date"), rows.dates)
+                periods = np.array([endpoint.plan.arrange(each, rows, person, len(ids)) for each in stated])
+                known = known if periods.ndim > 2 else endpoint.plan.observed(endpoint.y)
+                for kind, faulty in (
+                    ("outcome_undated", periods[0] != periods[1]),
+                    ("outcome_before_enrollment", (enrolled > periods[1].T).T),
+                ):
+                    flag(kind, (faulty & known).reshape(len(ids), -1).any(axis=1), enrolled, endpoint.label)
+            days = np.where(np.isnan(periods[1].T), endpoint.plan.usual_day(endpoint.y, enrolled), periods[1].T).T
+            outcomes[key] = Dated(endpoint, days)
+    problems.stop_if_any()
+
+    dated = [(float(np.fmax(event.onset[0], enrolled[event.person])), event) for event in events]
+    flaws += _event_flaws(plan, dated, ids, enrolled)
+    names = {f"outcomes.{key}": each.endpoint.label for key, each in outcomes.items()}
+    flaws += [
+        Flaw("stranger", names.get(key, ""), name, 0) for key, found in dataset.strangers.items() for name in found
+    ]
+    flaws += [Flaw("no_rows", names.get(key, ""), "", 0) for key in dataset.empty]
+    sites = labels_in(table, monitoring.site, "monitoring.site") if monitoring.site else [""] * len(ids)
+    baseline = [covariates[name] for name in plan.baseline]
+    return Cohort(plan, ids, enrolled, sites, ended, reasons, completed, baseline, outcomes, dated, flaws)
+
+
+def _event_flaws(plan: Plan, events: list[tuple[float, Event]], ids: list[str], enrolled: Array) -> list[Flaw]:
+    source, flaws, seen = plan.adverse_events, [], Counter[object]()
+    for day, event in events:
+        assert source is not None
+        seen[event.person, event.term, day] += 1
+        kinds = {
+            "event_undated": event.onset[0] != event.onset[1],
+            "event_before_enrollment": event.onset[1] < enrolled[event.person],
+            "event_uncoded": not event.term,
+            "event_ungraded": source.severity and not event.severity,
+            "event_not_marked_serious": source.serious and event.serious and not event.marked_serious,
+            "event_repeated": seen[event.person, event.term, day] > 1,
+        }
+        flaws += [Flaw(kind, "", ids[event.person], day) for kind, holds in kinds.items() if holds]
+    return flaws

@@ -1,0 +1,115 @@
+"""How the trial is going: enrollment, status, baseline, completeness and harms, pooled or by arm."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import date
+
+import numpy as np
+
+from analyses import prediction
+from analyses.arrays import Index
+from reporter import results
+from reporter.analysis.baseline import characteristic
+from reporter.analysis.harms import count_harms
+from reporter.analysis.study import identify
+from reporter.monitoring import stored
+from reporter.monitoring.allocation import Allocation
+from reporter.monitoring.cohort import Cohort, Flaw
+from reporter.plan.schema import Plan
+
+LONGEST_WAIT = 36_500  # days
+
+
+def describe_conduct(
+    plan: Plan, cohort: Cohort, day: int, flaws: Iterable[Flaw], allocation: Allocation | None = None
+) -> stored.OpenResults:
+    """Without an `allocation`, everyone is in one group. Those with no arm form a last group, with a blank label."""
+    present, arms = cohort.present(day), allocation.labels if allocation else []
+    assigned, received = (
+        np.where(present, np.where(each < 0, len(arms), each), -1)
+        for each in ((allocation.assigned, allocation.received) if allocation else np.zeros((2, len(present)), int))
+    )
+    labels = [*arms, ""] if arms and (assigned == len(arms)).any() else arms
+    groups, enrolled = max(len(labels), 1), int(present.sum())
+
+    def count(rows: Index) -> list[int]:
+        return list(map(int, np.bincount(assigned[rows & present], minlength=groups)))
+
+    def count_by(names: Sequence[str], rows: Index) -> list[stored.Count]:
+        array, common = np.array(names), Counter(np.array(names)[rows & present].tolist())
+        order = sorted(common, key=lambda name: (-common[name], name))
+        return [stored.Count(label=name, counts=count(rows & (array == name))) for name in order]
+
+    ended = cohort.ended <= day
+    status = stored.Status(
+        ongoing=count(~ended),
+        completed=count(ended & cohort.completed),
+        discontinued=count(ended & ~cohort.completed),
+        reasons=count_by(cohort.reasons, ended & ~cohort.completed),
+    )
+    completeness = []
+    for key, dated in cohort.outcomes.items():
+        has, overdue = dated.endpoint.plan.recorded(cohort.values(key, day)), cohort.overdue(key, day)
+        counts = {"recorded": count(has), "pending": count(~has & ~overdue), "missing": count(~has & overdue)}
+        completeness.append(stored.Completeness(label=dated.endpoint.label, **counts))
+    harms = count_harms(plan, cohort.events_by(day), received, groups, len(arms)) if plan.adverse_events else None
+    quality = Counter((flaw.kind, flaw.subject) for flaw in flaws)
+    monitoring = stored.Monitoring(
+        cutoff=date.fromordinal(day),
+        enrolled=enrolled,
+        participants_with_adverse_event=sum(harms.any.participants) if harms else None,
+        adverse_events=sum(harms.any.events) if harms else None,
+        serious_events=sum(harms.serious.events) if harms and harms.serious else None,
+        deaths=sum(harms.fatal.participants) if harms and harms.fatal else None,
+        enrollment=_enrollment(cohort, day, count_by(cohort.sites, present) if plan.monitoring.site else []),
+        status=status if plan.monitoring.discontinued else None,
+        completeness=completeness,
+        quality=[(*key, number) for key, number in sorted(quality.items())],
+    )
+    baseline = [characteristic(each.among(present), assigned[present], groups) for each in cohort.baseline]
+    return stored.OpenResults(
+        **identify(plan),
+        plan={},
+        flow=results.Flow(rows=None, filtered=0, no_arm=0, participants=enrolled, enrolled=None),
+        arms=[
+            results.Arm(label=label or "no arm recorded", n=n) for label, n in zip(labels, count(present), strict=False)
+        ],
+        baseline=[  # a level that only later participants have is not yet known
+            each.model_copy(update={"categories": [level for level in each.categories if any(level.counts)]})
+            for each in baseline
+            if enrolled
+        ],
+        harms=harms,
+        monitoring=monitoring,
+    )
+
+
+def _enrollment(cohort: Cohort, day: int, sites: list[stored.Count]) -> stored.Enrollment:
+    target, ordered = cohort.plan.monitoring.target, np.sort(cohort.enrolled[cohort.present(day)]).astype(int)
+    days, counts = np.unique(ordered, return_counts=True)
+    n, planned, completed, p_on_time, forecast = len(ordered), None, None, None, []
+    if target and n:
+        elapsed, wanted = day - ordered[0], target.participants - n
+        if target.by and (span := target.by.toordinal() - ordered[0]) > 0:
+            planned = round(target.participants * min(1, elapsed / span))
+        if wanted <= 0:
+            completed = date.fromordinal(ordered[target.participants - 1])
+        elif n > 1 and elapsed:  # the first participant only starts the clock
+            steps = np.unique(np.ceil(wanted * np.linspace(0.02, 1, 20) ** 2))
+            tail = (1 - cohort.plan.report.level) / 2
+            waits = [prediction.waiting_days(n - 1, elapsed, steps, p) for p in (tail, 0.5, 1 - tail)]
+            ends = day + np.ceil(np.minimum(waits, LONGEST_WAIT)).astype(int).T
+            forecast = [(n + int(step), *map(date.fromordinal, row)) for step, row in zip(steps, ends, strict=True)]
+            if target.by:
+                p_on_time = prediction.arrives_within(n - 1, elapsed, wanted, target.by.toordinal() - day)
+    return stored.Enrollment(
+        days=list(map(date.fromordinal, days)),
+        totals=np.cumsum(counts).tolist(),
+        target=target.participants if target else None,
+        by=target.by if target else None,
+        planned=planned,
+        completed=completed,
+        forecast=forecast,
+        p_on_time=p_on_time,
+        sites=sites,
+    )

@@ -1,0 +1,140 @@
+"""When the looks fall, and where each guideline stands."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+
+from reporter.monitoring.allocation import Allocation
+from reporter.monitoring.cohort import Cohort
+from reporter.monitoring.interim import Interim
+from reporter.monitoring.outlook import predictive_success
+from reporter.monitoring.stored import Look, Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Guidelines:
+    cohort: Cohort
+    allocation: Allocation
+    day: int
+    _interims: dict[tuple[str, int], Interim] = field(default_factory=dict)
+
+    def interim(self, key: str, day: int) -> Interim:
+        return self._interims.setdefault((key, day), Interim(self.cohort, self.allocation, key, day))
+
+    def _progress(self, day: int) -> int:
+        """What the looks are counted in. Outcomes and events are those of the primary outcome."""
+        unit, (key, dated) = self.cohort.plan.monitoring.looks_by, next(iter(self.cohort.outcomes.items()))
+        if unit == "enrolled":
+            return int(self.cohort.present(day).sum())
+        y = self.cohort.values(key, day)
+        y = y[dated.endpoint.plan.recorded(y)]
+        return int(dated.endpoint.plan.headline(y)["events"]) if unit == "events" and len(y) else len(y)
+
+    @property
+    def final_day(self) -> int | None:
+        """If it has come."""
+        monitoring, enrolled = self.cohort.plan.monitoring, np.sort(self.cohort.enrolled[self.cohort.present(self.day)])
+        if monitoring.final:
+            day = float(monitoring.final.toordinal())
+        elif monitoring.target and len(enrolled) >= monitoring.target.participants:
+            last_to_leave = self.cohort.ended[self.cohort.present(self.day)].max()
+            dues = [each.due for each in self.cohort.plan.outcomes.values()]
+            day = max(last_to_leave if due is None else enrolled[-1] + due for due in dues)
+        else:
+            return None
+        return int(np.ceil(day)) if day <= self.day else None
+
+    @property
+    def look_days(self) -> list[int]:
+        """Of the interim looks so far."""
+        last = self.day if self.final_day is None else self.final_day - 1
+        days = range(int(min(self.cohort.enrolled.min(), last)), last + 1)
+        found = [
+            look.toordinal() if isinstance(look, date) else days.start + bisect_left(days, look, key=self._progress)
+            for look in self.cohort.plan.monitoring.looks
+        ]
+        return [day for day in found if day <= last]
+
+    def looks(self, reported: Collection[int]) -> list[Look]:
+        """`reported` holds the numbers of those that the last report had."""
+        found = [(at + 1, day, list(self._readings(day, at, at_look=True))) for at, day in enumerate(self.look_days)]
+        planned = len(self.cohort.plan.monitoring.looks)
+        if (final := self.final_day) is not None:
+            found.append((planned + 1, final, list(self._criteria(final))))
+        return [
+            Look(
+                number=number,
+                day=date.fromordinal(day),
+                enrolled=int(self.cohort.present(day).sum()),
+                final=number > planned,
+                new=number not in reported,
+                readings=readings,
+            )
+            for number, day, readings in found
+        ]
+
+    @property
+    def withholds(self) -> bool:
+        return self.cohort.plan.monitoring.withhold_efficacy and self.final_day is None
+
+    def is_withheld(self, key: str) -> bool:
+        """An outcome stays in view only if all of its rules apply at every report."""
+        own = [rule.every_report for rule in self.cohort.plan.monitoring.rules.values() if rule.outcome == key]
+        return self.withholds and not (own and all(own))
+
+    def current(self) -> list[Reading]:
+        """At the cut-off. A rule that waits for a look is set against the next one's threshold, and does not apply."""
+        return list(self._readings(self.day, len(self.look_days), at_look=False))
+
+    @property
+    def _arms(self) -> list[str | None]:
+        return [*self.allocation.labels[1:]] or [None]
+
+    def _readings(self, day: int, look: int, at_look: bool) -> Iterator[Reading]:
+        for name, rule in self.cohort.plan.monitoring.rules.items():
+            applies = rule.every_report != at_look
+            if not applies and (at_look or self.withholds or self.final_day is not None):
+                continue
+            interim, threshold = self.interim(rule.outcome, day), rule.threshold(look)
+            for arm in self._arms:
+                value = None
+                if fitted := interim.fits.get((rule.prior, arm)):
+                    benefit = fitted.contrast.p_benefit
+                    value = {"p_benefit": benefit, "p_harm": 1 - benefit}.get(rule.quantity)
+                    value = predictive_success(interim, rule.prior, arm) if value is None else value
+                above = rule.above is not None
+                yield Reading(
+                    rule=name,
+                    outcome=rule.outcome,
+                    prior=rule.prior,
+                    quantity=rule.quantity,
+                    arm=arm,
+                    value=value,
+                    above=above,
+                    threshold=threshold,
+                    applies=applies,
+                    reached=applies and value is not None and (value > threshold if above else value < threshold),
+                )
+
+    def _criteria(self, day: int) -> Iterator[Reading]:
+        for key, outcome in self.cohort.plan.outcomes.items():
+            for arm in self._arms if outcome.success else ():
+                assert outcome.success is not None
+                prior, threshold = outcome.success.prior or outcome.prior_names[0], outcome.success.probability
+                fitted = self.interim(key, day).fits.get((prior, arm))
+                value = fitted.contrast.success().p if fitted else None
+                yield Reading(
+                    rule="success",
+                    outcome=key,
+                    prior=prior,
+                    quantity="success",
+                    arm=arm,
+                    value=value,
+                    above=True,
+                    threshold=threshold,
+                    applies=True,
+                    reached=value is not None and value > threshold,
+                )

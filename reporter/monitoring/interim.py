@@ -1,0 +1,122 @@
+"""One outcome's primary model, fitted to what was known on one day."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from analyses import mcmc
+from analyses.arrays import Array, Index
+from analyses.errors import EngineError
+from analyses.fit import Fit, fit
+from reporter import measures
+from reporter.analysis.baseline import observed_decimals
+from reporter.analysis.estimates import Contrast, posteriors_of
+from reporter.analysis.priors import name_parameters, resolve_priors
+from reporter.analysis.streams import stream
+from reporter.data.sets import Endpoint
+from reporter.data.trial import among
+from reporter.errors import InputError
+from reporter.monitoring.allocation import Allocation
+from reporter.monitoring.cohort import Cohort
+from reporter.monitoring.stored import InterimOutcome
+from reporter.results import Estimate, Observed
+
+LEAST = 2  # outcomes in an arm, for it to be compared
+ESS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    contrast: Contrast
+    fit: Fit
+    index: int  # of the effect among the parameters
+
+
+@dataclass(frozen=True, eq=False)
+class Interim:
+    cohort: Cohort
+    allocation: Allocation
+    key: str
+    day: int
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return self.cohort.outcomes[self.key].endpoint
+
+    @cached_property
+    def y(self) -> Array:
+        return self.cohort.values(self.key, self.day)
+
+    def members(self, arm: int) -> Index:
+        return np.asarray((self.allocation.assigned == arm) & self.cohort.present(self.day))
+
+    @cached_property
+    def fits(self) -> dict[tuple[str, str | None], Fitted]:
+        """By prior and arm. Whatever is absent is not yet estimable."""
+        with suppress(InputError, EngineError, np.linalg.LinAlgError):
+            return self._fit()
+        return {}
+
+    def _fit(self) -> dict[tuple[str, str | None], Fitted]:
+        plan, labels, assigned = self.cohort.plan, self.allocation.labels, self.allocation.assigned
+        outcome = self.endpoint.plan.while_running
+        has = outcome.recorded(self.y)
+        arms = [arm for arm in range(len(labels) or 1) if (has & self.members(arm)).sum() >= (LEAST if labels else 1)]
+        if len(arms) < 1 + bool(labels) or arms[0]:
+            return {}
+        rows, names = np.isin(assigned, arms) & self.cohort.present(self.day), [labels[arm] for arm in arms if labels]
+        silent = [
+            labels[arm]
+            for arm in arms[1:]
+            if outcome.is_uninformative(self.y[has & (self.members(0) | self.members(arm))])
+        ]
+        if labels and len(silent) == len(arms) - 1:  # the posterior would be the prior
+            return {}
+        covariates = self.endpoint.covariates if outcome.primary_model == "adjusted" else []
+        endpoint = replace(self.endpoint, plan=outcome, y=self.y, covariates=covariates, subgroups=[])
+        endpoint = among(endpoint, rows, np.searchsorted(arms, assigned[rows]), names)
+        cases, priors = endpoint.primary, {each.record.key: each for each in resolve_priors(endpoint, names, True)}
+        joints = {name: prior.joint(cases, names) for name, prior in priors.items()}
+        streams = {name: stream(plan.study.seed, self.key, cases.name, name) for name in priors}
+        parameters, found = name_parameters(cases, names), {}
+        for name, fitted in fit(joints, mcmc.Settings(plan.mcmc.chains), ESS, streams):
+            for index, effect in fitted.effects.items():
+                arm, visit = parameters[index].arm, parameters[index].visit
+                if visit == outcome.main_visit and arm not in silent:
+                    posteriors, n = posteriors_of(endpoint.plan, fitted, index), round(cases.design.size)
+                    contrast = Contrast(
+                        endpoint.plan, cases.name, priors[name].record, arm, n, effect, posteriors, visit
+                    )
+                    found[name, arm] = Fitted(contrast, fitted, index)
+        return found
+
+    def estimates(self) -> list[Estimate]:
+        contrasts = [each.contrast for each in self.fits.values()]
+        report = self.cohort.plan.report
+        return [each for one in contrasts for each in one.estimates(self.key, report, "median", contrasts[0])]
+
+    def record(self, withheld: bool) -> InterimOutcome:
+        outcome, observed = self.endpoint.plan, []
+        for arm, label in enumerate([*self.allocation.labels] or [None]) if not withheld else ():
+            y = self.y[outcome.recorded(self.y) & self.members(arm)]
+            observed.append(Observed(arm=label, n=len(y), values=outcome.headline(y) if len(y) else {}))
+        spreads = [each.values.get("sd") or 0 for each in observed]
+        priors = outcome.stated_priors
+        return InterimOutcome(
+            key=self.key,
+            type=outcome.type,
+            label=self.endpoint.label,
+            unit=self.endpoint.unit,
+            better=outcome.better,
+            measure=measures.shown(outcome.measure),
+            null=outcome.null,
+            decimals=observed_decimals(max(spreads, default=0) or 1),
+            model=outcome.primary_model,
+            priors={
+                name: (priors[name].label if priors else None) or name.replace("_", " ") for name in outcome.prior_names
+            },
+            observed=observed,
+            withheld=withheld,
+        )

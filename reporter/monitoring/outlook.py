@@ -1,0 +1,109 @@
+"""The predictive probability that an arm meets its outcome's criterion at the target size."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from analyses import prediction
+from analyses.arrays import Array, logistic
+from analyses.models.logistic import Logistic
+from analyses.models.single import Binomial
+from reporter import measures
+from reporter.analysis.estimates import Contrast
+from reporter.monitoring.interim import Fitted, Interim
+
+MOST_ENUMERATED = 2000  # outcomes still to come in an arm
+GRID = 301
+
+
+def predictive_success(interim: Interim, prior: str, arm: str | None) -> float:
+    """`prior` predicts the data to come. The criterion's own prior judges them."""
+    outcome = interim.endpoint.plan
+    assert outcome.success is not None
+    belief, judged = (interim.fits[name, arm] for name in (prior, outcome.success.prior or outcome.prior_names[0]))
+    pair = [0, interim.allocation.labels.index(arm)] if arm else [0]
+    now, more = (each[pair] for each in _information(interim))
+    model, criterion = judged.fit.joint.model, outcome.success.probability
+    measure, region = _region(judged.contrast)
+    effect, sizes = judged.contrast.effect, np.round(more).astype(int).tolist()
+    if isinstance(model, Binomial) and sizes[0] <= MOST_ENUMERATED:
+        edges = np.union1d(effect.posterior.x, belief.contrast.effect.posterior.x)
+        risks = (edges[1:] + edges[:-1]) / 2
+        first, second = (
+            np.diff(np.interp(edges, each.x, each.cdf))[None]
+            for each in (belief.contrast.effect.posterior, effect.posterior)
+        )
+        wanted = prediction.share_within(risks, np.diff(edges), region)
+        return prediction.by_counts(first, second, wanted, (np.zeros(1), risks), (0, sizes[0]), criterion)
+    if isinstance(model, Logistic) and len(model.parameters) == model.design.arms and max(sizes) <= MOST_ENUMERATED:
+        return _by_two_counts(belief, judged, (sizes[0], sizes[1]), criterion)
+    if measure != outcome.measure:  # the values of the effect that have the margins' probabilities
+        below = np.array([judged.contrast.posteriors[measure].density.below(edge) for edge in region])
+        below = below if measures.orientation(measure) > 0 else 1 - below[::-1]
+        lower, upper = np.where(below % 1 > 0, effect.posterior.quantile(below), np.where(below > 0, np.inf, -np.inf))
+        region = lower, upper
+    middle, step = effect.posterior.median, effect.posterior.spread / 2
+    precision = -np.diff(effect.curve(middle + step * np.arange(-1, 2)), 2)[0] / step**2
+    now = np.maximum(now, 0.5)
+    growth = (1 / now).sum() / (1 / (now + more)).sum()
+    future = max(precision, 0) * (growth - 1)
+    return prediction.by_information(belief.contrast.effect.posterior, effect.posterior, future, region, criterion)
+
+
+def _information(interim: Interim) -> tuple[Array, Array]:
+    """By arm: the outcomes or events so far, and how many more are expected."""
+    cohort, outcome, y, day = interim.cohort, interim.endpoint.plan, interim.y, interim.day
+    target, final = cohort.plan.monitoring.target, cohort.plan.monitoring.final
+    assert target is not None
+    members = np.array([interim.members(arm) for arm in range(len(interim.allocation.labels) or 1)])
+    shares = np.resize(target.ratio or [1.0], len(members))
+    lacking = np.maximum(target.participants * shares / shares.sum() - members.sum(axis=1), 0)
+    unenrolled = lacking * max(target.participants - members.sum(), 0) / (lacking.sum() or 1)
+    horizon = max(final.toordinal() - day, 0) if final else math.inf
+    days_left = np.minimum(cohort.enrolled + (math.inf if outcome.due is None else outcome.due) - day, horizon)
+    left, overdue = cohort.ended <= day, cohort.overdue(interim.key, day)
+    waits = np.r_[days_left, horizon / 2 if outcome.due is None else outcome.due]  # the last is a newcomer's
+    chances = outcome.chance_of_more(y, overdue, left & ~cohort.completed, np.maximum(waits, 0))
+    has = outcome.informs(y)
+    awaited = ~has & ~overdue & ~(left & outcome.recorded(y))
+    return members @ (has * 1.0), members @ (awaited * chances[:-1]) + unenrolled * chances[-1]
+
+
+def _region(contrast: Contrast) -> tuple[str, tuple[float, float]]:
+    """The criterion's measure, and the values of it that are a success."""
+    outcome, criterion = contrast.outcome, contrast.outcome.success
+    assert criterion is not None
+    measure, size = outcome.size(criterion.margin) or (outcome.measure, 0.0)
+    if criterion.aim == "equivalence":
+        return measure, (-size, size)
+    sign = outcome.sign * measures.orientation(measure)
+    edge = (outcome.null or 0) + sign * (size if criterion.aim == "superiority" else -size)
+    return measure, (edge, math.inf) if sign > 0 else (-math.inf, edge)
+
+
+def _by_two_counts(belief: Fitted, judged: Fitted, sizes: tuple[int, int], criterion: float) -> float:
+    """On a grid of the two arms' log odds, with any further arm held at its median."""
+    index, logits = judged.index, []
+    for each in (belief, judged):
+        assert each.fit.chains is not None
+        written = each.fit.chains.written.reshape(-1, each.fit.chains.written.shape[-1])
+        logits.append(np.column_stack([written[:, 0], written[:, :1] + written[:, 1:]]))
+    lower, middle, upper = np.quantile(np.vstack(logits), [0.002, 0.5, 0.998], axis=0)
+    axes = np.linspace(1.6 * lower - 0.6 * middle, 1.6 * upper - 0.6 * middle, GRID).T[[0, index]]
+    control, treated = np.meshgrid(*axes, indexing="ij")
+    points = np.tile(middle, (GRID**2, 1))
+    points[:, 0], points[:, index] = control.ravel(), treated.ravel()
+    points[:, 1:] -= points[:, :1]
+    theta = points @ np.linalg.inv(judged.fit.joint.model.as_written).T
+    first, second = (
+        special.softmax(each.fit.joint.log_density(theta)).reshape(GRID, GRID) for each in (belief, judged)
+    )
+    measure, region = _region(judged.contrast)
+    values = {
+        "log_odds_ratio": treated - control,
+        "log_risk_ratio": special.log_expit(treated) - special.log_expit(control),
+        "risk_difference": logistic(treated) - logistic(control),
+    }[measure]
+    wanted = prediction.share_within(values, np.hypot(*np.gradient(values)), region)
+    return prediction.by_counts(first, second, wanted, (logistic(axes[0]), logistic(axes[1])), sizes, criterion)

@@ -1,0 +1,182 @@
+"""Issue the open and the closed report for one cut-off."""
+
+import logging
+import warnings
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from reporter.analysis.outcome import Progress
+from reporter.data.dataset import Replacement
+from reporter.documents.document import compose
+from reporter.documents.writing import in_formats
+from reporter.figures.board import Board
+from reporter.monitoring import changes, stored
+from reporter.monitoring.allocation import Allocation, read_allocation
+from reporter.monitoring.cohort import Cohort, Flaw, read_cohort
+from reporter.monitoring.conduct import describe_conduct
+from reporter.monitoring.guidelines import Guidelines
+from reporter.monitoring.history import History, Issue, Session
+from reporter.monitoring.requirements import require_monitoring
+from reporter.plan.reading import read_plan
+from reporter.plan.schema import Plan
+from reporter.project import templates_of
+
+RESULTS, RECORDS, READINGS = "results.json", "records.json", "readings.json"
+log = logging.getLogger("reporter")
+
+
+def issue_reports(
+    path: Path,
+    cutoff: date,
+    data: Replacement,
+    out: Path,
+    formats: Collection[str],
+    open_only: bool,
+    progress: Progress,
+) -> stored.OpenResults:
+    progress("Reading the plan and the data")
+    plan, history = read_plan(path), History(out)
+    require_monitoring(plan)
+    templates, cohort = templates_of(plan, path.parent), read_cohort(plan, path.parent, data)
+    allocation = None if open_only else read_allocation(plan, path.parent, data)
+    job = Job(plan, cohort, cutoff, history, templates, formats)
+    with history.locked():
+        progress("Writing the open report")
+        results = job.open_report()
+        if allocation:
+            progress("Writing the closed report")
+            if plan.monitoring.coded and allocation.labels:
+                with history.key() as key:
+                    allocation = allocation.coded(key)
+            with warnings.catch_warnings(action="ignore"), threadpool_limits(1):  # a warning could tell of the arms
+                job.closed_report(allocation)
+    return results
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    plan: Plan
+    cohort: Cohort
+    cutoff: date
+    history: History
+    templates: Path | None
+    formats: Collection[str]
+
+    @property
+    def day(self) -> int:
+        return self.cutoff.toordinal()
+
+    def _earlier(self, session: Session) -> tuple[list[Issue], Issue | None]:
+        """The reports of earlier cut-offs, and the latest of this one."""
+        issues = self.history.issues(session)
+        return [issue for day, issue in issues.items() if day < self.cutoff], issues.get(self.cutoff)
+
+    def open_report(self) -> stored.OpenResults:
+        """Which outcomes lack a date can tell of the outcomes, so only the board hears of it."""
+        flaws = [each for each in self.cohort.flaws if each.day <= self.day and not each.kind.startswith("outcome")]
+        results = describe_conduct(self.cohort.plan, self.cohort, self.day, flaws)
+        results = results.model_copy(update={"plan": changes.plan_values(self.plan, closed=False)})
+        earlier, issued = self._earlier("open")
+        previous, same_day = (
+            each.read(RESULTS, stored.OpenResults) if each else None for each in ([None, *earlier][-1], issued)
+        )
+        incidental = {"software", "edition"}
+        if same_day and same_day.model_dump(exclude=incidental) == results.model_dump(exclude=incidental):
+            results = same_day
+        else:
+            results = results.model_copy(update={"edition": _edition(results.plan, previous, same_day)})
+        self._publish("open", results, None)
+        return results
+
+    def closed_report(self, allocation: Allocation) -> None:
+        cohort, day = self.cohort, self.day
+        armless = np.flatnonzero(cohort.present(day) & (allocation.assigned < 0))
+        flaws = [each for each in cohort.flaws if each.day <= day] + [
+            Flaw("no_arm", "", cohort.ids[at], 0) for at in armless
+        ]
+        people, plan = changes.participants_on(cohort, allocation, day), changes.plan_values(self.plan, closed=True)
+        listed = sorted(flaw[:3] for flaw in flaws)
+        earlier, issued = self._earlier("closed")
+        (previous, before), (same_day, replaced) = (
+            (each.read(RESULTS, stored.ClosedResults), each.read(RECORDS, stored.Listings)) if each else (None, None)
+            for each in ([None, *earlier][-1], issued)
+        )
+        if same_day and replaced and (same_day.plan, replaced.participants, replaced.flaws) == (plan, people, listed):
+            self._publish("closed", same_day, replaced)
+            return
+        changed = []
+        for results, records in ((previous, before), (same_day, replaced)):
+            if results and records:
+                since = results.monitoring.cutoff
+                then = changes.participants_on(cohort, allocation, since.toordinal())
+                changed += changes.record_changes(records.participants, then, since)
+        changed = list({change.model_copy(update={"since": self.cutoff}): change for change in changed}.values())
+        news = changes.new_events(before.participants, people) if before else []
+        guidelines = Guidelines(cohort, allocation, day)
+        interims = {key: guidelines.interim(key, day) for key in cohort.outcomes}
+        readings = guidelines.current()
+        conduct = dict(describe_conduct(self.plan, cohort, day, flaws, allocation))
+        results = stored.ClosedResults(
+            **(conduct | {"plan": plan, "edition": _edition(plan, previous, same_day)}),
+            coded=self.plan.monitoring.coded,
+            withholds=guidelines.withholds,
+            outcomes=[interim.record(guidelines.is_withheld(key)) for key, interim in interims.items()],
+            estimates=[
+                each for key, one in interims.items() if not guidelines.is_withheld(key) for each in one.estimates()
+            ],
+            readings=readings,
+            looks=guidelines.looks([look.number for look in previous.looks] if previous else []),
+            looks_planned=len(self.plan.monitoring.looks),
+            path=[
+                *(issue.read(READINGS, stored.Reported) for issue in earlier),
+                stored.Reported(cutoff=self.cutoff, readings=readings),
+            ],
+            changed_records=len({change.participant for change in changed}),
+        )
+        self._publish(
+            "closed", results, stored.Listings(participants=people, flaws=listed, new_events=news, changes=changed)
+        )
+
+    def _publish(self, session: Session, results: stored.OpenResults, listings: stored.Listings | None) -> None:
+        """Whatever of the report is not yet there."""
+        revision = results.edition.revision
+        folder = self.history.place(session, self.cutoff, revision).folder
+        known = folder.exists()
+        records = {RESULTS: results, RECORDS: listings}
+        if isinstance(results, stored.ClosedResults):
+            records[READINGS] = results.path[-1]  # type: ignore[assignment]
+        files = {name: f"{each.model_dump_json(indent=1)}\n".encode() for name, each in records.items() if each}
+        wanted = {
+            each for each in self.formats if not any((folder / name).exists() for name in (f"report.{each}", each))
+        }
+        if wanted:
+            seen = {"r": results, "listings": listings, "closed": session == "closed", "prospective": False}
+            document = compose("dsmb", seen | {"paper": self.plan.report.paper, "draw": Board({})}, self.templates)
+            documents, failure = in_formats(document, "report", self.plan.report, wanted, lambda step: None)
+            if failure and wanted == {"pdf"} and not known:
+                raise failure
+            if failure:
+                log.warning(failure)
+            files |= documents
+        if wanted or not known:
+            self.history.add(folder, files, private=session == "closed")
+        news = "stands as issued" if known else "is a revision, beside the original," if revision else "is"
+        log.info("The %s report %s in %s", session, news, folder)
+
+
+def _edition(
+    plan: dict[str, str], previous: stored.OpenResults | None, same_day: stored.OpenResults | None
+) -> stored.Edition:
+    changed = [change for each in (previous, same_day) if each for change in changes.plan_changes(each.plan, plan)]
+    return stored.Edition(
+        revision=same_day.edition.revision + 1 if same_day else 0,
+        previous=stored.Totals(**previous.monitoring.model_dump(include=set(stored.Totals.model_fields)))
+        if previous
+        else None,
+        plan_changes=list(dict.fromkeys(changed)),
+    )

@@ -1,0 +1,40 @@
+"""What a plan needs before it can be monitored."""
+
+from reporter.data.cells import folded
+from reporter.errors import Problems
+from reporter.plan.schema import Plan
+
+
+def require_monitoring(plan: Plan) -> None:
+    problems = Problems()
+    if plan.data.id is None:
+        problems.add("data.id", "is missing. Name the column that identifies each participant.")
+    if plan.monitoring.enrolled is None:
+        problems.add("monitoring.enrolled", "is missing. Name the column of enrollment dates.")
+    if plan.adverse_events and plan.adverse_events.onset is None:
+        problems.add("adverse_events.onset", "is missing. Name the column of onset dates, so that the cut-off applies.")
+    if not plan.outcomes:
+        problems.add("outcomes", "is missing. Add an outcome to monitor.")
+    for key, outcome in plan.outcomes.items():
+        if outcome.column is None:
+            problems.add(f"outcomes.{key}.column", "is missing. A cut-off needs each participant's outcome.")
+        elif outcome.date is None and outcome.due is None:
+            problems.add(
+                f"outcomes.{key}",
+                "has neither `date` nor `due`, so the cut-off cannot apply. Name its column of dates, or give the days "
+                "from enrollment until it is due.",
+            )
+        for place, text in outcome.monitoring_faults():
+            problems.add(f"outcomes.{key}.{place}", text)
+    blind = plan.model_copy(update={"arms": None})
+    sources = [*plan.outcomes.values(), *filter(None, [plan.adverse_events])]
+    pooled = {
+        folded(name) for each in [(None, None), *((s.file, s.sheet) for s in sources)] for name in blind.columns(*each)
+    }
+    for key in ("column", "received") if plan.arms else ():
+        if (name := getattr(plan.arms, key)) and folded(name) in pooled:
+            problems.add(
+                f"arms.{key}",
+                f"{name} is used elsewhere in the plan, and would reach the open report. Remove that use.",
+            )
+    problems.stop_if_any()

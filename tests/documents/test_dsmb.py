@@ -1,0 +1,263 @@
+"""Monitoring reports: the cut-off, blinding, guidelines and history."""
+
+import json
+import logging
+import shutil
+import signal
+import subprocess
+import sys
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+
+import reporter
+from reporter.demo_trial import PLAN, demo_files
+from tests.support import ROOT, assert_inside_margins, assert_sound, pdf_text, read_page, shared, text_of
+
+PEOPLE, EVENTS = "simulated-trial.csv", "simulated-events.csv"
+
+
+class Trial:
+    """A folder with a plan and its data, to be edited between reports."""
+
+    def __init__(self, folder, plan=PLAN):
+        self.folder, self.plan, self.out = folder, folder / plan, folder / "out"
+
+    def rows(self, name=PEOPLE):
+        return pd.read_csv(self.folder / name, dtype=str, keep_default_na=False)
+
+    def edit(self, change, name=PEOPLE):
+        change(self.rows(name)).to_csv(self.folder / name, index=False)
+
+    def replan(self, old, new):
+        assert old in self.plan.read_text()
+        self.plan.write_text(self.plan.read_text().replace(old, new))
+
+    def report(self, cutoff, session="closed", formats=(), **options):
+        reporter.dsmb(self.plan, cutoff, out=self.out, formats=formats, **options)
+        return json.loads((self.out / cutoff / session / "results.json").read_text())
+
+    def text(self, cutoff, session="closed", page_one=False):
+        self.report(cutoff, session, "html")
+        page = read_page(self.out / cutoff / session / "report.html")
+        assert_sound(page)
+        return text_of(page.find(".//section") if page_one else page.body)
+
+    def files(self, pattern="2*/**/*"):
+        return {str(p.relative_to(self.out)): p.read_bytes() for p in self.out.glob(pattern) if p.is_file()}
+
+
+@pytest.fixture
+def demo(tmp_path):
+    for name, content in demo_files().items():
+        (tmp_path / name).write_bytes(content)
+    return Trial(tmp_path)
+
+
+@pytest.fixture
+def cdisc(tmp_path):
+    """The CDISC pilot, as CSV files that a test can edit."""
+    text = shared("plans", "cdisc-pilot.toml").read_text()
+    (tmp_path / PLAN).write_text(text.replace("../data/cdisc-pilot/", "").replace(".xpt", ".csv"))
+    for name in ("adsl", "adae", "adtte", "adqscibc"):
+        rows = pyreadstat.read_xport(shared("data", "cdisc-pilot", f"{name}.xpt"), encoding="latin1")[0]
+        rows.to_csv(tmp_path / f"{name}.csv", index=False)
+    return Trial(tmp_path)
+
+
+def real(tmp_path):
+    return Trial(tmp_path, shared("plans", "cdisc-pilot.toml"))
+
+
+@pytest.mark.parametrize(
+    ("cutoff", "counts"),
+    [("2012-07-20", [2, 0, 0]), ("2013-06-28", [131, 112, 552]), ("2013-07-05", [134, 114, 574])],
+)
+def test_the_counts_at_a_cutoff(tmp_path, cutoff, counts):
+    trial = real(tmp_path)
+    for session in ("open", "closed"):
+        seen = trial.report(cutoff, session)["monitoring"]
+        assert [seen[key] for key in ("enrolled", "participants_with_adverse_event", "adverse_events")] == counts
+        assert ("not yet estimable" in trial.text(cutoff, session)) == (session == "closed" and counts[0] == 2)
+    assert "estimates" not in trial.report(cutoff, "open")
+
+
+def test_the_last_report_shows_the_deaths_and_the_harm(tmp_path):
+    trial = real(tmp_path)
+    results, page_one = trial.report("2015-12-31"), trial.text("2015-12-31", page_one=True)
+    assert [results["monitoring"][key] for key in ("enrolled", "adverse_events", "deaths")] == [254, 1126, 3]
+    assert results["monitoring"]["participants_with_adverse_event"] == 218
+    itching = next(term for term in results["harms"]["terms"] if term["label"] == "APPLICATION SITE PRURITUS")
+    assert itching["participants"] == [6, 22, 22]
+    assert "harm guideline was reached" in page_one
+    assert all(name in page_one for name in ("01-701-1211", "01-704-1445", "01-710-1083"))
+    assert [look["day"] for look in results["looks"]] == ["2013-02-27", "2013-09-23", "2015-03-05"]
+    assert "Fatal or hospitalizing event not marked serious" in trial.text("2015-12-31")
+
+
+def test_shuffling_the_arms_changes_nothing_that_is_open(demo, caplog):
+    caplog.set_level(logging.INFO, "reporter")
+
+    def opened(**options):
+        shutil.rmtree(demo.out, ignore_errors=True)
+        caplog.clear()
+        demo.report("2024-09-06", "open", **options)
+        demo.report("2024-09-13", "open", "html,docx", **options)
+        return demo.files("2*/open/*"), [each.getMessage() for each in caplog.records if each.name == "reporter"]
+
+    before = opened()
+    demo.edit(lambda d: d.assign(arm=np.random.default_rng(0).permutation(d.arm)))
+    assert opened() == before
+    demo.edit(lambda d: d.drop(columns="arm"))
+    assert opened(open_only=True)[0] == before[0]
+    assert not demo.files("2*/closed/*")
+
+
+def test_deleting_what_follows_the_cutoff_changes_no_estimate(cdisc):
+    cutoff = "2013-06-28"
+    before = cdisc.report(cutoff)
+    shutil.rmtree(cdisc.out)
+    cdisc.edit(lambda d: d[cutoff >= d.TRTSDT], "adsl.csv")
+    cdisc.edit(lambda d: d.assign(**{c: d[c].mask(cutoff < d.RFENDT, "") for c in ("RFENDT", "DCREASCD")}), "adsl.csv")
+    enrolled = cdisc.rows("adsl.csv").USUBJID
+    cdisc.edit(lambda d: d[(cutoff >= d.ASTDT) & d.USUBJID.isin(enrolled)], "adae.csv")
+    cdisc.edit(lambda d: d[cutoff >= d.ADT], "adqscibc.csv")
+
+    def censored(d):
+        d = d[d.USUBJID.isin(enrolled)]
+        later = (pd.to_datetime(d.ADT) - pd.Timestamp(cutoff)).dt.days.clip(lower=0)
+        return d.assign(
+            AVAL=d.AVAL.astype(float) - later, CNSR=d.CNSR.mask(later > 0, "1"), ADT=d.ADT.clip(upper=cutoff)
+        )
+
+    cdisc.edit(censored, "adtte.csv")
+    after = cdisc.report(cutoff)
+    assert before["estimates"]
+    assert [after[key] for key in ("estimates", "readings", "looks")] == [
+        before[key] for key in ("estimates", "readings", "looks")
+    ]
+
+
+def test_the_first_files_of_a_trial_lack_an_arm_and_every_outcome(demo):
+    demo.edit(lambda d: d[d.arm == "active"][:2].assign(pain_week_12="", rescue="", ended="", reason=""))
+    demo.edit(lambda d: d[:0], EVENTS)
+    assert "too few outcomes yet" in demo.text("2024-02-01")
+    assert demo.report("2024-02-01")["estimates"] == []
+    assert "Nobody has enrolled" in demo.text("2023-01-01")
+
+
+def test_an_event_never_vanishes_for_lack_of_a_date(demo):
+    person = demo.rows().id[0]
+    extra = pd.DataFrame(
+        {"id": person, "term": ["Rash", "", "Fall", "Gout"], "onset": ["", "2024-02", "UN-FEB-2024", "2024-03"]}
+    )
+    before = demo.report("2024-02-01", "open")["monitoring"]["adverse_events"]
+    demo.edit(lambda d: pd.concat([d, extra, extra[:1].assign(id="nobody")]), EVENTS)
+    after = demo.report("2024-02-01", "open-revision-1")["monitoring"]
+    assert after["adverse_events"] == before + 3
+    assert ["event_undated", "", 3] in after["quality"]
+    assert "A further 1 event could not be matched" in demo.text("2024-02-01", "closed-revision-1")
+
+
+def test_a_look_is_judged_as_of_its_day_however_late_the_report(demo):
+    early, late = demo.report("2024-08-01"), demo.report("2024-12-01")
+    assert early["looks"][0] == late["looks"][0] | {"new": True}
+    assert [look["new"] for look in late["looks"]] == [False, True]
+    assert [look["readings"][0]["threshold"] for look in late["looks"]] == [0.999, 0.995]
+    assert {each["rule"] for each in late["readings"] if each["applies"]} == {"harm"}
+    assert late["path"][0]["readings"] == early["readings"]
+
+
+def test_a_charter_can_withhold_efficacy_and_code_the_arms(demo):
+    demo.replan('looks_by = "outcomes"', 'looks_by = "outcomes"\nwithhold_efficacy = true\ncoded = true')
+    demo.replan('harm = { outcome = "pain"', '# { outcome = "pain"')
+    first, second = demo.report("2024-08-01"), demo.report("2024-08-08")
+    assert first["estimates"] == first["readings"] == []
+    assert [arm["label"] for arm in first["arms"]] == [arm["label"] for arm in second["arms"]]
+    assert "placebo" not in demo.text("2024-08-08").replace("versus placebo", "")
+    assert set(json.loads((demo.out / "closed-key.json").read_text())) == {"placebo", "examplimab"}
+
+
+def test_safety_follows_the_treatment_received(demo):
+    demo.edit(lambda d: d.assign(got=d.arm.mask(d.index < 10, "placebo")))
+    demo.replan('control = "placebo"', 'control = "placebo"\nreceived = "got"')
+    results, moved = demo.report("2025-06-01"), (demo.rows().arm[:10] == "active").sum()
+    assert results["harms"]["n"] == [120 + moved, 120 - moved]
+    assert [arm["n"] for arm in results["arms"]] == [120, 120]
+    assert reporter.analyze(demo.plan, out=demo.folder / "paper").harms.n == results["harms"]["n"]
+
+
+def test_an_issued_report_stands_and_a_revision_says_what_changed(demo):
+    demo.text("2024-09-06")
+    issued = demo.files()
+    demo.text("2024-09-06")
+    assert demo.files() == issued
+    demo.edit(lambda d: d.assign(arm=d.arm.mask(d.index == 0, {"active": "placebo", "placebo": "active"}[d.arm[0]])))
+    demo.edit(lambda d: d.assign(pain_week_12=d.pain_week_12.mask(d.index == 1, "99")))
+    demo.replan("above = 0.99,", "above = 0.9,")
+    text = demo.text("2024-09-06", "closed-revision-1")
+    assert issued.items() < demo.files().items()
+    assert all(
+        words in text for words in ("Revision 1", "an assigned arm and an outcome", "monitoring.rules.harm.above")
+    )
+    assert not (demo.out / "2024-09-06/open-revision-1").exists()
+
+
+def test_closed_files_are_their_owners_alone_and_each_page_is_marked(demo):
+    demo.report("2024-09-06", formats="pdf,docx")
+    closed = demo.out / "2024-09-06/closed"
+    assert {path.stat().st_mode & 0o077 for path in [closed, *closed.iterdir()]} == {0}
+    assert_inside_margins(closed / "report.pdf")
+    assert pdf_text(closed / "report.pdf").count("Closed report · For the board alone · Data cut-off September 6") > 4
+
+
+@pytest.mark.parametrize("survived", range(5))
+def test_a_killed_run_leaves_the_history_whole(demo, survived):
+    demo.report("2024-09-06")
+    issued = demo.files()
+    program = (
+        "import os, sys, reporter\nleft = iter(range(int(sys.argv[1])))\n"
+        "os.fsync = lambda file: next(left, None) is None and os.kill(os.getpid(), 9)\n"
+        "reporter.dsmb(sys.argv[2], '2024-09-13', out=sys.argv[3], formats=())"
+    )
+    done = subprocess.run([sys.executable, "-c", program, str(survived), demo.plan, demo.out], cwd=ROOT, check=False)
+    assert done.returncode == (-signal.SIGKILL if survived < 4 else 0)
+    assert len(demo.report("2024-09-13")["path"]) == 2
+    assert issued.items() < demo.files().items()
+    assert sorted(path.name for path in (demo.out / "2024-09-13").iterdir()) == ["closed", "open"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("due = 84\n", "", "neither `date` nor `due`"),
+        ('baseline = ["age"', 'baseline = ["arm"', "would reach the open report"),
+        ('harm = { outcome = "pain", prior = "neutral"', 'harm = { outcome = "rescue", prior = "weak"', "spells out"),
+        ("[0.999, 0.995]", "[0.999, 0.995, 0.99]", "one for each of the 2 looks"),
+        ('event = "yes" }', 'event = "Y" }', "does not occur"),
+    ],
+)
+def test_a_plan_that_cannot_be_monitored_is_refused(demo, old, new, words):
+    demo.replan(old, new)
+    with pytest.raises(reporter.InputError, match=words):
+        demo.report("2024-09-06")
+    assert not demo.out.exists()
+
+
+def test_an_error_in_the_arms_names_no_row_and_no_arm(demo):
+    demo.edit(lambda d: d.assign(arm=d.arm.mask(d.index == 16, "plcebo")))
+    with pytest.raises(reporter.InputError) as refused:
+        demo.report("2024-09-06")
+    assert not any(word in str(refused.value) for word in ("cebo", "active", "18"))
+
+
+def test_the_forecast_is_that_of_a_simulated_poisson_process(demo):
+    seen = demo.report("2024-06-01", "open")["monitoring"]
+    rng, elapsed = np.random.default_rng(0), (date(2024, 6, 1) - date.fromisoformat(seen["enrollment"]["days"][0])).days
+    waits = rng.gamma(240 - seen["enrolled"], 1 / rng.gamma(seen["enrolled"] - 0.5, 1 / elapsed, 200_000))
+    ends = [(date.fromisoformat(day) - date(2024, 6, 1)).days for day in seen["enrollment"]["forecast"][-1][1:]]
+    assert ends == pytest.approx(np.quantile(waits, [0.025, 0.5, 0.975]), abs=1.5)
+    assert seen["enrollment"]["p_on_time"] == pytest.approx((waits <= 213).mean(), abs=0.005)
