@@ -79,8 +79,7 @@ def _resolve(
     scale = endpoint.sets[0].model.scale
     record = Prior(
         key=key,
-        label=sources[0].label
-        or (key.replace("_", " ") if outcome.stated_priors or key != "weak" else "weakly informative"),
+        label=outcome.prior_label(key),
         rationale=sources[0].rationale,
         standard=key in outcome.standard_priors,
         terms=terms,

@@ -1,5 +1,6 @@
 """One column, read as numbers, levels or identifiers. A cell that does not fit is an error that names it."""
 
+import difflib
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -52,6 +53,7 @@ class Column:
     stored_label: str | None
     value_labels: Mapping[Cell, str]
     declared: Variable
+    interim: bool  # of a running trial, where a value that the plan names may not have occurred yet
 
     @property
     def label(self) -> str:
@@ -205,12 +207,13 @@ class Column:
         if factor.find(event) is not None or len(factor.levels) != 1:
             return False
         labelled = any(identity(event) in self._names(code) for code in self.value_labels)
-        return labelled or any({name, identity(event)} in PAIRS for name in factor.levels[0].names)
+        unlike = self.interim and not difflib.get_close_matches(identity(event), factor.levels[0].names)
+        return labelled or unlike or any({name, identity(event)} in PAIRS for name in factor.levels[0].names)
 
-    def is_among(self, values: Sequence[str], key: str, may_lack: bool) -> Index:
+    def is_among(self, values: Sequence[str], key: str) -> Index:
         cells, inverse = self.distinct
         names = [self._names(cell) for cell in cells]
-        for value in () if may_lack else values:
+        for value in () if self.interim else values:
             if identity(value) and not any(identity(value) in each for each in names):
                 hint = suggest(value, [tidy(self.value_labels.get(cell, cell)) for cell in cells[: limits.LEVELS]])
                 raise InputError.at(key, f"{quoted(value)} does not occur in column {self.name} of {self.file}. {hint}")

@@ -41,7 +41,7 @@ class Dataset:
     def _configured(self, table: Table, source: Source) -> Table:
         main = self._plan.data
         decimal, dates = source.decimal or main.decimal, source.dates or main.dates
-        return replace(table, decimal=decimal, dates=dates, variables=self._plan.variables)
+        return replace(table, decimal=decimal, dates=dates, variables=self._plan.variables, interim=self.interim)
 
     @property
     def is_named(self) -> bool:
@@ -81,11 +81,11 @@ class Dataset:
 
     def _joined(self, source: Source, key: str, repeats: bool) -> tuple[Table, Index]:
         if not source.is_separate:
-            table = self._configured(self.participants, source).where(source.where, f"{key}.where", self.interim)
+            table = self._configured(self.participants, source).where(source.where, f"{key}.where")
             return table, np.searchsorted(self.participants.rows, table.rows)
         path = self._folder / str(source.file or self._plan.data.file)
         opened = self._open(path, source.sheet, self._plan.columns(source.file, source.sheet))
-        table = self._configured(opened, source).where(source.where, f"{key}.where", self.interim)
+        table = self._configured(opened, source).where(source.where, f"{key}.where")
         column = table.column(str(self._plan.data.id), "data.id")
         # A participant whom `data.where` leaves out is known, and at no place.
         places = dict.fromkeys(self.everyone.column(str(self._plan.data.id), "data.id").texts, -1)

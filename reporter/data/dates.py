@@ -47,9 +47,11 @@ def read_periods(column: Column, order: Order | None) -> Array:
 
 def _period(cell: Cell) -> tuple[float, float]:
     """A year, or a year and a month, with any other part left out or marked as unknown."""
-    parts = re.findall(
-        r"[0-9]+|[a-z]+", re.sub(r"(?<![a-z])(?:unkn?|un|uk|nk|xx+)(?=[^a-z]|$|[a-z]{3}\d)", " ", folded(cell))
-    )
+    text = re.sub(r"(?<![a-z])(?:unkn?|un|uk|nk|xx+)(?=[^a-z]|$|[a-z]{3}\d)|(?<=un)unk", " ? ", folded(cell))
+    tokens = re.findall(r"[0-9]+|[a-z]+|\?", text.replace("---", " ? "))
+    if len(tokens) == 3 and tokens[1] == "?":  # with no month, a day is no help
+        tokens = [token for token in tokens if len(token) == 4]
+    parts = [token for token in tokens if token != "?"]
     years = [part for part in parts if re.fullmatch(r"(?:19|20)\d\d", part)]
     if len(years) != 1 or len(parts) > 2:
         return np.nan, np.nan

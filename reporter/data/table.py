@@ -29,6 +29,7 @@ class Table:
     labels: Mapping[str, str] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[Cell, str]] = field(default_factory=dict)
     variables: Mapping[str, Variable] = field(default_factory=dict)
+    interim: bool = False
 
     def has(self, name: str) -> bool:
         return folded(name) in map(folded, self.names)
@@ -52,6 +53,7 @@ class Table:
             decimal=lambda: self._decimal,
             stored_label=self.labels.get(header),
             value_labels=self.value_labels.get(header, {}),
+            interim=self.interim,
             declared=next((each for key, each in self.variables.items() if folded(key) == folded(name)), Variable()),
         )
 
@@ -71,12 +73,12 @@ class Table:
     def take(self, kept: Index) -> Self:
         return replace(self, cells={place: column[kept] for place, column in self.cells.items()}, rows=self.rows[kept])
 
-    def where(self, conditions: Mapping[str, list[str]], key: str, interim: bool = False) -> Self:
-        """The rows in which each named column has one of its listed values. `interim` data may lack some."""
+    def where(self, conditions: Mapping[str, list[str]], key: str) -> Self:
+        """The rows in which each named column has one of its listed values."""
         kept, problems = np.ones(len(self.rows), dtype=bool), Problems()
         for name, values in conditions.items():
             with problems:
-                kept &= self.column(name, f"{key}.{name}").is_among(values, f"{key}.{name}", interim)
+                kept &= self.column(name, f"{key}.{name}").is_among(values, f"{key}.{name}")
         problems.stop_if_any()
         if not kept.any():
             raise NoRowsError.at(key, f"no row of {self.file} meets all of these conditions. Loosen them.")

@@ -18,6 +18,8 @@ from reporter.monitoring.cohort import Cohort, Flaw
 from reporter.plan.schema import Plan
 
 LONGEST_WAIT = 36_500  # days
+FEWEST = 10  # participants, for a forecast
+STALLED = 0.001  # the chance of so long a pause at the earlier rate, below which no forecast is made
 
 
 def describe_conduct(
@@ -88,13 +90,19 @@ def _enrollment(cohort: Cohort, day: int, sites: list[stored.Count]) -> stored.E
     target, ordered = cohort.plan.monitoring.target, np.sort(cohort.enrolled[cohort.present(day)]).astype(int)
     days, counts = np.unique(ordered, return_counts=True)
     n, planned, completed, p_on_time, forecast = len(ordered), None, None, None, []
+    stalled = False
     if target and n:
         elapsed, wanted = day - ordered[0], target.participants - n
         if target.by and (span := target.by.toordinal() - ordered[0]) > 0:
             planned = round(target.participants * min(1, elapsed / span))
         if wanted <= 0:
             completed = date.fromordinal(ordered[target.participants - 1])
-        elif n > 1 and elapsed:  # the first participant only starts the clock
+        elif (
+            n >= FEWEST
+            and 1 - prediction.arrives_within(n - 1, max(np.ptp(ordered), 1), 1, day - ordered[-1]) < STALLED
+        ):
+            stalled = True
+        elif n >= FEWEST and elapsed:  # the first participant only starts the clock
             steps = np.unique(np.ceil(wanted * np.linspace(0.02, 1, 20) ** 2))
             tail = (1 - cohort.plan.report.level) / 2
             waits = [prediction.waiting_days(n - 1, elapsed, steps, p) for p in (tail, 0.5, 1 - tail)]
@@ -109,6 +117,7 @@ def _enrollment(cohort: Cohort, day: int, sites: list[stored.Count]) -> stored.E
         by=target.by if target else None,
         planned=planned,
         completed=completed,
+        stalled=stalled,
         forecast=forecast,
         p_on_time=p_on_time,
         sites=sites,

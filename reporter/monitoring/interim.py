@@ -78,6 +78,8 @@ class Interim:
         endpoint = replace(self.endpoint, plan=outcome, y=self.y, covariates=covariates, subgroups=[])
         endpoint = among(endpoint, rows, np.searchsorted(arms, assigned[rows]), names)
         cases, priors = endpoint.primary, {each.record.key: each for each in resolve_priors(endpoint, names, True)}
+        if labels and cases.design.size <= len(cases.model.parameters):
+            return {}
         joints = {name: prior.joint(cases, names) for name, prior in priors.items()}
         streams = {name: stream(plan.study.seed, self.key, cases.name, name) for name in priors}
         parameters, found = name_parameters(cases, names), {}
@@ -103,7 +105,6 @@ class Interim:
             y = self.y[outcome.recorded(self.y) & self.members(arm)]
             observed.append(Observed(arm=label, n=len(y), values=outcome.headline(y) if len(y) else {}))
         spreads = [each.values.get("sd") or 0 for each in observed]
-        priors = outcome.stated_priors
         return InterimOutcome(
             key=self.key,
             type=outcome.type,
@@ -114,9 +115,7 @@ class Interim:
             null=outcome.null,
             decimals=observed_decimals(max(spreads, default=0) or 1),
             model=outcome.primary_model,
-            priors={
-                name: (priors[name].label if priors else None) or name.replace("_", " ") for name in outcome.prior_names
-            },
+            priors={name: outcome.prior_label(name) for name in outcome.prior_names},
             observed=observed,
             withheld=withheld,
         )

@@ -18,6 +18,7 @@ class Enrollment(Record):
     by: date | None
     planned: int | None  # by the cut-off, at an even pace
     completed: date | None
+    stalled: bool
     forecast: list[tuple[int, date, date, date]]  # a total, and the early, median and late day of reaching it
     p_on_time: float | None
     sites: list[Count]

@@ -263,6 +263,11 @@ class Outcome(Source):
     def prior_names(self) -> list[str]:
         return list(self.stated_priors) or ["weak", "skeptical"][: 1 + self.compares]
 
+    def prior_label(self, name: str) -> str:
+        if name in self.stated_priors:
+            return self.stated_priors[name].label or name.replace("_", " ")
+        return "weakly informative" if name == "weak" else name
+
     @property
     def candidate_sets(self) -> list[list[str]]:
         if self.candidates == "all":
@@ -337,7 +342,7 @@ class Outcome(Source):
                     stated.resolve(key, self.link(role), 1)
                 except ValueError as error:
                     yield f"priors.{name}.{key}", f"{error}."
-        labels = [prior.label or name.replace("_", " ") for name, prior in self.stated_priors.items()]
+        labels = [self.prior_label(name) for name in self.stated_priors]
         if len(set(labels)) < len(self.priors) + len(self.standard_priors):
             yield "priors", "two priors have the same name or label. Give each its own."
 

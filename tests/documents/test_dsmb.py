@@ -93,6 +93,7 @@ def test_the_last_report_shows_the_deaths_and_the_harm(tmp_path):
     itching = next(term for term in results["harms"]["terms"] if term["label"] == "APPLICATION SITE PRURITUS")
     assert itching["participants"] == [6, 22, 22]
     assert "harm guideline was reached" in page_one
+    assert "Nobody has enrolled since September 2, 2014" in page_one
     assert all(name in page_one for name in ("01-701-1211", "01-704-1445", "01-710-1083"))
     assert [look["day"] for look in results["looks"]] == ["2013-02-27", "2013-09-23", "2015-03-05"]
     assert "Fatal or hospitalizing event not marked serious" in trial.text("2015-12-31")
@@ -261,3 +262,27 @@ def test_the_forecast_is_that_of_a_simulated_poisson_process(demo):
     ends = [(date.fromisoformat(day) - date(2024, 6, 1)).days for day in seen["enrollment"]["forecast"][-1][1:]]
     assert ends == pytest.approx(np.quantile(waits, [0.025, 0.5, 0.975]), abs=1.5)
     assert seen["enrollment"]["p_on_time"] == pytest.approx((waits <= 213).mean(), abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("2024-03", "03-01"),
+        ("UNMAR2024", "03-01"),
+        ("--/03/2024", "03-01"),
+        ("2024---03", "01-01"),
+        ("03-UNK-2024", "01-01"),
+        ("UNUNK2024", "01-01"),
+    ],
+)
+def test_a_partial_date_counts_from_its_earliest_day(demo, text, first):
+    demo.edit(lambda d: d[:1].assign(id="SIM-001", onset=text), EVENTS)
+    demo.report("2024-03-01")
+    records = json.loads((demo.out / "2024-03-01/closed/records.json").read_text())
+    assert records["participants"]["SIM-001"]["events"][0]["onset"] == f"2024-{first}"
+
+
+def test_an_event_that_has_not_yet_happened_is_no_error(demo):
+    demo.replan('event = "yes"\nlabel', 'event = "rescued"\nlabel')
+    demo.edit(lambda d: d.assign(rescue="coping"))
+    assert [arm["values"]["events"] for arm in demo.report("2024-09-06")["outcomes"][1]["observed"]] == [0, 0]
