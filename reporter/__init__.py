@@ -6,10 +6,22 @@ from typing import TYPE_CHECKING, Any
 from reporter.errors import InputError, ReporterError
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "ReporterError", "Results", "analyze", "check", "demo", "dsmb", "init", "manuscript", "priors"]
+__all__ = [
+    "InputError",
+    "ReporterError",
+    "Results",
+    "analyze",
+    "check",
+    "demo",
+    "dsmb",
+    "init",
+    "manuscript",
+    "priors",
+    "simulate",
+]
 
 if TYPE_CHECKING:
-    from reporter.jobs import Results, analyze, check, demo, dsmb, init, manuscript, priors
+    from reporter.jobs import Results, analyze, check, demo, dsmb, init, manuscript, priors, simulate
 
 
 def __getattr__(name: str) -> Any:

@@ -90,6 +90,16 @@ def dsmb(plan: Path, cutoff: str, open_only: bool, data: Path | None, out: Path 
 
 
 @main.command()
+@plan_argument
+@out_option
+@format_option
+def simulate(plan: Path, out: Path | None, formats: str | None) -> None:
+    """Write a design's operating characteristics. Reads no data."""
+    with _job() as progress:
+        reporter.simulate(plan, out=out, formats=formats, progress=progress)
+
+
+@main.command()
 @click.argument("data", type=PATH)
 @click.option("--sheet", help="The sheet of an Excel workbook.")
 def init(data: Path, sheet: str | None) -> None:

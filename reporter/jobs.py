@@ -23,9 +23,10 @@ from reporter.results import Results
 if TYPE_CHECKING:
     import pandas as pd
 
+    from reporter.analysis.simulation import Simulated
     from reporter.monitoring.stored import OpenResults
 
-__all__ = ["Results", "analyze", "check", "demo", "dsmb", "init", "manuscript", "priors"]
+__all__ = ["Results", "analyze", "check", "demo", "dsmb", "init", "manuscript", "priors", "simulate"]
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = "PathLike | pd.DataFrame"
@@ -92,6 +93,22 @@ def priors(
     )
 
 
+def simulate(
+    plan: PathLike, *, out: PathLike | None = None, formats: Formats = None, progress: Progress = _silent
+) -> "Simulated":
+    """Write the design's operating characteristics and `simulation.json`. It reads no data file."""
+    from reporter.analysis.simulation import simulate_design
+
+    chosen = chosen_formats("html,pdf,docx" if formats is None else formats) - {"figures", "tables", "draws"}
+    project = Project.read(Path(plan), None, without_data=True)
+    analysis = describe_trial(project.plan, project.trial)
+    simulated = simulate_design(project.plan, analysis, progress)
+    _write(
+        "simulation", project, analysis, Path(out or Path("output", Path(plan).stem)), chosen, progress, {}, simulated
+    )
+    return simulated
+
+
 def dsmb(
     plan: PathLike,
     cutoff: date | str,
@@ -153,12 +170,14 @@ def _write(
     formats: set[str],
     progress: Progress,
     inputs: Mapping[str, bytes],
+    simulated: "Simulated | None" = None,
 ) -> Results:
-    files, failure = {"results.json": analysis.results.to_json().encode()}, None
+    stem, record = (name, simulated) if simulated else ("results", analysis.results)
+    files, failure = {f"{stem}.json": f"{record.model_dump_json(indent=1)}\n".encode()}, None
     if formats:
         from reporter.documents.writing import write_document
 
-        documents, failure = write_document(name, project, analysis, formats, progress)
+        documents, failure = write_document(name, project, analysis, formats, progress, s=simulated)
         files |= documents
     if failure and formats == {"pdf"}:
         raise failure

@@ -18,6 +18,7 @@ from reporter.errors import ReporterError
 
 STATE = ".reporter"
 SUPERSEDED = "superseded"
+SIMULATION = "simulation."  # these files and those of an analysis do not outdate one another
 
 Manifest = dict[str, dict[str, str | None]]
 
@@ -50,6 +51,7 @@ def publish(folder: Path, files: Mapping[str, bytes], run: str, inputs: Collecti
 def _replace(folder: Path, stage: Path, files: Mapping[str, bytes], run: str, inputs: Collection[str]) -> list[str]:
     known = _read_manifest(folder)
     stale = [name for name, entry in known.items() if entry["run"] not in (run, None) and name not in files]
+    stale = [name for name in stale if name.startswith(SIMULATION) == (f"{SIMULATION}json" in files)]
     manifest = {name: entry for name, entry in known.items() if name not in stale}
     moves: list[tuple[Path, Path]] = []
     messages, superseded = [], 0

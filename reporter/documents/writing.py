@@ -22,16 +22,20 @@ from reporter.project import Project
 
 
 def write_document(
-    name: str, project: Project, analysis: Analysis, formats: Collection[str], progress: Progress
+    name: str, project: Project, analysis: Analysis, formats: Collection[str], progress: Progress, **more: object
 ) -> tuple[dict[str, bytes], MissingLibraryError | None]:
     """The files by name, and the reason if this machine cannot make the PDF."""
     progress(f"Wording the {name}")
     report = project.plan.report
-    seen = context(analysis.results, name == "priors") | {
-        "text": project.text,
-        "paper": report.paper,
-        "draw": Catalog(analysis.outcomes),
-    }
+    seen = (
+        context(analysis.results, name != "manuscript")
+        | more
+        | {
+            "text": project.text,
+            "paper": report.paper,
+            "draw": Catalog(analysis.outcomes),
+        }
+    )
     files, failure = in_formats(compose(name, seen, project.templates), name, report, formats, progress)
     if "draws" in formats:
         files.update(spreadsheets.draws_files(analysis))

@@ -105,7 +105,6 @@ class Guidelines:
                     benefit = fitted.contrast.p_benefit
                     value = {"p_benefit": benefit, "p_harm": 1 - benefit}.get(rule.quantity)
                     value = predictive_success(interim, rule.prior, arm) if value is None else value
-                above = rule.above is not None
                 yield Reading(
                     rule=name,
                     outcome=rule.outcome,
@@ -113,10 +112,10 @@ class Guidelines:
                     quantity=rule.quantity,
                     arm=arm,
                     value=value,
-                    above=above,
+                    above=rule.above is not None,
                     threshold=threshold,
                     applies=applies,
-                    reached=applies and value is not None and (value > threshold if above else value < threshold),
+                    reached=applies and value is not None and bool(rule.is_reached(value, look)),
                 )
 
     def _criteria(self, day: int) -> Iterator[Reading]:

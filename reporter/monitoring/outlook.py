@@ -10,7 +10,6 @@ from analyses.arrays import Array, logistic
 from analyses.models.logistic import Logistic
 from analyses.models.single import Binomial
 from reporter import measures
-from reporter.analysis.estimates import Contrast
 from reporter.monitoring.interim import Fitted, Interim
 
 MOST_ENUMERATED = 2000  # outcomes still to come in an arm
@@ -25,7 +24,7 @@ def predictive_success(interim: Interim, prior: str, arm: str | None) -> float:
     pair = [0, interim.allocation.labels.index(arm)] if arm else [0]
     now, more = (each[pair] for each in _information(interim))
     model, criterion = judged.fit.joint.model, outcome.success.probability
-    measure, region = _region(judged.contrast)
+    measure, region = judged.contrast.outcome.success_region
     effect, sizes = judged.contrast.effect, np.round(more).astype(int).tolist()
     if isinstance(model, Binomial) and sizes[0] <= MOST_ENUMERATED:
         edges = np.union1d(effect.posterior.x, belief.contrast.effect.posterior.x)
@@ -70,18 +69,6 @@ def _information(interim: Interim) -> tuple[Array, Array]:
     return members @ (has * 1.0), members @ (awaited * chances[:-1]) + unenrolled * chances[-1]
 
 
-def _region(contrast: Contrast) -> tuple[str, tuple[float, float]]:
-    """The criterion's measure, and the values of it that are a success."""
-    outcome, criterion = contrast.outcome, contrast.outcome.success
-    assert criterion is not None
-    measure, size = outcome.size(criterion.margin) or (outcome.measure, 0.0)
-    if criterion.aim == "equivalence":
-        return measure, (-size, size)
-    sign = outcome.sign * measures.orientation(measure)
-    edge = (outcome.null or 0) + sign * (size if criterion.aim == "superiority" else -size)
-    return measure, (edge, math.inf) if sign > 0 else (-math.inf, edge)
-
-
 def _by_two_counts(belief: Fitted, judged: Fitted, sizes: tuple[int, int], criterion: float) -> float:
     """On a grid of the two arms' log odds, with any further arm held at its median."""
     index, logits = judged.index, []
@@ -99,7 +86,7 @@ def _by_two_counts(belief: Fitted, judged: Fitted, sizes: tuple[int, int], crite
     first, second = (
         special.softmax(each.fit.joint.log_density(theta)).reshape(GRID, GRID) for each in (belief, judged)
     )
-    measure, region = _region(judged.contrast)
+    measure, region = judged.contrast.outcome.success_region
     values = {
         "log_odds_ratio": treated - control,
         "log_risk_ratio": special.log_expit(treated) - special.log_expit(control),

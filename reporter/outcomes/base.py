@@ -280,6 +280,17 @@ class Outcome(Source):
             return measures.modelled(measure), abs(measures.to_modelled(value, measure))
         return None
 
+    @property
+    def success_region(self) -> tuple[str, tuple[float, float]]:
+        """The criterion's measure, and the values of it that are a success."""
+        assert self.success is not None
+        measure, size = self.size(self.success.margin) or (self.measure, 0.0)
+        if self.success.aim == "equivalence":
+            return measure, (-size, size)
+        sign = self.sign * measures.orientation(measure)
+        edge = (self.null or 0) + sign * (size if self.success.aim == "superiority" else -size)
+        return measure, (edge, np.inf) if sign > 0 else (-np.inf, edge)
+
     def faults(self) -> Iterator[Fault]:
         if inapplicable := sorted(self.model_fields_set & (Outcome.options - self.options)):
             yield from ((key, f'does not apply to type = "{self.type}". Remove it.') for key in inapplicable)

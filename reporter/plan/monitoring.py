@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import BeforeValidator, Field
 
+from analyses.arrays import Array, Index
 from reporter import limits
 from reporter.errors import suggest
 from reporter.outcomes.base import Outcome
@@ -66,6 +68,14 @@ class Rule(Section):
 
     def threshold(self, look: int) -> float:
         return self.thresholds[min(look, len(self.thresholds) - 1)]
+
+    def is_reached(self, value: Array | float, look: int) -> Index:
+        """The one decision of a report and of a simulation."""
+        return np.asarray(value > self.threshold(look) if self.above else value < self.threshold(look))
+
+    @property
+    def claims_success(self) -> bool:
+        return (self.quantity == "p_harm") == (self.above is None)
 
     def faults(self) -> Iterator[Fault]:
         if (self.above is None) == (self.below is None):

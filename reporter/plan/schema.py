@@ -11,6 +11,7 @@ from reporter.outcomes.base import Outcome
 from reporter.plan.diagnostic import DiagnosticTest
 from reporter.plan.monitoring import AdverseEvents, Monitoring
 from reporter.plan.section import Fault, Section, Text, Value, Values
+from reporter.plan.simulation import Simulation
 from reporter.plan.source import Source, Variable
 
 
@@ -84,6 +85,7 @@ class Plan(Section):
     text: Prose = Prose()
     adverse_events: AdverseEvents | None = None
     monitoring: Monitoring = Monitoring()
+    simulation: Simulation | None = None
     outcomes: dict[str, AnyOutcome] = Field(default={}, max_length=limits.OUTCOMES)
     diagnostic_tests: dict[str, DiagnosticTest] = Field(default={}, max_length=limits.OUTCOMES)
 
