@@ -61,7 +61,8 @@ class Dataset:
 
     @cached_property
     def participants(self) -> Table:
-        return self.everyone.where(self._plan.data.where, "data.where")
+        strictly = replace(self.everyone, interim=False)  # a misspelt value would drop participants unseen
+        return replace(strictly.where(self._plan.data.where, "data.where"), interim=self.interim)
 
     @cached_property
     def identifiers(self) -> list[str]:

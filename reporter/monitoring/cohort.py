@@ -18,6 +18,17 @@ from reporter.data.trial import read_covariates, read_outcome
 from reporter.errors import Problems
 from reporter.plan.schema import Plan
 
+STILL_IN = {
+    "ongoing",
+    "on-going",
+    "active",
+    "continuing",
+    "on study",
+    "in follow-up",
+    "na",
+    "n/a",
+}  # no reason to leave
+
 
 class Flaw(NamedTuple):
     kind: str
@@ -88,6 +99,7 @@ def read_cohort(plan: Plan, folder: Path, data: Replacement) -> Cohort:
     if leaving := monitoring.discontinued:
         first, last = read_periods(table.column(leaving.date, "monitoring.discontinued.date"), table.dates)
         reasons = labels_in(table, leaving.reason, "monitoring.discontinued.reason") if leaving.reason else reasons
+        reasons = ["" if identity(each) in STILL_IN else each for each in reasons]
         completed = np.isin([identity(each) for each in reasons], [identity(each) for each in leaving.completions])
         undated = np.isnan(first) & np.array([bool(each) for each in reasons]) & ~completed
         ended = np.where(np.isnan(first) & ~undated, np.inf, np.fmax(first, enrolled))
@@ -102,6 +114,12 @@ def read_cohort(plan: Plan, folder: Path, data: Replacement) -> Cohort:
                 rows, person = dataset.rows_of(outcome, endpoint.place, outcome.repeats)
                 stated = read_periods(rows.column(outcome.date, f"{endpoint.place}.date"), rows.dates)
                 periods = np.array([endpoint.plan.arrange(each, rows, person, len(ids)) for each in stated])
+                if outcome.dates_only_events(endpoint.y, ~np.isnan(periods[1])):
+                    if outcome.due is not None:
+                        periods = np.fmax(periods, enrolled + outcome.due)
+                    elif (endpoint.y == 0).any():
+                        mend = "Only events have a date, so give the days after which no event means none."
+                        problems.add(f"{endpoint.place}.due", f"is missing. {mend}")
                 known = known if periods.ndim > 2 else endpoint.plan.observed(endpoint.y)
                 for kind, faulty in (
                     ("outcome_undated", periods[0] != periods[1]),

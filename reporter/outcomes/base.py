@@ -145,6 +145,10 @@ class Outcome(Source):
         """When a value with no date counts as known."""
         return enrolled + (np.inf if self.due is None else self.due)
 
+    def dates_only_events(self, y: Array, dated: Index) -> bool:
+        """If so, events would be known before their absence could be, so every value must wait until it is due."""
+        return False
+
     def known_by(self, y: Array, days: Array, cutoff: int) -> Array:
         """A copy of `y` as it stood at the cut-off."""
         return np.where(cutoff >= days.T, y.T, np.nan).T

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from analyses.arrays import Array
+from analyses.arrays import Array, Index
 from analyses.design import Design
 from analyses.models.base import Model
 from analyses.models.logistic import Logistic
@@ -47,6 +47,9 @@ class Events(Outcome):
 
     def read(self, table: Table, key: str) -> Array:
         return table.column(str(self.column), f"{key}.column").indicator(str(self.event), f"{key}.event")
+
+    def dates_only_events(self, y: Array, dated: Index) -> bool:
+        return not dated[y == 0].any()
 
     def describe(self, y: Array, weights: Array) -> dict[str, Any]:
         return {"events": round(float(y @ weights)), "proportion": float(np.average(y, weights=weights))}

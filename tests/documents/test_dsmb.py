@@ -286,3 +286,23 @@ def test_an_event_that_has_not_yet_happened_is_no_error(demo):
     demo.replan('event = "yes"\nlabel', 'event = "rescued"\nlabel')
     demo.edit(lambda d: d.assign(rescue="coping"))
     assert [arm["values"]["events"] for arm in demo.report("2024-09-06")["outcomes"][1]["observed"]] == [0, 0]
+
+
+def test_dated_events_wait_for_the_non_events_beside_them(demo):
+    before = demo.report("2024-09-06")["outcomes"][1]
+    demo.edit(lambda d: d.assign(rescued=d.enrolled.where(d.rescue == "yes", "")))
+    demo.replan("due = 84\n\n[adverse", 'due = 84\ndate = "rescued"\n\n[adverse')
+    assert demo.report("2024-09-06", "closed-revision-1")["outcomes"][1] == before
+    demo.replan("due = 84\ndate", "date")
+    with pytest.raises(reporter.InputError, match="Only events have a date"):
+        demo.report("2024-09-06")
+
+
+def test_ongoing_is_no_reason_for_leaving(demo):
+    before = demo.report("2024-09-06", "open")["monitoring"]
+    demo.edit(
+        lambda d: d.assign(
+            reason=d.reason.mask(d.ended > "2024-09-06", "Ongoing"), ended=d.ended.mask(d.ended > "2024-09-06", "")
+        )
+    )
+    assert demo.report("2024-09-13", "open")["monitoring"]["status"]["discontinued"] == before["status"]["discontinued"]
