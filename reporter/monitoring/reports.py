@@ -117,6 +117,8 @@ class Job:
                 changed += changes.record_changes(records.participants, then, since)
         changed = list({change.model_copy(update={"since": self.cutoff}): change for change in changed}.values())
         news = changes.new_events(before.participants, people) if before else []
+        fresh = set(news)
+        serious = [(name, e, (name, e) in fresh) for name, person in people.items() for e in person.events if e.serious]
         guidelines = Guidelines(cohort, allocation, day)
         interims = {key: guidelines.interim(key, day) for key in cohort.outcomes}
         readings = guidelines.current()
@@ -139,7 +141,9 @@ class Job:
             changed_records=len({change.participant for change in changed}),
         )
         self._publish(
-            "closed", results, stored.Listings(participants=people, flaws=listed, new_events=news, changes=changed)
+            "closed",
+            results,
+            stored.Listings(participants=people, flaws=listed, new_events=news, serious=serious, changes=changed),
         )
 
     def _publish(self, session: Session, results: stored.OpenResults, listings: stored.Listings | None) -> None:

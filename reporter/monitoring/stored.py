@@ -175,4 +175,5 @@ class Listings(Record):
     participants: dict[str, Participant]
     flaws: list[tuple[str, str, str]]  # a kind, what it concerns, and a participant
     new_events: list[tuple[str, ListedEvent]] = []
+    serious: list[tuple[str, ListedEvent, bool]] = []  # with whether each is new
     changes: list[Change] = []
