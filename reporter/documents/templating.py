@@ -8,7 +8,16 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from jinja2 import BaseLoader, ChoiceLoader, FileSystemLoader, FunctionLoader, PrefixLoader, StrictUndefined
+import jinja2
+from jinja2 import (
+    BaseLoader,
+    ChoiceLoader,
+    FileSystemBytecodeCache,
+    FileSystemLoader,
+    FunctionLoader,
+    PrefixLoader,
+    StrictUndefined,
+)
 from jinja2.environment import TemplateModule
 from jinja2.runtime import LoopContext
 from jinja2.sandbox import SandboxedEnvironment
@@ -16,11 +25,15 @@ from jinja2.utils import Namespace
 from markupsafe import Markup, escape
 from pydantic import BaseModel
 
+import reporter
 from reporter import measures
 from reporter.data.files import decode
 from reporter.documents import numbers
 from reporter.documents.assets import TEMPLATES, file_within
 from reporter.documents.views import View, matching
+
+# Compiled templates are kept in Jinja's private temporary folder, each with its source's checksum. They hold no data.
+CACHE_KEY = f"{reporter.__version__}-{jinja2.__version__}"
 
 
 def cap(text: str) -> Markup:
@@ -81,6 +94,7 @@ def environment(context: Mapping[str, Any], overrides: Path | None = None, html:
         undefined=StrictUndefined,
         optimized=False,  # folding constants takes longer than it saves in a single rendering
         auto_reload=False,
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"reporter-{CACHE_KEY}-{html}-%s"),
         extensions=["jinja2.ext.do"],
         finalize=lambda value: value.strip() if isinstance(value, Markup) else value,  # macros leave no stray space
     )
