@@ -13,7 +13,7 @@ from reporter.plan.monitoring import AdverseEvents
 from reporter.plan.source import Flag
 
 KEY = "adverse_events"
-DENIALS = {"n", "no", "0", "false"}
+AFFIRMATIONS, DENIALS = {"y", "yes", "true"}, {"n", "no", "0", "false"}
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,14 @@ def labels_in(table: Table, name: str, key: str) -> list[str]:
 
 
 def _marked(table: Table, flag: Flag | None, key: str) -> list[bool]:
-    """A mark that never occurs is credible only where every value is a plain no."""
+    """Every spelling of yes is one mark. A mark that never occurs is credible only where every value is a plain no."""
     if flag is None:
         return [False] * len(table.rows)
     column = table.column(flag.column, f"{key}.column")
     factor = column.factor([flag.event])
+    yeses = [at for at, level in enumerate(factor.levels) if {name.rstrip(".") for name in level.names} & AFFIRMATIONS]
+    if yeses and identity(flag.event) in AFFIRMATIONS:
+        return list(map(bool, np.isin(factor.codes, yeses)))
     if identity(flag.event) not in DENIALS and all(level.names & DENIALS for level in factor.levels):
         return [False] * len(table.rows)
     return list(map(bool, factor.codes == column.level(factor, flag.event, f"{key}.event")))

@@ -238,7 +238,7 @@ def test_a_killed_run_leaves_the_history_whole(demo, survived):
         ('baseline = ["age"', 'baseline = ["arm"', "would reach the open report"),
         ('harm = { outcome = "pain", prior = "neutral"', 'harm = { outcome = "rescue", prior = "weak"', "spells out"),
         ("[0.999, 0.995]", "[0.999, 0.995, 0.99]", "one for each of the 2 looks"),
-        ('event = "yes" }', 'event = "Y" }', "does not occur"),
+        ('event = "yes" }', 'event = "grave" }', "does not occur"),
     ],
 )
 def test_a_plan_that_cannot_be_monitored_is_refused(demo, old, new, words):
@@ -306,3 +306,8 @@ def test_ongoing_is_no_reason_for_leaving(demo):
         )
     )
     assert demo.report("2024-09-13", "open")["monitoring"]["status"]["discontinued"] == before["status"]["discontinued"]
+
+
+def test_every_spelling_of_yes_marks_an_event_serious(demo):
+    demo.edit(lambda d: d[:4].assign(serious=["yes", "Y", "Yes.", "no"]), EVENTS)
+    assert demo.report("2025-06-01", "open", open_only=True)["monitoring"]["serious_events"] == 3
