@@ -43,6 +43,10 @@ def _replacement(data: "Data | None") -> Replacement:
     return Path(data) if isinstance(data, str | os.PathLike) else data
 
 
+def _folder(out: PathLike | None, plan: PathLike, *within: str) -> Path:
+    return Path(out or Path("output", Path(plan).stem, *within))
+
+
 def init(data: Data, *, sheet: str | None = None) -> str:
     """A commented starting plan for a data file or a DataFrame."""
     from reporter.starter import starting_plan
@@ -88,9 +92,7 @@ def priors(
     """
     chosen, project = chosen_formats(formats), Project.read(Path(plan), None, without_data=True)
     analysis = describe_trial(project.plan, project.trial, forecasts=limits.PRIORS)
-    return _write(
-        "priors", project, analysis, Path(out or Path("output", Path(plan).stem, "priors")), chosen, progress, {}
-    )
+    return _write("priors", project, analysis, _folder(out, plan, "priors"), chosen, progress, {})
 
 
 def simulate(
@@ -103,9 +105,7 @@ def simulate(
     project = Project.read(Path(plan), None, without_data=True)
     analysis = describe_trial(project.plan, project.trial)
     simulated = simulate_design(project.plan, analysis, progress)
-    _write(
-        "simulation", project, analysis, Path(out or Path("output", Path(plan).stem)), chosen, progress, {}, simulated
-    )
+    _write("simulation", project, analysis, _folder(out, plan), chosen, progress, {}, simulated)
     return simulated
 
 
@@ -129,7 +129,7 @@ def dsmb(
     if not 1900 <= day.year < 2200:
         raise InputError.at("--cutoff", f"{quoted(cutoff)} is not a date. Write it as 2013-06-28.")
     chosen = chosen_formats("html,pdf,docx" if formats is None else formats) - {"draws"}
-    folder = Path(out or Path("output", Path(plan).stem))
+    folder = _folder(out, plan)
     return issue_reports(Path(plan), day, _replacement(data), folder, chosen, open_only, progress)
 
 
@@ -159,7 +159,7 @@ def _manuscript(
     progress("Reading the plan and the data")
     project = Project.read(path, data)
     analysis = analyze_trial(project.plan, project.trial, progress, keep_draws="draws" in formats)
-    return _write("manuscript", project, analysis, Path(out or Path("output", path.stem)), formats, progress, inputs)
+    return _write("manuscript", project, analysis, _folder(out, path), formats, progress, inputs)
 
 
 def _write(
@@ -173,7 +173,7 @@ def _write(
     simulated: "Simulated | None" = None,
 ) -> Results:
     stem, record = (name, simulated) if simulated else ("results", analysis.results)
-    files, failure = {f"{stem}.json": f"{record.model_dump_json(indent=1)}\n".encode()}, None
+    files, failure = {f"{stem}.json": record.to_json().encode()}, None
     if formats:
         from reporter.documents.writing import write_document
 

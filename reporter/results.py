@@ -18,6 +18,9 @@ Grade = Literal["anecdotal", "moderate", "strong", "very_strong", "extreme"]
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=1) + "\n"
+
 
 class Study(Record):
     title: str
@@ -526,9 +529,6 @@ class Results(Record):
     prior_checks: list[PriorCheck] = []
     checks: list[PredictiveCheck] = []
     fits: list[Fit] = []
-
-    def to_json(self) -> str:
-        return self.model_dump_json(indent=1) + "\n"
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each estimate, with each limit and probability in a column of its own."""

@@ -13,6 +13,7 @@ import pdfplumber
 import pytest
 
 import reporter
+from analyses.joint import Joint
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -148,3 +149,12 @@ def assert_agrees(results, reference):
     faults = runpy.run_path(str(shared("compare.py")))["faults"]
     expected = json.loads(shared("reference", f"{reference}.json").read_text())
     assert faults(json.loads(results.to_json()), expected) == []
+
+
+def assert_gradient_is_slope(model, intercept, tolerance):
+    joint = Joint(model, tuple(p.default for p in model.parameters), intercept=intercept)
+    peak = joint.peaks[[0]]
+    point = peak.points(np.random.default_rng(0).normal(size=(1, len(joint.priors))))[0]
+    steps = 1e-4 * peak.root[0].T
+    numerical = (joint.log_density(point + steps) - joint.log_density(point - steps)) / 2e-4
+    assert joint.gradient(point)[0] @ peak.root[0] == pytest.approx(numerical, abs=tolerance)

@@ -13,7 +13,7 @@ def describe_outcome(
 ) -> results.Outcome:
     outcome = endpoint.plan
     success = outcome.success and results.Criterion(
-        prior=outcome.success.prior or outcome.prior_names[0],
+        prior=outcome.success_prior,
         probability=outcome.success.probability,
         aim=outcome.success.aim,
         margin=shown_threshold(outcome, outcome.size(outcome.success.margin)),

@@ -107,7 +107,7 @@ class Design:
         """How many trials ended at each look for each reason; and by trials: success, size, error, cover and width."""
         outcome, rules, criterion = self.outcome, self.plan.monitoring.rules, self.outcome.success
         assert criterion is not None
-        judge, tail = criterion.prior or outcome.prior_names[0], (1 - self.plan.report.level) / 2
+        judge, tail = outcome.success_prior, (1 - self.plan.report.level) / 2
         running, stops, found = np.arange(trials), Counter[tuple[int, str]](), np.zeros((5, trials))
         for look, (seen, squares) in enumerate(self._accumulate(truth, rng, trials)):
             if not running.size:
@@ -207,7 +207,7 @@ def _design(plan: Plan, described: Analysis) -> Design:
             place,
             "cannot be simulated. That takes two arms, and an unadjusted mean difference or odds ratio.",
         )
-    used = {outcome.success.prior or outcome.prior_names[0], *(rule.prior for rule in monitoring.rules.values())}
+    used = {outcome.success_prior, *(rule.prior for rule in monitoring.rules.values())}
     joints = {each.record.key: each.joint(rows, analysis.arms) for each in analysis.priors if each.record.key in used}
     for name, joint in joints.items():
         if model is Linear and not all(isinstance(prior, Normal) for prior in joint.priors[:2]):

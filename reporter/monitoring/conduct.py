@@ -38,7 +38,8 @@ def describe_conduct(
         return list(map(int, np.bincount(assigned[rows & present], minlength=groups)))
 
     def count_by(names: Sequence[str], rows: Index) -> list[stored.Count]:
-        array, common = np.array(names), Counter(np.array(names)[rows & present].tolist())
+        array = np.array(names)
+        common = Counter(array[rows & present].tolist())
         order = sorted(common, key=lambda name: (-common[name], name))
         return [stored.Count(label=name, counts=count(rows & (array == name))) for name in order]
 

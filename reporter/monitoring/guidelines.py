@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class Guidelines:
         y = y[dated.endpoint.plan.recorded(y)]
         return int(dated.endpoint.plan.headline(y)["events"]) if unit == "events" and len(y) else len(y)
 
-    @property
+    @cached_property
     def final_day(self) -> int | None:
         """If it has come."""
         monitoring, enrolled = self.cohort.plan.monitoring, np.sort(self.cohort.enrolled[self.cohort.present(self.day)])
@@ -47,7 +48,7 @@ class Guidelines:
             return None
         return int(np.ceil(day)) if day <= self.day else None
 
-    @property
+    @cached_property
     def look_days(self) -> list[int]:
         """Of the interim looks so far."""
         last = self.day if self.final_day is None else self.final_day - 1
@@ -122,7 +123,7 @@ class Guidelines:
         for key, outcome in self.cohort.plan.outcomes.items():
             for arm in self._arms if outcome.success else ():
                 assert outcome.success is not None
-                prior, threshold = outcome.success.prior or outcome.prior_names[0], outcome.success.probability
+                prior, threshold = outcome.success_prior, outcome.success.probability
                 fitted = self.interim(key, day).fits.get((prior, arm))
                 value = fitted.contrast.success().p if fitted else None
                 yield Reading(

@@ -20,7 +20,7 @@ def predictive_success(interim: Interim, prior: str, arm: str | None) -> float:
     """`prior` predicts the data to come. The criterion's own prior judges them."""
     outcome = interim.endpoint.plan
     assert outcome.success is not None
-    belief, judged = (interim.fits[name, arm] for name in (prior, outcome.success.prior or outcome.prior_names[0]))
+    belief, judged = (interim.fits[name, arm] for name in (prior, outcome.success_prior))
     pair = [0, interim.allocation.labels.index(arm)] if arm else [0]
     now, more = (each[pair] for each in _information(interim))
     model, criterion = judged.fit.joint.model, outcome.success.probability

@@ -25,6 +25,7 @@ from reporter.monitoring.requirements import require_monitoring
 from reporter.plan.reading import read_plan
 from reporter.plan.schema import Plan
 from reporter.project import templates_of
+from reporter.results import Record
 
 RESULTS, RECORDS, READINGS = "results.json", "records.json", "readings.json"
 log = logging.getLogger("reporter")
@@ -151,10 +152,10 @@ class Job:
         revision = results.edition.revision
         folder = self.history.place(session, self.cutoff, revision).folder
         known = folder.exists()
-        records = {RESULTS: results, RECORDS: listings}
+        records: dict[str, Record | None] = {RESULTS: results, RECORDS: listings}
         if isinstance(results, stored.ClosedResults):
-            records[READINGS] = results.path[-1]  # type: ignore[assignment]
-        files = {name: f"{each.model_dump_json(indent=1)}\n".encode() for name, each in records.items() if each}
+            records[READINGS] = results.path[-1]
+        files = {name: each.to_json().encode() for name, each in records.items() if each}
         wanted = {
             each for each in self.formats if not any((folder / name).exists() for name in (f"report.{each}", each))
         }

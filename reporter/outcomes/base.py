@@ -285,6 +285,11 @@ class Outcome(Source):
         return None
 
     @property
+    def success_prior(self) -> str:
+        """The prior under which the criterion is judged."""
+        return (self.success.prior if self.success else None) or self.prior_names[0]
+
+    @property
     def success_region(self) -> tuple[str, tuple[float, float]]:
         """The criterion's measure, and the values of it that are a success."""
         assert self.success is not None

@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 import reporter
-from analyses.joint import Joint
 from reporter.project import Project
 from tests.benchmarks.cases import CASES
-from tests.support import ROOT
+from tests.support import ROOT, assert_gradient_is_slope
 
 JAGS = json.loads((ROOT / "tests/benchmarks/jags.json").read_text())
 
@@ -32,10 +31,4 @@ def test_the_effect_agrees_within_four_monte_carlo_errors(name, tmp_path):
 @pytest.mark.parametrize("name", list(CASES)[:8])
 def test_the_gradient_is_the_slope_of_the_density(name, tmp_path):
     model = Project.read(CASES[name].write(tmp_path, 120), None).trial.endpoints[0].sets[-1].model
-    model = model.compact
-    joint = Joint(model, tuple(p.default for p in model.parameters), intercept="centered")
-    peak = joint.peaks[[0]]
-    point = peak.points(np.random.default_rng(0).normal(size=(1, len(joint.priors))))[0]
-    steps = 1e-4 * peak.root[0].T
-    numerical = (joint.log_density(point + steps) - joint.log_density(point - steps)) / 2e-4
-    assert joint.gradient(point)[0] @ peak.root[0] == pytest.approx(numerical, abs=1e-3)
+    assert_gradient_is_slope(model.compact, "centered", 1e-3)

@@ -3,9 +3,9 @@ import pytest
 import statsmodels.api as sm
 
 from analyses.design import Design
-from analyses.joint import Joint
 from analyses.models.linear import Linear
 from analyses.models.logistic import Logistic
+from tests.support import assert_gradient_is_slope
 
 RNG = np.random.default_rng(5)
 ARM, X = np.arange(90) % 3, RNG.normal([2010, 0], [3, 1e-3], (90, 2))
@@ -16,12 +16,7 @@ MODELS = [Linear(DESIGN, RNG.normal(5, 2, 90)), Logistic(DESIGN, (RNG.random(90)
 
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: type(model).__name__)
 def test_the_gradient_is_the_slope_of_the_density(model):
-    joint = Joint(model, tuple(p.default for p in model.parameters), intercept="written")
-    peak = joint.peaks[[0]]
-    point = peak.points(np.random.default_rng(0).normal(size=(1, len(joint.priors))))[0]
-    steps = 1e-4 * peak.root[0].T
-    numerical = (joint.log_density(point + steps) - joint.log_density(point - steps)) / 2e-4
-    assert joint.gradient(point)[0] @ peak.root[0] == pytest.approx(numerical, abs=1e-5)
+    assert_gradient_is_slope(model, "written", 1e-5)
 
 
 @pytest.mark.parametrize(("model", "theirs"), [(MODELS[0], sm.OLS), (MODELS[1], sm.Logit)])
