@@ -6,13 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analyses import collapsed, mcmc, metropolis
+from analyses import mcmc, metropolis
+from analyses.collapsed import Collapsed
+from analyses.covariance import Marginal
 from analyses.curve import Curve
 from analyses.density import Density
 from analyses.distributions import Distribution, Mixture
 from analyses.errors import EngineError
 from analyses.integration import Accuracy, integrate
 from analyses.joint import Joint
+from analyses.models.repeated import Repeated
 from analyses.models.single import Single
 
 
@@ -57,7 +60,7 @@ def fit(
         return
     sharing: dict[tuple[Joint, int], list[Distribution]] = defaultdict(list)
     for joint in joints.values():
-        for index in () if collapsed.applies(joint) else model.effects:
+        for index in () if isinstance(model, Repeated) else model.effects:
             sharing[joint.without_prior(index), index].append(joint.priors[index])
     integrations = {
         key: integrate(*key, priors, absolute, key[1] == model.effects[0]) for key, priors in sharing.items()
@@ -66,8 +69,8 @@ def fit(
         if not isinstance(joint.priors[0], Mixture) and _has_rival_peaks(joint):
             raise EngineError(f"the prior `{name}` lies so far from the data that the posterior has two separate peaks")
         propose: metropolis.Proposer
-        if collapsed.applies(joint):
-            route = collapsed.Collapsed(joint)
+        if isinstance(model, Repeated):
+            route = Collapsed(Marginal(joint, model))
             curves, propose, efficiency = route.curves(), route.propose, route.efficiency
         else:
             own = [integrations[joint.without_prior(index), index] for index in model.effects]

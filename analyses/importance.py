@@ -21,15 +21,15 @@ class Points:
     log_density: Array
 
 
-def student_log_density(z: Array, df: float) -> Array:
-    dimension = z.shape[1]
+def student_log_density(squares: Array, dimension: int | Array, df: float) -> Array:
+    """Of the standard multivariate t, at squared distances from its center."""
     constant = special.gammaln((df + dimension) / 2) - special.gammaln(df / 2) - dimension / 2 * np.log(df * np.pi)
-    return np.asarray(constant - (df + dimension) / 2 * np.log1p((z**2).sum(axis=1) / df))
+    return np.asarray(constant - (df + dimension) / 2 * np.log1p(squares / df))
 
 
 def _student(normal: Array, chi_square: Array, df: float) -> Points:
     z = normal / np.sqrt(chi_square / df)[:, None]
-    return Points(z, student_log_density(z, df))
+    return Points(z, student_log_density((z**2).sum(axis=1), z.shape[1], df))
 
 
 def degrees_of_freedom(dimension: int, heavy: bool) -> float:

@@ -10,19 +10,15 @@ from scipy.interpolate import make_interp_spline
 from analyses import importance
 from analyses.arrays import Array
 from analyses.curve import Curve, average
-from analyses.distributions import Distribution, Mixture, Normal
+from analyses.distributions import Distribution, Mixture
 from analyses.errors import EngineError
 from analyses.joint import Joint
+from analyses.knots import IRREGULAR, first_knots, relevance, wanted_knots
 from analyses.newton import Ellipsoids, maximize
 
-FIRST_KNOTS = np.array([-7.5, -5.5, -4, -2.8, -1.8, -0.9, 0, 0.9, 1.8, 2.8, 4, 5.5, 7.5])  # in posterior SDs
-NEGLIGIBLE = 22.0  # how far below its peak a log posterior must fall before the knots end
-SPLINE_ERROR = 4e-4  # in the log likelihood, where the posterior is highest
-MOST_KNOTS = 250
 WORK_LIMIT = 6e9  # likelihood terms in one round of importance sampling
 HEAVIER = (2.0, 1.0)  # degrees of freedom, for funnels and Cauchy priors
 MOST_POINTS = 1 << 19
-IRREGULAR = "the likelihood of the effect is too irregular to integrate"
 
 
 @dataclass(frozen=True)
@@ -70,7 +66,7 @@ def integrate(
     work = len(knots) * (joint.model.cost + 4 * dimension)
     count = int(np.clip(2 ** np.floor(np.log2(1e6 / work)), 64, 512))
     most = min(MOST_POINTS, 2 ** int(np.log2(WORK_LIMIT / work)))
-    watched = np.exp(_relevance(laplace, priors[:-1], knots))
+    watched = np.exp(relevance(laplace, priors[:-1], knots))
     watched /= watched.sum()
     df = importance.degrees_of_freedom(dimension, heavy=False)
 
@@ -129,15 +125,11 @@ def _place_knots(target: Joint, index: int, priors: Sequence[Distribution]) -> t
     """Laplace's approximation to the curve, on knots enough for it, with the conditional mode at each."""
     peaks = Joint(target.model, target.priors, target.intercept).peaks
     sd = float(np.linalg.norm(peaks.root[0, index]))
-    knots = peaks.center[0, index] + sd * FIRST_KNOTS
-    knots = np.union1d(knots[np.abs(knots) > 0.4 * sd], [0.0])
-    priors = [*priors, Normal(0, sd / 4)]  # so that the knots reach past zero, for one-sided questions
+    knots = first_knots(peaks.center[0, index], sd)
     modes = _conditional_modes(target, index, knots, peaks[[0]], peaks)
     values = target.log_mass(modes)
     finest = min(sd, target.model.parameters[index].step) / 4  # Laplace's values can jump where the true curve cannot
-    while (wanted := _wanted_knots(Curve(knots, values), priors, finest)).size:
-        if len(knots) + len(wanted) > MOST_KNOTS:
-            raise EngineError(IRREGULAR)
+    while (wanted := wanted_knots(Curve(knots, values), priors, sd, finest)).size:
         line = make_interp_spline(knots, modes.center, k=1)(wanted)
         nearest = modes[np.abs(wanted[:, None] - knots).argmin(axis=1)]
         nearest.center[:, index] = wanted
@@ -167,35 +159,6 @@ def _conditional_modes(target: Joint, index: int, knots: Array, starts: Ellipsoi
     if not np.isfinite(target.log_mass(best)).all():
         raise EngineError("the likelihood could not be evaluated over the range that the priors allow")
     return best
-
-
-def _relevance(curve: Curve, priors: Sequence[Distribution], edges: Array) -> Array:
-    """For the stretch that ends at each edge, the highest log posterior density relative to its peak."""
-    highest = np.full(len(edges) + 1, -np.inf)
-    for prior in priors:
-        grid = curve.grid_for(prior)
-        heights = curve(grid) + prior.logpdf(grid)
-        np.maximum.at(highest, np.searchsorted(edges, grid), heights - heights.max())
-    return highest[:-1]
-
-
-def _wanted_knots(curve: Curve, priors: Sequence[Distribution], finest: float) -> Array:
-    """Knots further out where a posterior reaches past the ends, and between those where the spline is unsure."""
-    knots = curve.knots
-    relevance = _relevance(curve, priors, np.r_[knots, np.inf])
-    gaps, middles = np.diff(knots), (knots[1:] + knots[:-1]) / 2
-    doubt = np.abs(make_interp_spline(knots, curve.values, k=5)(middles) - curve(middles))
-    matters = relevance[1:-1] > -NEGLIGIBLE
-    unsure = matters & (doubt * np.exp(np.maximum(relevance[1:-1] / 2, -7)) > SPLINE_ERROR)
-    lopsided = gaps > 4 * np.minimum(np.r_[np.inf, gaps[:-1]], np.r_[gaps[1:], np.inf])  # splines swing there
-    outward = np.array([1.6, 4.0])
-    return np.concatenate(
-        [
-            knots[0] - gaps[0] * outward if relevance[0] > -NEGLIGIBLE else [],
-            middles[(unsure & (gaps > finest)) | lopsided],
-            knots[-1] + gaps[-1] * outward if relevance[-1] > -NEGLIGIBLE else [],
-        ]
-    )
 
 
 def _errors(curve: Curve, replicates: Array, prior: Distribution, absolute: bool) -> Array:

@@ -81,20 +81,25 @@ class Joint:
             theta[..., boxed] = lower + width * logistic(u[..., boxed])
         return theta
 
-    def unconstrain(self, theta: Array) -> Array:
+    def unconstrain(self, theta: Array, margin: float = 0) -> Array:
+        """A value outside its interval is put `margin` within it."""
         positive, boxed, lower, width = self._bounds
         u = theta.copy()
         u[..., positive] = np.log(theta[..., positive])
         u[..., self.rooted] = np.cbrt(theta[..., self.rooted])
-        share = np.clip((theta[..., boxed] - lower) / width, 1e-4, 1 - 1e-4)
+        share = np.clip((theta[..., boxed] - lower) / width, margin, 1 - margin)
         u[..., boxed] = np.log(share / (1 - share))
         return u
 
     def log_prior(self, u: Array) -> Array:
-        positive, boxed, _, width = self._bounds
-        stated, total = self.constrain(u) @ self.stated.T, u[:, positive] @ self._has_prior[positive]
+        stated, total = self.constrain(u) @ self.stated.T, self.log_jacobian(u)
         for prior, columns in self._groups.items():
             total += prior.logpdf(stated[:, columns]).sum(axis=1)
+        return total
+
+    def log_jacobian(self, u: Array) -> Array:
+        positive, boxed, _, width = self._bounds
+        total = u[:, positive] @ self._has_prior[positive]
         if self.rooted.size:
             roots = u[:, self.rooted]
             total += np.log(3 * roots**2, out=np.full(roots.shape, -np.inf), where=roots > 0).sum(axis=1)
@@ -138,7 +143,7 @@ class Joint:
     @property
     def start(self) -> Ellipsoids:
         parameters = self.model.parameters
-        center = self.unconstrain(np.array([[parameter.start for parameter in parameters]], dtype=float))
+        center = self.unconstrain(np.array([[parameter.start for parameter in parameters]], dtype=float), 1e-4)
         steps = np.array([parameter.step for parameter in parameters], dtype=float)
         steps[self.rooted] *= center[0, self.rooted] / 3
         return Ellipsoids.around(center, steps, np.arange(len(parameters)))

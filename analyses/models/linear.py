@@ -80,6 +80,13 @@ class Linear(Measurements):
         return self.least_squares[2] <= 1e-16 * self.design.size * self.scale**2
 
     @property
+    def fits_exactly_within_clusters(self) -> bool:
+        cluster, columns = self.design.cluster, np.vstack([self.y - self.center, self.design.predictors.T])
+        y, *x = (each - (np.bincount(cluster, each) / np.bincount(cluster))[cluster] for each in columns)
+        residuals = y - np.linalg.lstsq(np.transpose(x), y)[0] @ x
+        return bool(residuals @ residuals <= 1e-16 * len(y) * self.scale**2)
+
+    @property
     def cost(self) -> int:
         return len(self.y) if self.design.clustered else self.width
 

@@ -97,6 +97,21 @@ class Repeated(RowModel):
             np.clip(spreads[:, : self.visits, None], 1e-6 * self.scale, 1e9 * self.scale) * partial * left,
         )
 
+    def factors(self, spreads: Array) -> Array:
+        """The entries of the inverse of the covariance's root, whose posterior is nearly normal (Bartlett, 1933)."""
+        return np.asarray(np.linalg.inv(self._roots(spreads)[2])[:, *np.tril_indices(self.visits)] * self.scale)
+
+    def spreads(self, factors: Array) -> tuple[Array, Array]:
+        """The reverse of `factors`, and its log Jacobian. That is not finite where a diagonal entry is negative."""
+        visits = self.visits
+        factor = np.zeros((len(factors), visits, visits))
+        factor[:, *np.tril_indices(visits)] = factors / self.scale
+        root = np.tril(np.linalg.inv(factor))
+        left = np.sqrt(np.cumsum(root[:, :, ::-1] ** 2, axis=2)[:, :, ::-1])
+        sds, diagonal, lower = left[:, :, 0], np.diagonal(root, 0, 1, 2), (slice(None), *np.tril_indices(visits, -1))
+        by_row = np.log(diagonal) * (visits + 2) - np.log(sds) - np.log(self.scale) * (visits + 1) / 2
+        return np.hstack([sds, root[lower] / left[lower]]), by_row.sum(axis=1) - np.log(left[lower]).sum(axis=1)
+
     def _precisions(self, root: Array) -> tuple[Array, Array]:
         """Points by patterns: the inverse covariance of the visits seen, zero elsewhere; and its log determinant."""
         mask = self._patterns[0]
@@ -180,11 +195,11 @@ class Repeated(RowModel):
     def overall(self, y: Array) -> Array:
         return np.asarray(np.nanmean(y[..., self.primary], axis=1))
 
-    def quadratic(self, theta: Array) -> tuple[Array, Array, Array]:
-        """The log likelihood in the coefficients, about those of the first point: its information, slope and height."""
+    def quadratic(self, spreads: Array, origin: Array) -> tuple[Array, Array, Array]:
+        """The log likelihood in the coefficients, about `origin`: its information, slope and height."""
         size, (_, sizes, xx, _, _) = self.visits * self.width, self._patterns
-        precision, log_determinant = self._precisions(self._roots(theta[:, size:])[2])
-        with_x, squares = (each[0] for each in self._residuals(theta[:1]))
+        precision, log_determinant = self._precisions(self._roots(spreads)[2])
+        with_x, squares = (each[0] for each in self._residuals(origin[None]))
         information = np.tensordot(precision, xx, (1, 0)).transpose(0, 1, 3, 2, 4).reshape(-1, size, size)
         slope = np.tensordot(precision, with_x, ((1, 3), (0, 1))).reshape(-1, size)
         height = (log_determinant @ sizes - np.tensordot(precision, squares, 3)) / 2
@@ -192,9 +207,9 @@ class Repeated(RowModel):
 
     def _generalized_least_squares(self, u: Array) -> tuple[Array, Array, Array]:
         """For log SDs and inverse tanh partial correlations: the restricted deviance, coefficients and information."""
-        origin = np.tile([each.start for each in self.parameters[: self.visits * self.width]], (len(u), 1))
+        origin = np.array([each.start for each in self.parameters[: self.visits * self.width]])
         spreads = self.scale * np.exp(u[:, : self.visits]), np.tanh(u[:, self.visits :])
-        information, slope, height = self.quadratic(np.hstack([origin, *spreads]))
+        information, slope, height = self.quadratic(np.hstack(spreads), origin)
         step = np.linalg.solve(information, slope[:, :, None])[:, :, 0]
         return np.linalg.slogdet(information)[1] - 2 * height - (slope * step).sum(axis=1), origin + step, information
 

@@ -53,6 +53,8 @@ class Measurement(Outcome):
             return "has the same value for everyone, so there is no spread to estimate. Check the column"
         if design.size <= design.matrix.shape[1] or Linear(design, y).fits_exactly:
             return "is fitted exactly by arm and covariates, which leaves no spread to estimate. Use fewer covariates"
+        if design.clustered and Linear(design, y).fits_exactly_within_clusters:
+            return "has no spread within clusters beyond what arm and covariates explain. Remove `cluster`, or a covariate"
         return None
 
 

@@ -7,7 +7,7 @@ from tests.studies.calibration import ALPHA, MODELS, WRONG, calibrate, one
 
 @pytest.mark.parametrize("name", MODELS)
 def test_true_values_have_uniform_ranks(name):
-    found = calibrate(name, 12 if "clustered" in name or name == "repeated" else 32)
+    found = calibrate(name, 12 if "clustered" in name else 32)
     assert (found.refused, found.p > ALPHA) == (0, True)
 
 

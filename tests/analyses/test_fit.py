@@ -16,6 +16,7 @@ from analyses.integration import integrate
 from analyses.joint import Joint
 from analyses.models.linear import Linear
 from analyses.models.logistic import Logistic
+from analyses.models.repeated import Repeated
 from tests.support import binary, continuous, measurements, two_by_two
 
 
@@ -161,3 +162,20 @@ def test_a_control_arm_that_drifts_from_its_history(run):
             continuous(f'priors.p.borrow = {{ method = "meta_analytic", studies = {studies} }}'), rows
         ).results.fits
         assert fit.disagreement < 4 < 10_000 < fit.least_ess
+
+
+@pytest.mark.parametrize(
+    ("effect", "others"), [(Normal(1, 0.3), Normal(0, 1)), (StudentT(1, 0, 0.3), StudentT(3, 1, 2))]
+)
+def test_repeated_measures_agree_with_the_route_that_samples_every_parameter(effect, others):
+    """That route shares neither the coordinates, nor their Jacobian, nor the t priors' mixing precisions."""
+    rng, arm = np.random.default_rng(3), np.arange(40) % 2
+    y = 2 * arm[:, None] + rng.normal(size=(40, 1)) + rng.normal(size=(40, 2))
+    y[::7, 1] = np.nan
+    model = Repeated(Design.of(arm, 2), y, 1)
+    result = fitted(model, effect=effect, intercept=others)
+    ours, curve = result.effects[3], integrate(result.joint, 3, [effect, Normal(0, 10)]).curve
+    posterior, log_evidence = curve.posterior(effect)
+    assert ours.posterior.hpd(0.95) == pytest.approx(posterior.hpd(0.95), abs=0.005 * posterior.spread)
+    assert (ours.log_evidence, ours.curve.at(0)) == pytest.approx((log_evidence, curve.at(0)), abs=0.01)
+    assert ours.curve(values := np.linspace(0, 3, 7)) == pytest.approx(curve(values), abs=0.02)

@@ -1,0 +1,151 @@
+"""The posterior of a repeated-measures model, with its coefficients integrated out by formula.
+
+They are exactly normal given a point `x`: the covariance's factors, and then one coordinate for each t prior. A t is
+a normal whose precision has a gamma distribution, and the coordinate is a root of that precision.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from analyses.arrays import Array, Index, in_blocks
+from analyses.distributions import StudentT
+from analyses.joint import Joint
+from analyses.models.repeated import Repeated
+
+ROOT = 6  # which makes a precision's posterior close to normal, whether or not its prior fits the data
+
+
+@dataclass(frozen=True)
+class Marginal:
+    joint: Joint
+    model: Repeated
+    held: tuple[int, float] | None = None  # an effect, and a value of it on which the density is conditional
+
+    @property
+    def size(self) -> int:
+        """How many coefficients there are."""
+        return self.model.visits * self.model.width
+
+    @property
+    def factors(self) -> int:
+        return len(self.joint.priors) - self.size
+
+    @cached_property
+    def heavy(self) -> Index:
+        """The coefficients that have t priors."""
+        return np.flatnonzero([isinstance(prior, StudentT) for prior in self.joint.priors[: self.size]])
+
+    @cached_property
+    def owned(self) -> Index:
+        """Coordinates by effects: whether the one belongs to the other's prior."""
+        return np.equal.outer(np.r_[np.full(self.factors, -1), self.heavy], self.model.effects)
+
+    @cached_property
+    def _priors(self) -> Array:
+        """Rows of locations, scales and degrees of freedom."""
+        return np.transpose(
+            [
+                (each.location, each.scale, each.df) if isinstance(each, StudentT) else (*(each.moments or ()), np.inf)
+                for each in self.joint.priors[: self.size]
+            ]
+        )
+
+    @cached_property
+    def _of_spreads(self) -> Joint:
+        return replace(self.joint, flat=frozenset(range(self.size)))
+
+    @cached_property
+    def _origin(self) -> Array:
+        return self.joint.start.center
+
+    def _deviations(self, coefficients: Array) -> Array:
+        return np.asarray(coefficients @ self.joint.stated[: self.size, : self.size].T - self._priors[0])
+
+    def _precisions(self, x: Array) -> Array:
+        """Of the coefficients' priors. If all are normal, one row serves for every point."""
+        precisions = np.tile(self._priors[1] ** -2, (len(x) if self.heavy.size else 1, 1))
+        precisions[:, self.heavy] *= x[: len(precisions), self.factors :] ** ROOT
+        return precisions
+
+    def _gammas(self, coefficients: Array | None) -> tuple[Array, Array]:
+        """The shapes and rates of the t priors' relative precisions: beforehand, or given the coefficients."""
+        _, scale, df = self._priors[:, self.heavy]
+        if coefficients is None:
+            return df / 2, df / 2
+        return (df + 1) / 2, (df + (self._deviations(coefficients)[:, self.heavy] / scale) ** 2) / 2
+
+    def _log_roots(self, x: Array, coefficients: Array | None = None) -> Array:
+        (shape, rate), roots = self._gammas(coefficients), x[:, self.factors :]
+        heights = special.xlogy(ROOT * shape - 1, np.abs(roots)) + shape * np.log(rate) - rate * roots**ROOT
+        return np.where(roots > 0, heights + np.log(ROOT) - special.gammaln(shape), -np.inf)
+
+    def _unconstrained(self, x: Array, coefficients: Array) -> tuple[Array, Array]:
+        """The joint posterior's coordinates, and their log Jacobian. An impossible point goes to the origin."""
+        with np.errstate(all="ignore"):
+            spreads, log_jacobian = self.model.spreads(x[:, : self.factors])
+            u = self.joint.unconstrain(np.hstack([coefficients, spreads]))
+            log_jacobian -= self.joint.log_jacobian(u)
+        possible = np.isfinite(log_jacobian)
+        return np.where(possible[:, None], u, self._origin), np.where(possible, log_jacobian, -np.inf)
+
+    def _given(self, x: Array) -> tuple[Array, Array, Array]:
+        """The log density of the data and the factors, given the roots; and the coefficients' mean and covariance."""
+        origin, stated = self._origin[0, : self.size], self.joint.stated[: self.size, : self.size]
+        u, log_jacobian = self._unconstrained(x, np.tile(origin, (len(x), 1)))
+        precisions, deviations = self._precisions(x), self._deviations(origin)
+        with np.errstate(all="ignore"):
+            information, slope, height = self.model.quadratic(self.joint.constrain(u)[:, self.size :], origin)
+            information += (stated.T * precisions[:, None]) @ stated
+            slope -= precisions * deviations @ stated
+            covariance = np.linalg.inv(information)
+            step = (covariance @ slope[:, :, None])[:, :, 0]
+            height += (np.log(precisions) - precisions * deviations**2).sum(axis=1) / 2
+            height += ((slope * step).sum(axis=1) - np.linalg.slogdet(information)[1]) / 2
+            height += self._of_spreads.log_prior(u) + log_jacobian
+        return np.where(np.isfinite(height), height, -np.inf), origin + step, covariance
+
+    def log_density(self, u: Array) -> Array:
+        def of_block(x: Array) -> Array:
+            height, mean, covariance = self._given(x)
+            if self.held:
+                index, value = self.held
+                variance = covariance[:, index, index]
+                height -= (np.log(variance) + (mean[:, index] - value) ** 2 / variance) / 2
+            return np.asarray(height + self._log_roots(x).sum(axis=1))
+
+        return in_blocks(of_block, u, self.size**2)
+
+    def parabolas(self, x: Array) -> Array:
+        """Points by effects by the powers 0 to 2: the log density in each effect, with its own prior left out."""
+        effects, (height, mean, covariance) = self.model.effects, self._given(x)
+        others = np.where(self.owned[self.factors :], 0, self._log_roots(x)[:, :, None]).sum(axis=1)
+        mean, sharpness = mean[:, effects], 1 / covariance[:, effects, effects]
+        location, precision = self._priors[0, effects], self._precisions(x)[:, effects]
+        at_zero = (np.log(sharpness / precision) - sharpness * mean**2 + precision * location**2) / 2
+        powers = (
+            height[:, None] + others + at_zero,
+            sharpness * mean - precision * location,
+            (precision - sharpness) / 2,
+        )
+        return np.stack(powers, axis=2)
+
+    def from_joint(self, u: Array, rng: np.random.Generator) -> Array:
+        """A point for each of the joint posterior's."""
+        theta = self.joint.constrain(u)
+        shape, rate = self._gammas(theta[:, : self.size])
+        return np.hstack([self.model.factors(theta[:, self.size :]), rng.gamma(shape, 1 / rate) ** (1 / ROOT)])
+
+    def to_joint(self, x: Array, z: Array) -> tuple[Array, Array]:
+        """With coefficients from the normal scores `z`; and what that adds to a proposal's log density.
+
+        The roots are sampled along with the point, so the target is the posterior times their conditional density.
+        """
+        _, mean, covariance = self._given(x)
+        root = np.linalg.cholesky(covariance)
+        coefficients = mean + (root @ z[:, :, None])[:, :, 0]
+        u, log_jacobian = self._unconstrained(x, coefficients)
+        log_jacobian += np.linalg.slogdet(root)[1] + self._log_roots(x, coefficients).sum(axis=1)
+        return u, -(z**2).sum(axis=1) / 2 - log_jacobian
