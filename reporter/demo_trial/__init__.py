@@ -10,6 +10,7 @@ from analyses.arrays import Index, logistic
 Columns = dict[str, Any]
 
 PLAN = "demo.toml"
+DAY = np.timedelta64(1, "D")
 PARTICIPANTS = 240
 CUTOFFS = ("2024-09-06", "2024-09-13", "2024-09-20")
 # Each term's body system, and its risk with placebo and with the drug
@@ -44,12 +45,12 @@ def _csv(columns: Columns) -> bytes:
 def _course(active: Index, lost: Index) -> tuple[Columns, Columns]:
     """When each participant came and left, and their adverse events."""
     rng, n = np.random.RandomState(7), PARTICIPANTS
-    enrolled = np.datetime64("2024-01-08") + np.sort(rng.randint(0, 360, n))
+    enrolled = np.datetime64("2024-01-08") + np.sort(rng.randint(0, 360, n)) * DAY
     stay = np.where(lost, rng.randint(7, 80, n), 84)
     timing = {
         "site": rng.choice(["North", "South", "East", "West"], n, p=[0.35, 0.3, 0.2, 0.15]),
         "enrolled": enrolled,
-        "ended": enrolled + stay,
+        "ended": enrolled + stay * DAY,
         "reason": np.where(lost, rng.choice(["Withdrew consent", "Lost to follow-up"], n), "Completed"),
     }
     rows = [
@@ -57,7 +58,7 @@ def _course(active: Index, lost: Index) -> tuple[Columns, Columns]:
             at,
             term,
             system,
-            enrolled[at] + rng.randint(stay[at]),
+            enrolled[at] + rng.randint(stay[at]) * DAY,
             "severe" if grave else rng.choice(["mild", "mild", "moderate"]),
             "yes" if grave else "no",
         )

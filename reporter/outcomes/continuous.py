@@ -54,7 +54,9 @@ class Measurement(Outcome):
         if design.size <= design.matrix.shape[1] or Linear(design, y).fits_exactly:
             return "is fitted exactly by arm and covariates, which leaves no spread to estimate. Use fewer covariates"
         if design.clustered and Linear(design, y).fits_exactly_within_clusters:
-            return "has no spread within clusters beyond what arm and covariates explain. Remove `cluster`, or a covariate"
+            return (
+                "has no spread within clusters beyond what arm and covariates explain. Remove `cluster`, or a covariate"
+            )
         return None
 
 

@@ -19,9 +19,18 @@ TYPES = {
     "ordinal": "levels = [0, 1, 2, 3, 4]",
     "time_to_event": 'status = { column = "binary0", event = 1 }\nunit = "days"',
 }
+VISITS = 'file = "visits.csv"\nvisit = "week"\nprimary_visit = 8'
 SAFETY = """[adverse_events]\nfile = "events.csv"\nterm = "term"\nsystem = "system"\nonset = "onset"
 [monitoring]\nenrolled = "day"\nsite = "site"\ntarget = { participants = 6000 }\nlooks = [2000]
 rules.harm = { outcome = "y0", prior = "p", quantity = "p_harm", above = 0.99 }"""
+
+
+def write_visits(folder, column, level, rng):
+    """Eight visits, with dropout and missed ones."""
+    y = level[:, None] + rng.normal(size=(len(level), 8))
+    y[(np.cumsum(rng.random(y.shape) < 0.04, axis=1) > 0) | (rng.random(y.shape) < 0.03)] = np.nan
+    wide = pd.DataFrame(y.round(3), columns=range(1, 9)).rename_axis("id").reset_index()
+    wide.melt("id", var_name="week", value_name=column).dropna().to_csv(folder / "visits.csv", index=False)
 
 
 def write_trial(folder, rows, types, covariates=0, sites=0, events=0):
@@ -33,7 +42,7 @@ def write_trial(folder, rows, types, covariates=0, sites=0, events=0):
     )
     eta = -0.2 * arm + x @ rng.normal(0, 0.15, covariates) + bool(sites) * rng.normal(0, 0.4, sites or 20)[site]
     table = pd.DataFrame(x).add_prefix("x").assign(id=range(rows), arm=arm, site=site)
-    table["day"] = np.datetime64("2023-01-01") + rng.integers(500, size=rows)
+    table["day"] = np.datetime64("2023-01-01") + rng.integers(500, size=rows).astype("timedelta64[D]")
     table["binary0"], plan = (rng.logistic(eta) > 0.5) * 1, HEAD
     for at, kind in enumerate(types):
         table[f"y{at}"] = {
@@ -42,8 +51,11 @@ def write_trial(folder, rows, types, covariates=0, sites=0, events=0):
             "count": rng.negative_binomial(2, 1 / (1 + np.exp(eta))),
             "ordinal": np.digitize(rng.logistic(eta), [-1.5, -0.5, 0.5, 1.5]),
             "time_to_event": rng.exponential(100 * np.exp(-eta)).round() + 1,
-        }[kind]
-        plan += f'[outcomes.y{at}]\ntype = "{kind}"\ncolumn = "y{at}"\nbetter = "lower"\ndue = 90\n{TYPES[kind]}\n'
+        }.get(kind, 0)
+        if kind == "repeated":
+            write_visits(folder, f"y{at}", rng.normal(eta), rng)
+        plan += f'[outcomes.y{at}]\ntype = "{kind}"\ncolumn = "y{at}"\nbetter = "lower"\ndue = 90\n'
+        plan += TYPES.get(kind, VISITS) + "\n"
         plan += f"adjust = {list(table.columns[:covariates])}\npriors.p.effect = {{ mean = 0, sd = 2 }}\n"
         plan += 'cluster = "site"\n' * bool(sites)
     who, term = rng.integers(rows, size=events), rng.zipf(1.3, events) % 600
@@ -59,6 +71,7 @@ TRIALS = {
     "20 outcomes": (500, [*TYPES] * 4, 2),
     **{f"50 covariates, {kind.replace('_', ' ')}": (2000, [kind], 50) for kind in TYPES},
     **{f"200 sites, {kind.replace('_', ' ')}": (4000, [kind], 2, 200) for kind in TYPES},
+    "8 visits": (1000, ["repeated"], 4),
     "20,000 adverse events": (5000, ["binary"], 0, 0, 20_000),
     "20,000 rows": (20_000, ["binary"], 10),
     "200,000 rows": (200_000, ["binary"], 10),

@@ -190,7 +190,7 @@ def test_looks_that_were_not_held_or_cannot_be_dated(appendix, tmp_path, dated, 
     monitoring = f"""due = 1\npriors.p.effect = {{ mean = 0, sd = 9 }}\n[monitoring]\n{dated}\nlooks = [30, 90]
 rules.efficacy = {{ outcome = "y", prior = "p", quantity = "p_benefit", above = 0.99 }}"""
     appendix(
-        continuous(monitoring, data='id = "id"'), measurements().assign(day=np.datetime64("2024-01-01") + np.arange(60))
+        continuous(monitoring, data='id = "id"'), measurements().assign(day=pd.date_range("2024-01-01", periods=60))
     )
     assert words in text_of(read_page(tmp_path / "out/appendix.html").get_element_by_id("table-criteria"))
 

@@ -110,3 +110,12 @@ def test_a_file_without_a_table(refusal, content, words):
 )
 def test_degenerate_data(refusal, rows, adjust, words):
     assert words in refusal(continuous(f"adjust = {adjust}"), rows)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [ROWS.assign(site=ROWS.id % 5, y=ROWS.id % 5 * 1.5), ROWS.assign(site=ROWS.id.clip(2))],
+    ids=["an outcome of the cluster", "one pair, whose difference the arm explains"],
+)
+def test_clusters_with_no_spread_inside(refusal, rows):
+    assert "column y has no spread within clusters" in refusal(continuous('cluster = "site"'), rows)

@@ -77,7 +77,7 @@ priors.p.residual_variance = { dist = "inverse_gamma", shape = 0.001, scale = 0.
 def test_every_model_can_be_monitored(tmp_path, name):
     path = MODELS[name].write(tmp_path, 120)
     keys = 'better = "lower"\ndue = 30\nunit = "days"\nsuccess = { probability = 0.9 }'
-    rows = pd.read_csv(tmp_path / "data.csv").assign(day=np.datetime64("2024-01-01") + np.arange(120))
+    rows = pd.read_csv(tmp_path / "data.csv").assign(day=pd.date_range("2024-01-01", periods=120))
     text = path.read_text().replace('better = "lower"', keys)
     monitored(tmp_path, text, rows, 200, "2024-02-03")
     assert 0 < monitored(tmp_path, text, rows, 200, "2024-04-15", "html") < 1
