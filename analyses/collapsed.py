@@ -8,7 +8,7 @@ from scipy import special
 
 from analyses import importance
 from analyses.arrays import Array, in_blocks
-from analyses.covariance import Marginal
+from analyses.covariance import Conditional, Marginal
 from analyses.curve import Curve
 from analyses.integration import Accuracy, assess, more_points
 from analyses.knots import first_knots, wanted_knots
@@ -21,23 +21,24 @@ DEFENSIVE_DF = 2.0  # a few participants leave the covariance long tails
 
 @dataclass(frozen=True)
 class Proposal:
-    shape: Ellipsoids
+    target: Marginal | Conditional
+    shape: Ellipsoids  # in the target's coordinates
     df: float
     thinning: int  # it draws one point for this many of the main proposal's
 
     def points(self, count: int) -> Array:
         """By replicate."""
         z = importance.sobol_points(self.shape.root.shape[2], count // self.thinning, self.df).z
-        return self.shape.points(z).reshape(importance.REPLICATES, -1, z.shape[1])
+        return self.target.swapped(self.shape.points(z)[0])[0].reshape(importance.REPLICATES, -1, z.shape[1])
 
     def log_density(self, x: Array, dropped: Array) -> Array:
         """Points by columns of `dropped`, each of which marks at most one coordinate to integrate out."""
-        whitening = np.linalg.inv(self.shape.root[0])
+        (x, log_jacobian), whitening = self.target.swapped(x), np.linalg.inv(self.shape.root[0])
         z, axes, fewer = (x - self.shape.center) @ whitening.T, whitening @ dropped, dropped.sum(axis=0)
         lengths = np.where(fewer, np.linalg.norm(axes, axis=0), 1)
         squares = (z**2).sum(axis=1, keepdims=True) - (z @ axes / lengths) ** 2
         standard = importance.student_log_density(squares, x.shape[1] - fewer, self.df)
-        return np.asarray(standard - self.shape.log_volume - np.log(lengths))
+        return np.asarray(standard + log_jacobian[:, None] - self.shape.log_volume - np.log(lengths))
 
 
 @dataclass(frozen=True)
@@ -48,13 +49,13 @@ class Collapsed:
     def _dimension(self) -> int:
         return len(self.marginal.owned)
 
-    def _adapt(self, target: Marginal, peak: Ellipsoids, thinning: int) -> tuple[Proposal, float]:
+    def _adapt(self, target: Marginal | Conditional, peak: Ellipsoids, thinning: int) -> tuple[Proposal, float]:
         """A proposal, and its efficiency. `peak` is the joint posterior's."""
         rng, df = np.random.default_rng(0), importance.degrees_of_freedom(self._dimension, heavy=False)
         x = target.from_joint(peak.points(rng.standard_normal((64 * self._dimension, peak.root.shape[2])))[0], rng)
         start = Ellipsoids(x.mean(axis=0)[None], np.linalg.cholesky(np.atleast_2d(np.cov(x.T)))[None])
         shape, weights = importance.adapt(target, start, importance.sobol_points(self._dimension, 4096, df), np.ones(1))
-        return Proposal(shape, df, thinning), float(importance.efficiency(weights)[0])
+        return Proposal(target, shape, df, thinning), float(importance.efficiency(weights)[0])
 
     @cached_property
     def _main(self) -> tuple[Proposal, float]:
@@ -96,7 +97,7 @@ class Collapsed:
             values = _peak(parabolas)[0] * np.array([0, 0.5, 1])
             for value in values[importance.efficiency(_powers(values) @ parabolas) < POOR * efficiency]:
                 held = maximize(joint, joint.peaks[[0]].given(index, np.array([[value]])))
-                proposals.append(self._adapt(replace(self.marginal, held=(index, value)), held, thinning=4)[0])
+                proposals.append(self._adapt(Conditional(self.marginal, index, value), held, thinning=4)[0])
         return proposals
 
     def _knots(self, index: int, parabolas: Array) -> Array:

@@ -1,6 +1,6 @@
 """The posterior of a repeated-measures model, with its coefficients integrated out by formula.
 
-They are exactly normal given a point `x`: the covariance's factors, and then one coordinate for each t prior. A t is
+They are exactly normal given a point `x`: the covariance's `factors`, and then one coordinate for each t prior. A t is
 a normal whose precision has a gamma distribution, and the coordinate is a root of that precision.
 """
 
@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from analyses import factors
 from analyses.arrays import Array, Index, in_blocks
 from analyses.distributions import StudentT
 from analyses.joint import Joint
@@ -22,7 +23,6 @@ ROOT = 6  # which makes a precision's posterior close to normal, whether or not 
 class Marginal:
     joint: Joint
     model: Repeated
-    held: tuple[int, float] | None = None  # an effect, and a value of it on which the density is conditional
 
     @property
     def size(self) -> int:
@@ -30,7 +30,8 @@ class Marginal:
         return self.model.visits * self.model.width
 
     @property
-    def factors(self) -> int:
+    def entries(self) -> int:
+        """How many the covariance's factor has."""
         return len(self.joint.priors) - self.size
 
     @cached_property
@@ -41,7 +42,7 @@ class Marginal:
     @cached_property
     def owned(self) -> Index:
         """Coordinates by effects: whether the one belongs to the other's prior."""
-        return np.equal.outer(np.r_[np.full(self.factors, -1), self.heavy], self.model.effects)
+        return np.equal.outer(np.r_[np.full(self.entries, -1), self.heavy], self.model.effects)
 
     @cached_property
     def _priors(self) -> Array:
@@ -67,7 +68,7 @@ class Marginal:
     def _precisions(self, x: Array) -> Array:
         """Of the coefficients' priors. If all are normal, one row serves for every point."""
         precisions = np.tile(self._priors[1] ** -2, (len(x) if self.heavy.size else 1, 1))
-        precisions[:, self.heavy] *= x[: len(precisions), self.factors :] ** ROOT
+        precisions[:, self.heavy] *= x[: len(precisions), self.entries :] ** ROOT
         return precisions
 
     def _gammas(self, coefficients: Array | None) -> tuple[Array, Array]:
@@ -77,21 +78,21 @@ class Marginal:
             return df / 2, df / 2
         return (df + 1) / 2, (df + (self._deviations(coefficients)[:, self.heavy] / scale) ** 2) / 2
 
-    def _log_roots(self, x: Array, coefficients: Array | None = None) -> Array:
-        (shape, rate), roots = self._gammas(coefficients), x[:, self.factors :]
+    def log_roots(self, x: Array, coefficients: Array | None = None) -> Array:
+        (shape, rate), roots = self._gammas(coefficients), x[:, self.entries :]
         heights = special.xlogy(ROOT * shape - 1, np.abs(roots)) + shape * np.log(rate) - rate * roots**ROOT
         return np.where(roots > 0, heights + np.log(ROOT) - special.gammaln(shape), -np.inf)
 
     def _unconstrained(self, x: Array, coefficients: Array) -> tuple[Array, Array]:
         """The joint posterior's coordinates, and their log Jacobian. An impossible point goes to the origin."""
         with np.errstate(all="ignore"):
-            spreads, log_jacobian = self.model.spreads(x[:, : self.factors])
+            spreads, log_jacobian = factors.spreads(x[:, : self.entries])
             u = self.joint.unconstrain(np.hstack([coefficients, spreads]))
             log_jacobian -= self.joint.log_jacobian(u)
         possible = np.isfinite(log_jacobian)
         return np.where(possible[:, None], u, self._origin), np.where(possible, log_jacobian, -np.inf)
 
-    def _given(self, x: Array) -> tuple[Array, Array, Array]:
+    def given(self, x: Array) -> tuple[Array, Array, Array]:
         """The log density of the data and the factors, given the roots; and the coefficients' mean and covariance."""
         origin, stated = self._origin[0, : self.size], self.joint.stated[: self.size, : self.size]
         u, log_jacobian = self._unconstrained(x, np.tile(origin, (len(x), 1)))
@@ -108,20 +109,12 @@ class Marginal:
         return np.where(np.isfinite(height), height, -np.inf), origin + step, covariance
 
     def log_density(self, u: Array) -> Array:
-        def of_block(x: Array) -> Array:
-            height, mean, covariance = self._given(x)
-            if self.held:
-                index, value = self.held
-                variance = covariance[:, index, index]
-                height -= (np.log(variance) + (mean[:, index] - value) ** 2 / variance) / 2
-            return np.asarray(height + self._log_roots(x).sum(axis=1))
-
-        return in_blocks(of_block, u, self.size**2)
+        return in_blocks(lambda x: self.given(x)[0] + self.log_roots(x).sum(axis=1), u, self.size**2)
 
     def parabolas(self, x: Array) -> Array:
         """Points by effects by the powers 0 to 2: the log density in each effect, with its own prior left out."""
-        effects, (height, mean, covariance) = self.model.effects, self._given(x)
-        others = np.where(self.owned[self.factors :], 0, self._log_roots(x)[:, :, None]).sum(axis=1)
+        effects, (height, mean, covariance) = self.model.effects, self.given(x)
+        others = np.where(self.owned[self.entries :], 0, self.log_roots(x)[:, :, None]).sum(axis=1)
         mean, sharpness = mean[:, effects], 1 / covariance[:, effects, effects]
         location, precision = self._priors[0, effects], self._precisions(x)[:, effects]
         at_zero = (np.log(sharpness / precision) - sharpness * mean**2 + precision * location**2) / 2
@@ -132,20 +125,52 @@ class Marginal:
         )
         return np.stack(powers, axis=2)
 
+    def swapped(self, x: Array) -> tuple[Array, Array]:
+        """As `Conditional` has it: the visits keep their order."""
+        return x, np.zeros(len(x))
+
     def from_joint(self, u: Array, rng: np.random.Generator) -> Array:
         """A point for each of the joint posterior's."""
         theta = self.joint.constrain(u)
         shape, rate = self._gammas(theta[:, : self.size])
-        return np.hstack([self.model.factors(theta[:, self.size :]), rng.gamma(shape, 1 / rate) ** (1 / ROOT)])
+        return np.hstack([factors.of_roots(self.model.root(theta)), rng.gamma(shape, 1 / rate) ** (1 / ROOT)])
 
     def to_joint(self, x: Array, z: Array) -> tuple[Array, Array]:
         """With coefficients from the normal scores `z`; and what that adds to a proposal's log density.
 
         The roots are sampled along with the point, so the target is the posterior times their conditional density.
         """
-        _, mean, covariance = self._given(x)
+        _, mean, covariance = self.given(x)
         root = np.linalg.cholesky(covariance)
         coefficients = mean + (root @ z[:, :, None])[:, :, 0]
         u, log_jacobian = self._unconstrained(x, coefficients)
-        log_jacobian += np.linalg.slogdet(root)[1] + self._log_roots(x, coefficients).sum(axis=1)
+        log_jacobian += np.linalg.slogdet(root)[1] + self.log_roots(x, coefficients).sum(axis=1)
         return u, -(z**2).sum(axis=1) / 2 - log_jacobian
+
+
+@dataclass(frozen=True)
+class Conditional:
+    """The same, given one effect. Only with that effect's visit put first are the factors nearly normal."""
+
+    marginal: Marginal
+    index: int
+    value: float
+
+    def swapped(self, x: Array) -> tuple[Array, Array]:
+        """From its coordinates to the marginal's, or back; and the log Jacobian."""
+        count = self.marginal.entries
+        entries, log_jacobian = factors.swapped(x[:, :count], self.index // self.marginal.model.width)
+        return np.hstack([entries, x[:, count:]]), log_jacobian
+
+    def log_density(self, u: Array) -> Array:
+        def of_block(block: Array) -> Array:
+            x, log_jacobian = self.swapped(block)
+            height, mean, covariance = self.marginal.given(x)
+            gap, variance = mean[:, self.index] - self.value, covariance[:, self.index, self.index]
+            height += log_jacobian + self.marginal.log_roots(x).sum(axis=1)
+            return np.asarray(height - (np.log(variance) + gap**2 / variance) / 2)
+
+        return in_blocks(of_block, u, self.marginal.size**2)
+
+    def from_joint(self, u: Array, rng: np.random.Generator) -> Array:
+        return self.swapped(self.marginal.from_joint(u, rng))[0]

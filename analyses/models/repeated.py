@@ -97,20 +97,8 @@ class Repeated(RowModel):
             np.clip(spreads[:, : self.visits, None], 1e-6 * self.scale, 1e9 * self.scale) * partial * left,
         )
 
-    def factors(self, spreads: Array) -> Array:
-        """The entries of the inverse of the covariance's root, whose posterior is nearly normal (Bartlett, 1933)."""
-        return np.asarray(np.linalg.inv(self._roots(spreads)[2])[:, *np.tril_indices(self.visits)] * self.scale)
-
-    def spreads(self, factors: Array) -> tuple[Array, Array]:
-        """The reverse of `factors`, and its log Jacobian. That is not finite where a diagonal entry is negative."""
-        visits = self.visits
-        factor = np.zeros((len(factors), visits, visits))
-        factor[:, *np.tril_indices(visits)] = factors / self.scale
-        root = np.tril(np.linalg.inv(factor))
-        left = np.sqrt(np.cumsum(root[:, :, ::-1] ** 2, axis=2)[:, :, ::-1])
-        sds, diagonal, lower = left[:, :, 0], np.diagonal(root, 0, 1, 2), (slice(None), *np.tril_indices(visits, -1))
-        by_row = np.log(diagonal) * (visits + 2) - np.log(sds) - np.log(self.scale) * (visits + 1) / 2
-        return np.hstack([sds, root[lower] / left[lower]]), by_row.sum(axis=1) - np.log(left[lower]).sum(axis=1)
+    def root(self, theta: Array) -> Array:
+        return self._roots(theta[:, self.visits * self.width :])[2]
 
     def _precisions(self, root: Array) -> tuple[Array, Array]:
         """Points by patterns: the inverse covariance of the visits seen, zero elsewhere; and its log determinant."""
@@ -135,7 +123,7 @@ class Repeated(RowModel):
 
     def log_likelihood(self, theta: Array) -> Array:
         def of_block(block: Array) -> Array:
-            precision, log_determinant = self._precisions(self._roots(block[:, self.visits * self.width :])[2])
+            precision, log_determinant = self._precisions(self.root(block))
             squares = np.einsum("mpij,mpij->m", precision, self._residuals(block)[1])
             return np.asarray(
                 (log_determinant @ self._patterns[1] - squares) / 2 - LOG_ROOT_TWO_PI * np.isfinite(self.y).sum()
@@ -168,8 +156,7 @@ class Repeated(RowModel):
         return self.design.matrix @ self._coefficients(theta).mT + self.center
 
     def simulate(self, theta: Array, rng: np.random.Generator) -> Array:
-        root = self._roots(theta[:, self.visits * self.width :])[2]
-        return self._means(theta) + rng.standard_normal((len(theta), *self.y.shape)) @ root.mT + 0 * self.y
+        return self._means(theta) + rng.standard_normal((len(theta), *self.y.shape)) @ self.root(theta).mT + 0 * self.y
 
     def trajectories(self, theta: Array) -> Array:
         """Points by visits by arms: the mean at the average of the covariates."""

@@ -21,5 +21,6 @@ def test_the_routes_agree_where_extrapolation_takes_a_dispersion_below_zero(seed
     assert one("negative binomial", seed) is not None
 
 
-def test_repeated_measures_with_an_effect_twenty_sds_from_zero_are_fitted():
-    assert one("repeated", 23) is not None
+@pytest.mark.parametrize("seed", [23, 38, 185, 367])
+def test_repeated_measures_with_an_effect_some_twenty_sds_from_zero_are_fitted(seed):
+    assert one("repeated", seed) is not None
