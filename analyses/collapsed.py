@@ -11,8 +11,9 @@ from analyses.arrays import Array, in_blocks
 from analyses.covariance import Conditional, Marginal
 from analyses.curve import Curve
 from analyses.integration import Accuracy, assess, more_points
+from analyses.joint import NEGLIGIBLE_PEAK
 from analyses.knots import first_knots, wanted_knots
-from analyses.newton import Ellipsoids, maximize
+from analyses.newton import Ellipsoids
 
 PILOT_POINTS, FIRST_POINTS, MOST_POINTS, WORK_LIMIT = 2048, 8192, 1 << 20, 1.5e9
 POOR = 0.3  # relative to the posterior's efficiency: below this, a value of an effect needs points of its own
@@ -88,6 +89,15 @@ class Collapsed:
 
         return np.ascontiguousarray(in_blocks(of_block, x, self.marginal.size**2).transpose(1, 2, 0))
 
+    def _given(self, index: int, value: float) -> list[Proposal]:
+        """The other effects may follow this one to `value`, or stay and leave the covariance to explain the gap."""
+        joint, target = self.marginal.joint, Conditional(self.marginal, index, value)
+        peak = joint.peaks[[0]]
+        staying = np.where(np.arange(len(joint.priors)) == index, value, peak.center)
+        masses = joint.log_mass(peaks := joint.peaks_from(peak.given(index, np.array([[value]])), staying))
+        kept = np.flatnonzero(masses > masses[0] - NEGLIGIBLE_PEAK)
+        return [self._adapt(target, peaks[[at]], thinning=4)[0] for at in kept.tolist()]
+
     def _proposals(self) -> list[Proposal]:
         """The main one, and one for each stretch between no effect and the likelihood's peak that it does not serve."""
         joint, (main, efficiency) = self.marginal.joint, self._main
@@ -96,8 +106,7 @@ class Collapsed:
         for index, parabolas in zip(joint.model.effects, pilot, strict=True):
             values = _peak(parabolas)[0] * np.array([0, 0.5, 1])
             for value in values[importance.efficiency(_powers(values) @ parabolas) < POOR * efficiency]:
-                held = maximize(joint, joint.peaks[[0]].given(index, np.array([[value]])))
-                proposals.append(self._adapt(Conditional(self.marginal, index, value), held, thinning=4)[0])
+                proposals += self._given(index, value)
         return proposals
 
     def _knots(self, index: int, parabolas: Array) -> Array:

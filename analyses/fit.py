@@ -14,7 +14,7 @@ from analyses.density import Density
 from analyses.distributions import Distribution, Mixture
 from analyses.errors import EngineError
 from analyses.integration import Accuracy, integrate
-from analyses.joint import Joint
+from analyses.joint import NEGLIGIBLE_PEAK, Joint
 from analyses.models.repeated import Repeated
 from analyses.models.single import Single
 
@@ -93,7 +93,7 @@ def _exact(model: Single, prior: Distribution) -> Effect:
 
 def _has_rival_peaks(joint: Joint) -> bool:
     """Peaks that differ in an effect alone are both on its curve; the curve follows only the higher of any others."""
-    if len(joint.peaks.center) == 1 or np.ptp(joint.log_mass(joint.peaks)) >= 9:
+    if len(joint.peaks.center) == 1 or np.ptp(joint.log_mass(joint.peaks)) >= NEGLIGIBLE_PEAK:
         return False
     others = np.delete(np.arange(len(joint.priors)), joint.model.effects)
     gap = np.abs(np.diff(joint.peaks.center[:, others], axis=0)) / np.linalg.norm(joint.peaks.root[0, others], axis=1)

@@ -13,6 +13,8 @@ from analyses.distributions import Distribution
 from analyses.models.base import Model
 from analyses.newton import Ellipsoids, maximize
 
+NEGLIGIBLE_PEAK = 9.0  # in log mass, below the heaviest
+
 # At the average of arm and covariates; in the control arm at the covariates' average; or with all of them at zero
 Intercept = Literal["centered", "control", "written"]
 
@@ -164,9 +166,13 @@ class Joint:
         if unbounded.all():
             return maximize(self, start)
         medians = np.array([prior.median if free else 0.0 for prior, free in zip(self.priors, unbounded, strict=True)])
-        center = np.where(unbounded, np.linalg.solve(self.stated, medians), start.center)
-        held = maximize(self, Ellipsoids.around(center, np.diag(start.root[0]), ~unbounded), tolerance=0.01)
+        return self.peaks_from(start, np.where(unbounded, np.linalg.solve(self.stated, medians), start.center))
+
+    def peaks_from(self, start: Ellipsoids, center: Array) -> Ellipsoids:
+        """Sought from `start`, and from the coefficients in `center` with the spreads that suit them."""
+        bounded, steps = np.array([prior.bounded for prior in self.priors]), np.linalg.norm(start.root[0], axis=1)
+        held = maximize(self, Ellipsoids.around(center, steps, bounded), tolerance=0.01)
         found = maximize(self, start.joined(Ellipsoids(held.center, start.root)))
         found = found[np.argsort(-self.log_mass(found))]
-        distance = np.linalg.norm(np.linalg.solve(found.root[0], found.center[1] - found.center[0]))
-        return found if distance > 3 else found[[0]]
+        gap = np.linalg.solve(found.root[0, found.free], (found.center[1] - found.center[0])[found.free])
+        return found if np.linalg.norm(gap) > 3 else found[[0]]
