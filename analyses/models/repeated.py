@@ -13,6 +13,8 @@ from analyses.models.base import Classical, Parameter
 from analyses.models.linear import LOG_ROOT_TWO_PI, even_bins, residual_features
 from analyses.models.rows import RowModel
 
+MANY_VISITS = 5  # beyond which each draw is dear
+
 
 @dataclass(frozen=True, eq=False)
 class Repeated(RowModel):
@@ -64,7 +66,7 @@ class Repeated(RowModel):
 
     @property
     def ess_target(self) -> int:
-        return 2000
+        return 2000 if self.visits > MANY_VISITS else super().ess_target
 
     @property
     def cost(self) -> int:
