@@ -80,3 +80,9 @@ def condensed(x: Array, shares: Array) -> tuple[Array, Array]:
     angles = np.pi * (np.arange(count) + 0.5) / count
     weights = np.transpose(moments) @ np.cos(np.outer(np.arange(count), angles)) * 2 / count
     return (lower + upper + (upper - lower) * np.cos(angles)) / 2, weights
+
+
+def centered_steps(count: int) -> Array:
+    """The matrix that takes `count` steps to the values before, between and after them, with a mean of zero."""
+    steps = np.triu(np.ones((count, count + 1)), 1)
+    return np.asarray(steps - steps.mean(axis=1, keepdims=True))

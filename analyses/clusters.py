@@ -50,6 +50,12 @@ def log_likelihood(model: "Regression", theta: Array) -> Array:
     return np.asarray((highest + np.log(np.exp(terms - highest).sum(axis=0))).sum(axis=1))
 
 
+def draw(model: "Regression", theta: Array, rng: np.random.Generator) -> Array:
+    """Each random intercept given one point and the data, in units of their SD. The nodes have its moments."""
+    nodes, terms = (each[:, 0] for each in _quadrature(model, theta))
+    return np.asarray(np.take_along_axis(nodes, (terms + rng.gumbel(size=terms.shape)).argmax(axis=0)[None], 0)[0])
+
+
 def gradient(model: "Regression", theta: Array) -> Array:
     """The score, averaged over each random intercept's conditional posterior (Fisher's identity)."""
     (eta, extras), design, total = model.split(theta), model.design, np.zeros_like(theta)

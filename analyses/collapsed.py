@@ -8,11 +8,11 @@ from scipy import special
 
 from analyses import importance
 from analyses.arrays import Array, in_blocks
-from analyses.covariance import Conditional, Marginal
 from analyses.curve import Curve
 from analyses.integration import Accuracy, assess, more_points
 from analyses.joint import NEGLIGIBLE_PEAK
 from analyses.knots import first_knots, wanted_knots
+from analyses.marginal import Conditional, Marginal
 from analyses.newton import Ellipsoids
 
 PILOT_POINTS, FIRST_POINTS, MOST_POINTS, WORK_LIMIT = 2048, 8192, 1 << 20, 1.5e9
@@ -25,11 +25,11 @@ class Proposal:
     target: Marginal | Conditional
     shape: Ellipsoids  # in the target's coordinates
     df: float
-    thinning: int  # it draws one point for this many of the main proposal's
+    one_in: int  # it draws one point for this many of the main proposal's
 
     def points(self, count: int) -> Array:
         """By replicate."""
-        z = importance.sobol_points(self.shape.root.shape[2], count // self.thinning, self.df).z
+        z = importance.sobol_points(self.shape.root.shape[2], count // self.one_in, self.df).z
         return self.target.swapped(self.shape.points(z)[0])[0].reshape(importance.REPLICATES, -1, z.shape[1])
 
     def log_density(self, x: Array, dropped: Array) -> Array:
@@ -50,17 +50,17 @@ class Collapsed:
     def _dimension(self) -> int:
         return len(self.marginal.owned)
 
-    def _adapt(self, target: Marginal | Conditional, peak: Ellipsoids, thinning: int) -> tuple[Proposal, float]:
+    def _adapt(self, target: Marginal | Conditional, peak: Ellipsoids, one_in: int) -> tuple[Proposal, float]:
         """A proposal, and its efficiency. `peak` is the joint posterior's."""
         rng, df = np.random.default_rng(0), importance.degrees_of_freedom(self._dimension, heavy=False)
         x = target.from_joint(peak.points(rng.standard_normal((64 * self._dimension, peak.root.shape[2])))[0], rng)
         start = Ellipsoids(x.mean(axis=0)[None], np.linalg.cholesky(np.atleast_2d(np.cov(x.T)))[None])
         shape, weights = importance.adapt(target, start, importance.sobol_points(self._dimension, 4096, df), np.ones(1))
-        return Proposal(target, shape, df, thinning), float(importance.efficiency(weights)[0])
+        return Proposal(target, shape, df, one_in), float(importance.efficiency(weights)[0])
 
     @cached_property
     def _main(self) -> tuple[Proposal, float]:
-        return self._adapt(self.marginal, self.marginal.joint.peaks[[0]], thinning=1)
+        return self._adapt(self.marginal, self.marginal.joint.peaks[[0]], one_in=1)
 
     @property
     def efficiency(self) -> float:
@@ -79,7 +79,7 @@ class Collapsed:
 
     def _weigh(self, proposals: list[Proposal], x: Array) -> Array:
         """Effects by powers by points: the parabolas, over the density of all the proposals together."""
-        shares = special.log_softmax([-np.log(each.thinning) for each in proposals])
+        shares = special.log_softmax([-np.log(each.one_in) for each in proposals])
 
         def of_block(block: Array) -> Array:
             parabolas = self.marginal.parabolas(block)
@@ -96,12 +96,12 @@ class Collapsed:
         staying = np.where(np.arange(len(joint.priors)) == index, value, peak.center)
         masses = joint.log_mass(peaks := joint.peaks_from(peak.given(index, np.array([[value]])), staying))
         kept = np.flatnonzero(masses > masses[0] - NEGLIGIBLE_PEAK)
-        return [self._adapt(target, peaks[[at]], thinning=4)[0] for at in kept.tolist()]
+        return [self._adapt(target, peaks[[at]], one_in=4)[0] for at in kept.tolist()]
 
     def _proposals(self) -> list[Proposal]:
         """The main one, and one for each stretch between no effect and the likelihood's peak that it does not serve."""
         joint, (main, efficiency) = self.marginal.joint, self._main
-        proposals = [main, replace(main, df=DEFENSIVE_DF, thinning=4)]
+        proposals = [main, replace(main, df=DEFENSIVE_DF, one_in=4)]
         pilot = self._weigh([main], np.concatenate(main.points(PILOT_POINTS)))
         for index, parabolas in zip(joint.model.effects, pilot, strict=True):
             values = _peak(parabolas)[0] * np.array([0, 0.5, 1])
@@ -121,7 +121,7 @@ class Collapsed:
 
     def curves(self) -> dict[int, tuple[Curve, Accuracy]]:
         joint, proposals, count = self.marginal.joint, self._proposals(), FIRST_POINTS
-        work = (joint.model.cost + self.marginal.size**2) * sum(1 / each.thinning for each in proposals)
+        work = (joint.model.cost + self.marginal.size**2) * sum(1 / each.one_in for each in proposals)
         most = int(np.clip(2 ** np.round(np.log2(WORK_LIMIT / work)), FIRST_POINTS, MOST_POINTS))
         knots: list[Array] = []
         while count:

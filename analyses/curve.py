@@ -18,7 +18,7 @@ from analyses.distributions import Distribution
 class Curve:
     knots: Array
     values: Array  # the log likelihood at the knots
-    exact: Callable[[Array], Array] | None = None  # where it is known between them too
+    between: Callable[[Array], Array] | None = None  # what gives it there, if not their spline
 
     @classmethod
     def of(cls, log_likelihood: Callable[[Array], Array], knots: Array) -> Self:
@@ -31,7 +31,7 @@ class Curve:
     def __call__(self, x: Array) -> Array:
         """The log likelihood. Beyond the knots it is held level, which overstates it."""
         within = np.clip(x, self.knots[0], self.knots[-1])
-        return self.exact(within) if self.exact else np.asarray(self._spline(within), dtype=float)
+        return self.between(within) if self.between else np.asarray(self._spline(within), dtype=float)
 
     @cached_property
     def grid(self) -> Array:

@@ -8,13 +8,13 @@ import numpy as np
 
 from analyses import mcmc, metropolis
 from analyses.collapsed import Collapsed
-from analyses.covariance import Marginal
 from analyses.curve import Curve
 from analyses.density import Density
 from analyses.distributions import Distribution, Mixture
 from analyses.errors import EngineError
 from analyses.integration import Accuracy, integrate
 from analyses.joint import NEGLIGIBLE_PEAK, Joint
+from analyses.marginal import Marginal
 from analyses.models.repeated import Repeated
 from analyses.models.single import Single
 

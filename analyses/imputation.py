@@ -1,19 +1,20 @@
 """Multiple imputation: completing the data, and pooling the posteriors of the completed sets."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from analyses import importance
-from analyses.arrays import Array
+from analyses import clusters, importance
+from analyses.arrays import Array, Index
+from analyses.convergence import Diagnostics
 from analyses.curve import Curve, average
-from analyses.diagnostics import Diagnostics
 from analyses.fit import Effect, Fit
 from analyses.joint import Joint
 from analyses.mcmc import Chains
-from analyses.models.rows import RowModel
+from analyses.models.regression import Regression
 
 SWEEPS = 8
 DONORS = 5
@@ -50,13 +51,32 @@ def chained(
     return filled
 
 
-def posterior_draw(model: RowModel, rng: np.random.Generator) -> Array:
-    """One point from the posterior under the default priors, as written, by importance resampling."""
-    joint = Joint(model.compact, tuple(parameter.default for parameter in model.parameters))
-    peak, dimension = joint.peaks[[0]], len(joint.priors)
-    points = importance.random_points(dimension, 200, importance.degrees_of_freedom(dimension, heavy=True), rng)
-    chosen = rng.choice(200, p=importance.normalized(importance.log_weights(joint, peak, points))[0])
-    return np.asarray(joint.constrain(peak.points(points.z[[chosen]])[0]) @ model.as_written.T)
+@dataclass(frozen=True)
+class Draw:
+    """From the posterior under the default priors. Outcomes are imputed from it."""
+
+    written: Array
+    intercepts: Array  # of the clusters, in units of their SD
+
+    @classmethod
+    def given(cls, whole: Regression, seen: Index, rng: np.random.Generator) -> Self:
+        """By importance resampling."""
+        model = whole.on_rows(seen, np.ones(seen.sum()))
+        joint = Joint(model.compact, tuple(parameter.default for parameter in model.parameters))
+        peak, dimension = joint.peaks[[0]], len(joint.priors)
+        points = importance.random_points(dimension, 200, importance.degrees_of_freedom(dimension, heavy=True), rng)
+        chosen = rng.choice(200, p=importance.normalized(importance.log_weights(joint, peak, points))[0])
+        theta = joint.constrain(peak.points(points.z[[chosen]])[0])
+        intercepts = rng.standard_normal(whole.design.cluster.max() + 1) if whole.design.clustered else np.zeros(1)
+        if whole.design.clustered:
+            intercepts[np.unique(whole.design.cluster[seen])] = clusters.draw(model.compact, theta, rng)
+        return cls(theta @ model.as_written.T, intercepts)
+
+    def outcomes(self, model: Regression, shift: float, rng: np.random.Generator) -> Array:
+        """For every row, with `shift` added to the linear predictor in the treatment arms."""
+        written = self.written.copy()
+        written[:, model.effects] += shift
+        return np.asarray(model.simulate(model.from_written(written), rng, self.intercepts)[0])
 
 
 def pool_effects(effects: Sequence[Effect]) -> Effect:

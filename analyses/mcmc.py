@@ -8,8 +8,8 @@ import numpy as np
 
 from analyses import hamiltonian, metropolis
 from analyses.arrays import Array
+from analyses.convergence import Diagnostics, diagnose, effective_size
 from analyses.density import Density
-from analyses.diagnostics import Diagnostics, diagnose, effective_size
 from analyses.errors import EngineError
 from analyses.joint import Joint
 from analyses.models.base import Derived

@@ -88,13 +88,3 @@ def by_information(
     truth = (belief.x[trial, 1:] + belief.x[trial, :-1]) / 2
     above = (special.ndtr((truth - crossings[:, None]) / sd[trial]) * np.diff(belief.cdf[trial])).sum(axis=1)
     return np.clip((excess[:, 0] > 0) + np.bincount(trial, above * np.sign(excess[trial, at + 1]), len(x)), 0, 1)
-
-
-def waiting_days(arrivals: int, days: float, wanted: Array, probability: float) -> Array:
-    """A quantile of the wait for `wanted` more, at a constant rate with Jeffreys's prior."""
-    share = special.betaincinv(wanted, arrivals + 0.5, probability)
-    return np.asarray(days * share / (1 - share))
-
-
-def arrives_within(arrivals: int, days: float, wanted: int, wait: float) -> float:
-    return float(special.betainc(wanted, arrivals + 0.5, wait / (wait + days))) if wait > 0 else 0.0

@@ -12,6 +12,7 @@ Pair = tuple[float, float]
 IfAny = Annotated[str | None, Field(exclude_if=lambda value: value is None)]
 Method = Literal["integration", "mcmc", "exact"]
 Verdict = Literal["benefit", "harm", "uncertain"]
+Event = Literal["criterion", "benefit", "harm"]  # whose probability a conclusion rests on
 Grade = Literal["anecdotal", "moderate", "strong", "very_strong", "extreme"]
 
 
@@ -471,13 +472,16 @@ class Subgroups(Record):
 class Delta(Record):
     shift: float  # as readers see an effect
     estimate: Printed
-    p_benefit: float
+    p: float  # of the event
     tipped: bool
 
 
 class DeltaAnalysis(Record):
     outcome: str
     arm: IfAny = None
+    prior: str
+    event: Event
+    threshold: float
     missing: int
     worse: bool
     deltas: list[Delta]

@@ -86,6 +86,9 @@ class Model(ABC):
         """The matrix that takes `theta`, whose intercept is centered, to the parameters as an equation writes them."""
         return np.eye(len(self.parameters))
 
+    def from_written(self, written: Array) -> Array:
+        return np.asarray(written @ np.linalg.inv(self.as_written).T)
+
     @property
     def cost(self) -> int:
         """Roughly how many terms one evaluation of the likelihood sums."""

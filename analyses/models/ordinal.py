@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from analyses.arrays import Array, Index, logistic, softplus
+from analyses.arrays import Array, Index, centered_steps, logistic, softplus
 from analyses.distributions import Gamma
 from analyses.models.base import Parameter
 from analyses.models.regression import Regression
@@ -28,8 +28,7 @@ class Ordinal(Regression):
     @cached_property
     def _from_gaps(self) -> Array:
         """Gaps by cutpoints."""
-        steps = np.triu(np.ones((self.levels - 2, self.levels - 1)), 1)
-        return np.asarray(steps - steps.mean(axis=1, keepdims=True))
+        return centered_steps(self.levels - 2)
 
     @cached_property
     def _level(self) -> Index:

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from analyses.arrays import Array, Index
+from analyses.arrays import Array, Index, centered_steps
 from analyses.distributions import Normal
 from analyses.models.base import Classical, Derived, Parameter
 from analyses.models.cox import cox
@@ -46,8 +46,7 @@ class Survival(Regression):
 
     @cached_property
     def _from_steps(self) -> Array:
-        steps = np.triu(np.ones((len(self.cuts), len(self.cuts) + 1)), 1)
-        return np.asarray(steps - steps.mean(axis=1, keepdims=True))
+        return centered_steps(len(self.cuts))
 
     def _time_in(self, times: Array) -> Array:
         """The time that each of `times` spends in each interval."""

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from analyses.arrays import Array
+from analyses.convergence import autocorrelation
 from analyses.density import Density
-from analyses.diagnostics import autocorrelation
 from analyses.fit import Fit
 from analyses.mcmc import Chains
 from analyses.predictive import PriorCheck

@@ -9,8 +9,8 @@ from typing import Any, Literal
 import numpy as np
 
 from analyses.arrays import Array
+from analyses.convergence import Diagnostics
 from analyses.density import Density
-from analyses.diagnostics import Diagnostics
 from analyses.fit import Effect, Fit
 from analyses.models.base import Classical
 from reporter import measures, precision
@@ -21,6 +21,7 @@ from reporter.results import Chance, Estimate, Importance, Method, Prior, Thresh
 
 INTEGRATION_ERROR = 0.001  # of a limit, in posterior SDs
 LIMIT_ERROR = 3.2  # the Monte Carlo error of a 95% limit, in standard errors of the mean
+IMPUTED_LIMIT_ERROR = 1.5  # the same under imputation, which shifts a posterior more than it stretches it
 
 Summary = Literal["mean", "median"]
 
@@ -100,7 +101,11 @@ def shown_threshold(outcome: Outcome, size: Size | None) -> Threshold | None:
 def sampled(measure: str, draws: Array, diagnostics: Diagnostics) -> Posterior:
     """Under imputation the error of the mean, not the chains' effective size, limits the digits."""
     density = Density.from_draws(draws)
-    by_mean = (LIMIT_ERROR / 1.5 * density.spread / diagnostics.mcse) ** 2 if diagnostics.imputed else math.inf
+    by_mean = (
+        (LIMIT_ERROR / IMPUTED_LIMIT_ERROR * density.spread / diagnostics.mcse) ** 2
+        if diagnostics.imputed
+        else math.inf
+    )
     return Posterior(measure, density, "mcmc", min(diagnostics.ess, by_mean))
 
 
@@ -135,7 +140,7 @@ class Contrast:
     def p_benefit(self) -> float:
         """Every derived measure has the sign of the effect, so all share the integrated probability."""
         below = self.effect.posterior.below(self.outcome.null or 0)
-        return below if self.outcome.sign < 0 else 1 - below
+        return self.outcome.p_benefit(below)
 
     @cached_property
     def p_conflict(self) -> float:
@@ -193,7 +198,9 @@ class Contrast:
                 "p_important": self.importance(),
                 "bf10": 10**log10_bf10 if abs(log10_bf10) < 300 else None,
                 "log10_bf10": log10_bf10,
-                "bf_grade": None if self.prior.diffuse else wording.grade(log10_bf10),
+                "bf_grade": None
+                if self.prior.diffuse or self.visit != outcome.main_visit
+                else wording.grade(log10_bf10),
             }
         sizes = outcome.size(outcome.important), outcome.size(outcome.success.margin if outcome.success else None)
         thresholds = [each for size in sizes if (each := shown_threshold(outcome, size))]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from analyses.arrays import Array
+from analyses.convergence import effective_size
 from analyses.density import Density
-from analyses.diagnostics import effective_size
 from reporter.analysis.estimates import Contrast, Posterior, Summary
 from reporter.data.cells import identity
 from reporter.errors import InputError, suggest

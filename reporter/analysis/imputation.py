@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analyses import imputation
-from analyses.arrays import Array, Index
+from analyses.arrays import Index
 from analyses.fit import Effect
 from analyses.integration import integrate
-from analyses.models.rows import RowModel
+from analyses.models.regression import Regression
 from reporter import measures
-from reporter.analysis import wording
+from reporter.analysis.conclusions import Claim
 from reporter.analysis.estimates import Contrast, Posterior, Summary
 from reporter.analysis.priors import ResolvedPrior
 from reporter.analysis.streams import stream
@@ -29,19 +29,17 @@ class Completion:
 
     endpoint: Endpoint  # whose sets hold a stand-in for each missing outcome
     missing: Index  # which of their rows those are
-    written: Array | None
+    draw: imputation.Draw | None  # None if no outcome is missing
     seed: int
 
     def sets(self, shift: float = 0) -> list[AnalysisSet]:
         """`shift` is added to the linear predictor of missing outcomes in the treatment arms."""
         fullest = self.endpoint.sets[-1]
-        if self.written is None:
+        if self.draw is None:
             return self.endpoint.sets
-        assert isinstance(fullest.model, RowModel)
-        written, y = self.written.copy(), fullest.y.copy()
-        written[:, fullest.model.effects] += shift
-        theta = written @ np.linalg.inv(fullest.model.as_written).T
-        y[self.missing] = fullest.model.simulate(theta, np.random.default_rng(self.seed))[0][self.missing]
+        assert isinstance(fullest.model, Regression)
+        y = fullest.y.copy()
+        y[self.missing] = self.draw.outcomes(fullest.model, shift, np.random.default_rng(self.seed))[self.missing]
         return [replace(each, y=y, model=self.endpoint.plan.model(each.design, y)) for each in self.endpoint.sets]
 
 
@@ -70,9 +68,8 @@ def complete(endpoint: Endpoint, arms: list[str], seed: int, count: int) -> Iter
         if len(model.parameters) != len(endpoint.sets[-1].model.parameters):
             mend = "a covariate has a level that occurs only in incomplete rows, so it cannot be imputed. Group it."
             raise InputError.at(f"{endpoint.place}.adjust", mend)
-        assert isinstance(model, RowModel)
-        written = None if seen.all() else imputation.posterior_draw(model.on_rows(seen, np.ones(seen.sum())), rng)
-        yield Completion(filled, ~seen, written, int(rng.integers(2**62)))
+        draw = imputation.Draw.given(model, seen, rng) if isinstance(model, Regression) and not seen.all() else None
+        yield Completion(filled, ~seen, draw, int(rng.integers(2**62)))
 
 
 def shift_missing(
@@ -83,29 +80,34 @@ def shift_missing(
     report: Report,
     summary: Summary,
 ) -> DeltaAnalysis | None:
-    """Repeat an arm's analysis with its missing outcomes made worse; or better, if it shows no benefit."""
+    """Repeat an arm's analysis with its missing outcomes shifted against its conclusion."""
     endpoint, arm = completions[0].endpoint, arms.index(str(lead.arm))
-    outcome, fullest, verdict = endpoint.plan, endpoint.sets[-1], wording.verdict(lead)
+    outcome, fullest, claim = endpoint.plan, endpoint.sets[-1], Claim.of(lead)
     if not (missing := int((completions[0].missing & (fullest.design.arm == arm)).sum())):
         return None
-    direction = -outcome.sign if verdict == "benefit" else outcome.sign
+    held = claim.holds(lead.effect.posterior)
+    direction = np.sign(np.mean(claim.region) - lead.effect.posterior.median) * (-1 if held else 1)
     scale = float(f"{endpoint.primary.model.scale:.1g}")
-    deltas, error = [], lead.posteriors[outcome.measure].ess
+    deltas, ess = [], lead.posteriors[outcome.measure].ess
     for shift in direction * scale * np.array(SHIFTS):
         effects = []
         for completion in completions if shift else ():
             joint = prior.joint(next(each for each in completion.sets(shift) if each.name == lead.model), arms)
             curve = integrate(joint, arm, [prior.effect], guiding=False).curve
             effects.append(Effect(prior.effect, curve, *curve.posterior(prior.effect, points=601)))
-        shifted = replace(lead, effect=imputation.pool_effects(effects)) if shift else lead
-        posterior = Posterior(outcome.measure, shifted.effect.posterior, "mcmc", error)
-        estimate = Printed(**posterior.printed(report, summary, lead.effect.posterior.spread))
-        shown = measures.to_shown(float(shift) + 0.0, outcome.measure)
-        deltas.append(
-            Delta(
-                shift=shown, estimate=estimate, p_benefit=shifted.p_benefit, tipped=wording.verdict(shifted) != verdict
-            )
+        shifted = (imputation.pool_effects(effects) if shift else lead.effect).posterior
+        printed = Posterior(outcome.measure, shifted, "mcmc", ess).printed(
+            report, summary, lead.effect.posterior.spread
         )
+        shown, tipped = measures.to_shown(float(shift) + 0.0, outcome.measure), claim.holds(shifted) != held
+        deltas.append(Delta(shift=shown, estimate=Printed(**printed), p=claim.probability(shifted), tipped=tipped))
     return DeltaAnalysis(
-        outcome=endpoint.key, arm=lead.arm, missing=missing, worse=direction != outcome.sign, deltas=deltas
+        outcome=endpoint.key,
+        arm=lead.arm,
+        prior=lead.prior.key,
+        event=claim.event,
+        threshold=claim.threshold,
+        missing=missing,
+        worse=direction != outcome.sign,
+        deltas=deltas,
     )

@@ -10,7 +10,8 @@ from analyses.fit import Fit, fit
 from analyses.imputation import pool
 from analyses.models.rows import RowModel
 from reporter import measures, results
-from reporter.analysis import comparators, computation, evidence, findings, tipping, wording
+from reporter.analysis import comparators, computation, evidence, findings, tipping
+from reporter.analysis.conclusions import conclude
 from reporter.analysis.description import describe_outcome
 from reporter.analysis.estimates import Contrast, Summary, posteriors_of, sampled
 from reporter.analysis.external import compare_draws
@@ -165,14 +166,18 @@ class OutcomeAnalysis:
 
     def _probe(self, summary: Summary, progress: Progress) -> None:
         """Subgroups, and departures from missing at random."""
-        prior, report = self.priors[0], self.plan.report
-        for contrast in (each for each in self.contrasts if each.prior is prior.record):
-            if self.endpoint.subgroups and contrast.model == "unadjusted":
+        outcome, report, priors = self.endpoint.plan, self.plan.report, {each.record.key: each for each in self.priors}
+        for contrast in self.contrasts:
+            prior = priors[contrast.prior.key]
+            if self.endpoint.subgroups and contrast.model == "unadjusted" and prior is self.priors[0]:
                 progress(f"Analyzing the subgroups of {self.key}")
                 for record, estimates in analyze_subgroups(self.endpoint, self.arms, contrast, prior, report, summary):
                     self._add("subgroups", [record])
                     self._within_subgroups += estimates
-            if self._completions and contrast.model == self.endpoint.plan.primary_model:
+            if self._completions and (contrast.model, prior.record.key) == (
+                outcome.primary_model,
+                outcome.success_prior,
+            ):
                 progress(f"Shifting the missing outcomes of {self.key}")
                 self._add("deltas", [shift_missing(self._completions, self.arms, contrast, prior, report, summary)])
 
@@ -196,7 +201,7 @@ class OutcomeAnalysis:
             self._add("evidence", (evidence.weigh_evidence(self.key, contrast) for contrast in primary))
         for lead in (each for each in primary if each.prior is self.priors[0].record and outcome.null is not None):
             own = [each for each in main if each.arm == lead.arm and each.model != "averaged"]
-            self._add("conclusions", [wording.conclude(self.key, lead, own, self.records["findings"])])
+            self._add("conclusions", [conclude(self.key, lead, own, self.records["findings"])])
             if outcome.compares and (swept := tipping.sweep(self.endpoint, lead, self.priors, self.plan.report.level)):
                 self.sensitivity[lead.arm] = swept
                 self._add("tipping", [swept.record])

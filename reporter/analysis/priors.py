@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from analyses.distributions import Beta, Distribution, Gamma, Half, Normal
 from analyses.joint import Intercept, Joint
+from analyses.models.base import Model
 from analyses.models.base import Parameter as ModelParameter
 from analyses.models.rows import NUISANCE_SD
 from reporter import measures
@@ -71,11 +72,11 @@ def _resolve(
             elif name not in distributions:
                 distributions[name], term = _term(endpoint, analysis_set, key, sources, name, parameter)
                 terms.append(term)
-    effect = next(distribution for name, distribution in distributions.items() if name.role == "effect")
+    terms.sort(key=lambda term: _is_other_visit(endpoint, term.parameter))
+    effect = next(distributions[term.parameter] for term in terms if term.parameter.role == "effect")
     median, lower, upper = (
         measures.to_shown(value, outcome.measure) for value in (effect.median, *effect.central(0.8))
     )
-    below = None if outcome.null is None else effect.below(outcome.null)
     scale = endpoint.sets[0].model.scale
     record = Prior(
         key=key,
@@ -86,13 +87,18 @@ def _resolve(
         borrowing=borrowed.record if borrowed else None,
         median=median,
         central_80=(lower, upper),
-        p_benefit=below if below is None or outcome.sign < 0 else 1 - below,
+        p_benefit=None if outcome.null is None else outcome.p_benefit(effect.below(outcome.null)),
         diffuse=outcome.compares and scale_is_known and wording.is_diffuse(effect.spread, scale, outcome.measure),
     )
     centered = all(term.centered for term in terms if term.parameter.role == "intercept")
     return ResolvedPrior(
         record, distributions, "control" if borrowed else "centered" if centered else "written", effect, borrowed
     )
+
+
+def _is_other_visit(endpoint: Endpoint, name: Parameter) -> bool:
+    """Its effect keeps the wide default. Visits are correlated, so shrinking it would drag the primary one along."""
+    return name.role == "effect" and name.visit != endpoint.plan.main_visit
 
 
 def _term(
@@ -106,18 +112,15 @@ def _term(
     outcome, is_effect = endpoint.plan, name.role == "effect"
     column = None if parameter.column is None else analysis_set.terms[parameter.column].covariate.name
     entry = sources[0].entry(name.role, column) or sources[1].entry(name.role, column)
-    if entry is None:
-        default = (
-            skeptical(endpoint) if is_effect and not outcome.stated_priors and key == "skeptical" else parameter.default
-        )
+    if (aside := _is_other_visit(endpoint, name)) or entry is None:
+        doubts = is_effect and not aside and not outcome.stated_priors and key == "skeptical"
+        default = skeptical(endpoint) if doubts else parameter.default
         family, values = _describe(default)
         return default, PriorTerm(
             parameter=name, family=family, values=values, source="default", centered=name.role == "intercept"
         )
     place, stated = entry
-    # A coefficient's default SD is a fixed multiple of the outcome's scale over its predictor's.
-    unit = analysis_set.model.scale if parameter.default.bounded else parameter.default.spread / NUISANCE_SD
-    form, values = stated.resolve(place, outcome.link(name.role), unit)
+    form, values = stated.resolve(place, outcome.link(name.role), autoscaling_unit(analysis_set.model, parameter))
     computed = stated.belief or stated.autoscale or (is_effect and key in outcome.standard_priors)
     return form.build(*values.values()), PriorTerm(
         parameter=name,
@@ -129,6 +132,11 @@ def _term(
         link=outcome.link(name.role),
         unscaled=stated.resolve(place, outcome.link(name.role), 1)[1] if stated.autoscale else {},
     )
+
+
+def autoscaling_unit(model: Model, parameter: ModelParameter) -> float:
+    """A coefficient's default SD is a fixed multiple of the outcome's scale over its predictor's."""
+    return model.scale if parameter.default.bounded else parameter.default.spread / NUISANCE_SD
 
 
 def skeptical(endpoint: Endpoint) -> Normal:

@@ -55,7 +55,10 @@ def software() -> dict[str, str]:
 def identify(plan: Plan) -> dict[str, Any]:
     """The fields that open every stored result."""
     study = plan.study.model_dump(exclude={"seed"})
-    if not any(outcome.compares for outcome in plan.outcomes.values()) and "randomized" in plan.study.design:
+    if not any(outcome.compares for outcome in plan.outcomes.values()) and plan.study.design in (
+        "randomized",
+        "nonrandomized",
+    ):
         study["design"] = "single_group"
     return {
         "software": software(),

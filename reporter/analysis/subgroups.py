@@ -36,7 +36,11 @@ def analyze_subgroups(
     scale = SPREAD_LOG_RATIO if is_log else SPREAD_DIFFERENCE * whole.model.scale
     plausible = Normal(overall.median, float(np.hypot(overall.spread, 2 * scale)))
     full = prior.joint(whole, arms)
-    kept = [at for at, parameter in enumerate(full.model.parameters) if parameter.arm in (None, arm)]
+    priors = tuple(  # a prior on the whole trial's intercept would turn differences in baseline into effects
+        parameter.default if parameter.role == "intercept" else stated
+        for parameter, stated in zip(whole.model.parameters, full.priors, strict=True)
+        if parameter.arm in (None, arm)
+    )
 
     def fit(rows: Index) -> tuple[Curve, Classical | None]:
         design = whole.design.rows(rows, whole.design.weights[rows])
@@ -44,8 +48,9 @@ def analyze_subgroups(
         if len(np.unique(design.arm)) < 2 or outcome.objection(design, y):
             return FLAT, None
         model = outcome.model(design, y)
-        joint = Joint(model.compact, tuple(full.priors[at] for at in kept), full.intercept)
-        return integrate(joint, 1, [plausible], guiding=False).curve, model.classical(report.level)[1]
+        return integrate(Joint(model.compact, priors), 1, [plausible], guiding=False).curve, model.classical(
+            report.level
+        )[1]
 
     for variable in endpoint.subgroups:
         members = list(_members(variable, whole.participants, np.isin(whole.design.arm, (0, arm))))
@@ -62,8 +67,7 @@ def analyze_subgroups(
                 Posterior(outcome.measure, hierarchy.posterior(at), "integration"),
                 f"{variable.label}: {level}",
             )
-            below = posterior.density.below(0)
-            p_benefit = below if outcome.sign < 0 else 1 - below
+            p_benefit = outcome.p_benefit(posterior.density.below(0))
             shared: dict[str, Any] = {
                 "outcome": endpoint.key,
                 "model": whole.name,

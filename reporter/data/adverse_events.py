@@ -9,7 +9,7 @@ from reporter.data.dataset import Dataset
 from reporter.data.dates import read_periods
 from reporter.data.table import Table
 from reporter.errors import NoRowsError
-from reporter.plan.monitoring import AdverseEvents
+from reporter.plan.adverse_events import AdverseEvents
 from reporter.plan.source import Flag
 
 KEY = "adverse_events"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import combinations
 
 import numpy as np
 
@@ -61,6 +62,11 @@ class Trial:
 def _endpoint(
     key: str, outcome: Outcome, covariates: list[Covariate], label: str = "", unit: str | None = None
 ) -> Endpoint:
+    for first, second in combinations(covariates, 2):
+        if first.label == second.label:
+            mend = f"Give one another, as variables.{second.name}.label."
+            fault = f"{first.name} and {second.name} have the same label, {quoted(first.label)}. {mend}"
+            raise InputError.at(f"outcomes.{key}.adjust", fault)
     return Endpoint(key, outcome, outcome.label or label or key.replace("_", " "), outcome.unit or unit, covariates, [])
 
 

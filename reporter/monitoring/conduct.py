@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from analyses import prediction
+from analyses import enrollment
 from analyses.arrays import Index
 from reporter import results
 from reporter.analysis.baseline import characteristic
@@ -101,17 +101,17 @@ def _enrollment(cohort: Cohort, day: int, sites: list[stored.Count]) -> stored.E
             completed = date.fromordinal(ordered[target.participants - 1])
         elif (
             n >= FEWEST
-            and 1 - prediction.arrives_within(n - 1, max(np.ptp(ordered), 1), 1, day - ordered[-1]) < STALLED
+            and 1 - enrollment.arrives_within(n - 1, max(np.ptp(ordered), 1), 1, day - ordered[-1]) < STALLED
         ):
             stalled = True
         elif n >= FEWEST and elapsed:  # the first participant only starts the clock
             steps = np.unique(np.ceil(wanted * np.linspace(0.02, 1, 20) ** 2))
             tail = (1 - cohort.plan.report.level) / 2
-            waits = [prediction.waiting_days(n - 1, elapsed, steps, p) for p in (tail, 0.5, 1 - tail)]
+            waits = [enrollment.waiting_days(n - 1, elapsed, steps, p) for p in (tail, 0.5, 1 - tail)]
             ends = day + np.ceil(np.minimum(waits, LONGEST_WAIT)).astype(int).T
             forecast = [(n + int(step), *map(date.fromordinal, row)) for step, row in zip(steps, ends, strict=True)]
             if target.by:
-                p_on_time = prediction.arrives_within(n - 1, elapsed, wanted, target.by.toordinal() - day)
+                p_on_time = enrollment.arrives_within(n - 1, elapsed, wanted, target.by.toordinal() - day)
     return stored.Enrollment(
         days=list(map(date.fromordinal, days)),
         totals=np.cumsum(counts).tolist(),

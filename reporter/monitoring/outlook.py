@@ -75,7 +75,7 @@ def _by_two_counts(belief: Fitted, judged: Fitted, sizes: tuple[int, int], crite
     points = np.tile(middle, (GRID**2, 1))
     points[:, 0], points[:, index] = control.ravel(), treated.ravel()
     points[:, 1:] -= points[:, :1]
-    theta = points @ np.linalg.inv(judged.fit.joint.model.as_written).T
+    theta = judged.fit.joint.model.from_written(points)
     first, second = (
         special.softmax(each.fit.joint.log_density(theta)).reshape(GRID, GRID) for each in (belief, judged)
     )

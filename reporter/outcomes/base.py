@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -21,10 +21,11 @@ from reporter.plan.beliefs import Link, on_model_scale
 from reporter.plan.family import Family
 from reporter.plan.priors import Prior
 from reporter.plan.questions import Draws, Estimand, Hypothesis, Success, Threshold, hypothesis_faults
-from reporter.plan.section import Fault, Number, Positive, Section, Text
+from reporter.plan.section import Fault, Number, Positive, Section, Text, either
 from reporter.plan.source import Source
 from reporter.simulation.simulators import Simulator
 
+P = TypeVar("P", float, Array)
 ModelName = Literal["unadjusted", "adjusted"]
 Size = tuple[str, float]  # a measure and a distance from no effect, both on the model's scale
 
@@ -82,7 +83,9 @@ class Outcome(Source):
     important: Threshold | None = None
     adjust: list[str] = Field(default=[], max_length=limits.COVARIATES)
     primary_model: ModelName = "unadjusted"
-    candidates: Literal["all"] | list[list[str]] | None = None
+    candidates: Annotated[Literal["all"] | list[list[str]], either('"all", or lists such as [[], ["age"]]')] | None = (
+        None
+    )
     cluster: str | None = None
     subgroups: list[str] = Field(default=[], max_length=limits.PRIORS)
     missing: Missing | None = None
@@ -251,6 +254,10 @@ class Outcome(Source):
     def sign(self) -> int:
         """The sign of a beneficial effect."""
         return 1 if self.better == "higher" else -1
+
+    def p_benefit(self, below: P) -> P:
+        """From the probability that the effect lies below its null."""
+        return below if self.sign < 0 else 1 - below
 
     def link(self, role: str) -> Link:
         """How a belief about a parameter maps to the model's scale."""

@@ -98,6 +98,12 @@ class Continuous(Measurement):
         )
         return np.log(y)
 
+    def placeholder(self, size: int) -> Array:
+        y = super().placeholder(size)
+        if self.distribution != "lognormal" or self.expected is None:
+            return y
+        return np.asarray(np.log(self.expected.mean) + (y - self.expected.mean) / self.expected.mean)
+
     def describe(self, y: Array, weights: Array) -> dict[str, Any]:
         if self.distribution != "lognormal":
             return super().describe(y, weights)
@@ -113,5 +119,10 @@ class Continuous(Measurement):
 
     def faults(self) -> Iterator[Fault]:
         yield from super().faults()
+        if self.distribution == "lognormal" and self.expected and self.expected.mean <= 0:
+            yield (
+                "expected.mean",
+                "must be above 0 for a log-normal outcome. Give its typical value, not the logarithm.",
+            )
         if self.means and self.distribution != "normal":
             yield "distribution", "needs rows of data. Remove it, or `means`."

@@ -19,6 +19,8 @@ from reporter.outcomes.base import Course, Outcome
 from reporter.outcomes.continuous import Measurement
 from reporter.plan.section import Value, Values
 
+NUMBER = r"(?:(?<!\S)-)?\d+(?:\.\d+)?"  # in "Day -7" the hyphen is a sign, and in "Week-4" it is not
+
 
 class Repeated(Measurement):
     options = Outcome.options - {"candidates", "cluster", "subgroups"}
@@ -119,7 +121,7 @@ class Repeated(Measurement):
 
     def course(self, model: RowModel, theta: Array, level: float) -> Course:
         assert isinstance(model, repeated.Repeated)
-        numbers = [re.search(r"\d+(\.\d+)?", label) for label in self.visit_labels]
+        numbers = [re.search(NUMBER, label) for label in self.visit_labels]
         times = np.array([float(number[0]) if number else np.nan for number in numbers])
         places = times if (np.diff(times) > 0).all() and np.isfinite(times).all() else np.arange(len(times)) * 1.0
         return Course.of(places, model.trajectories(theta).swapaxes(0, 1), level)
@@ -127,7 +129,7 @@ class Repeated(Measurement):
 
 def _in_order(labels: list[str], key: str) -> list[str]:
     """By the one number in each, so that Week 8 comes before Week 16."""
-    parts = [re.fullmatch(r"(\D*?)(-?\d+(?:\.\d+)?)(\D*)", label.casefold()) for label in labels]
+    parts = [re.fullmatch(rf"(\D*?)({NUMBER})(\D*)", label.casefold()) for label in labels]
     numbers = {label: float(part[2]) for label, part in zip(labels, parts, strict=True) if part}
     if len(numbers) < len(labels) or len({(part[1], part[3]) for part in parts if part}) > 1:
         raise InputError.at(

@@ -29,7 +29,6 @@ class Status(Flag):
 
 class TimeToEvent(Outcome):
     has_events = True
-    intercept_link = "log"
     roles = ("effect", "covariates", "cluster_sd")
 
     status: Status = Field(description='Name the column and value of an event, as in { column = "CNSR", event = 0 }.')

@@ -1,4 +1,4 @@
-"""How a trial is monitored, and where its adverse events are."""
+"""How a trial is monitored."""
 
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -11,35 +11,10 @@ from analyses.arrays import Array, Index
 from reporter import limits
 from reporter.errors import InputError, suggest
 from reporter.outcomes.base import Outcome
-from reporter.plan.section import Fault, Positive, Probability, Section, Values
-from reporter.plan.source import Flag, Source
+from reporter.plan.section import Fault, Positive, Probability, Section, Values, either
 from reporter.results import Guideline
 
 P = TypeVar("P", float, Array)
-
-
-class Severity(Section):
-    column: str
-    levels: Values
-
-
-class AdverseEvents(Source):
-    term: str
-    system: str | None = None
-    onset: str | None = None
-    severity: Severity | None = None
-    serious: Flag | None = None
-    fatal: Flag | None = None
-    hospitalized: Flag | None = None
-
-    @property
-    def columns(self) -> list[str]:
-        parts = (self.severity, self.serious, self.fatal, self.hospitalized)
-        return [
-            *filter(None, [self.term, self.system, self.onset]),
-            *self.where,
-            *(each.column for each in parts if each),
-        ]
 
 
 class Target(Section):
@@ -115,12 +90,15 @@ class Rule(Section):
             yield "quantity", f"needs outcomes.{self.outcome}.success, the criterion to be predicted."
 
 
+Look = Annotated[Annotated[int, Field(ge=1)] | date, either("a number from 1, or a date without quotation marks")]
+
+
 class Monitoring(Section):
     enrolled: str | None = None
     site: str | None = None
     target: Target | None = None
     discontinued: Discontinued | None = None
-    looks: list[Annotated[int, Field(ge=1)] | date] = Field(default=[], max_length=limits.LOOKS)
+    looks: list[Look] = Field(default=[], max_length=limits.LOOKS)
     looks_by: Literal["enrolled", "outcomes", "events"] = "enrolled"
     final: date | None = None
     rules: dict[str, Rule] = Field(default={}, max_length=limits.PRIORS)

@@ -9,8 +9,9 @@ from pydantic import Field
 from reporter import limits
 from reporter.outcomes import AnyOutcome
 from reporter.outcomes.base import Outcome
+from reporter.plan.adverse_events import AdverseEvents
 from reporter.plan.diagnostic import DiagnosticTest
-from reporter.plan.monitoring import AdverseEvents, Monitoring
+from reporter.plan.monitoring import Monitoring
 from reporter.plan.section import Fault, Section, Text, Value, Values
 from reporter.plan.simulation import Simulation
 from reporter.plan.source import Source, Variable
@@ -97,13 +98,16 @@ class Plan(Section):
         adjusted = [name for outcome in self.outcomes.values() for name in outcome.adjust]
         return list(dict.fromkeys(adjusted if self.data.baseline is None else self.data.baseline))
 
+    @property
+    def sources(self) -> list[Outcome | AdverseEvents]:
+        return [*self.outcomes.values(), *filter(None, [self.adverse_events])]
+
     def columns(self, file: str | None, sheet: str | None) -> set[str]:
         """Those that are read from an outcome's own file and sheet; with neither, from the participants' file."""
         outcomes = self.outcomes.values()
-        sources: list[Outcome | AdverseEvents] = [*outcomes, *filter(None, [self.adverse_events])]
         names = [
             self.data.id,
-            *(n for each in sources if (each.file, each.sheet) == (file, sheet) for n in each.columns),
+            *(n for each in self.sources if (each.file, each.sheet) == (file, sheet) for n in each.columns),
         ]
         if file is None and sheet is None:
             names += [

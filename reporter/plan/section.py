@@ -11,6 +11,8 @@ from pydantic import (
     ModelWrapValidatorHandler,
     PlainValidator,
     ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     model_validator,
 )
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
@@ -30,6 +32,18 @@ def _text(text: str) -> str:
     if not text.strip():
         raise ValueError("is empty. Write something, or remove the key")
     return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+
+
+def either(wanted: str) -> WrapValidator:
+    """For a key that takes one of several types: one fault, not one for each of them."""
+
+    def validate(value: object, handler: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return handler(value)
+        except ValidationError:
+            raise ValueError(f"must be {wanted}, but is {quoted(value)}") from None
+
+    return WrapValidator(validate)
 
 
 Value = Annotated[str, PlainValidator(_value)]  # something that a cell may hold, of any TOML type
@@ -53,9 +67,7 @@ EXPECTED = {
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, strict=True, allow_inf_nan=False, use_attribute_docstrings=False, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 
     def faults(self) -> Iterator[Fault]:
         """What is wrong between keys that are each valid."""

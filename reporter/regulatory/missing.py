@@ -1,15 +1,13 @@
 """For each comparison, how far from missing at random its missing outcomes must be to change the conclusion."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 import numpy as np
 
 from analyses import departures
 from analyses.models.survival import Survival
 from reporter import measures
-from reporter.analysis import wording
-from reporter.analysis.estimates import Contrast
+from reporter.analysis.conclusions import Claim
 from reporter.analysis.outcome import OutcomeAnalysis
 from reporter.analysis.priors import name_parameters
 from reporter.regulatory.stored import Departure
@@ -29,14 +27,14 @@ def tipping_points(analysis: OutcomeAnalysis) -> Iterator[Departure]:
     for contrast in analysis.contrasts:
         if (contrast.model, contrast.prior, contrast.visit) != (rows.name, prior.record, outcome.main_visit):
             continue
-        index, (event, region, threshold) = names.index(("effect", contrast.arm, contrast.visit)), _claim(contrast)
+        index, claim = names.index(("effect", contrast.arm, contrast.visit)), Claim.of(contrast)
         posterior = contrast.effect.posterior
         for arm in [arms.index(contrast.arm), 0] if contrast.arm else [0]:
             if not (unseen := missing[arm] + censored[arm]):
                 continue
             error = (1 / unseen - 1 / sizes[arm]) ** 0.5
             found = departures.Departure.of(joint, index, posterior, arm == 0, missing[arm] / sizes[arm], error)
-            shift = found.tipping_point(region, threshold)
+            shift = found.tipping_point(claim.region, claim.threshold)
             yield Departure(
                 outcome=analysis.key,
                 arm=contrast.arm,
@@ -45,9 +43,9 @@ def tipping_points(analysis: OutcomeAnalysis) -> Iterator[Departure]:
                 censored=censored[arm],
                 unseen=unseen,
                 prior=prior.record.key,
-                event=event,
-                threshold=threshold,
-                p=posterior.below(region[1]) - posterior.below(region[0]),
+                event=claim.event,
+                threshold=claim.threshold,
+                p=claim.probability(posterior),
                 shift=None if shift is None else measures.to_shown(shift, _scale(outcome.measure)),
                 worse=None if shift is None else shift * outcome.sign < 0,
                 reach=measures.to_shown(found.shifts[-1], _scale(outcome.measure)),
@@ -56,13 +54,3 @@ def tipping_points(analysis: OutcomeAnalysis) -> Iterator[Departure]:
 
 def _scale(measure: str) -> str:
     return "log_odds_ratio" if measure in ("proportion", "log_risk_ratio") else measure
-
-
-def _claim(contrast: Contrast) -> tuple[Literal["criterion", "benefit", "harm"], tuple[float, float], float]:
-    """The conclusion at stake: a high probability of harm, or else the plan's criterion, or else benefit."""
-    outcome, null = contrast.outcome, contrast.outcome.null or 0
-    harm = wording.verdict(contrast) == "harm"
-    if outcome.success and (outcome.success.margin or not harm):
-        return "criterion", contrast.success_region(), outcome.success.probability
-    region = (null, np.inf) if (outcome.sign > 0) != harm else (-np.inf, null)
-    return "harm" if harm else "benefit", region, wording.HIGH

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from reporter.monitoring.stored import Look, Reading
-from reporter.results import Guideline, IfAny, Pair, Record, Results
+from reporter.results import Event, Guideline, IfAny, Pair, Record, Results
 from reporter.simulation.stored import Simulated
 
 PLAN, MANIFEST, RESULTS, TABLE = "appendix-plan.toml", "appendix-manifest.json", "results.json", "results.csv"
@@ -47,7 +47,7 @@ class Departure(Record):
     censored: int  # before the time of the derived differences
     unseen: int  # both together
     prior: str
-    event: Literal["criterion", "benefit", "harm"]
+    event: Event
     threshold: float
     p: float  # under missing at random
     shift: float | None  # as readers see an effect; null if none within `reach` does

@@ -42,7 +42,7 @@ class Look:
 
     def p_benefit(self, prior: str) -> Array:
         below = self.posterior(prior).below(self.design.outcome.null or 0)
-        return below if self.design.outcome.sign < 0 else 1 - below
+        return self.design.outcome.p_benefit(below)
 
     def predictive_success(self, prior: str) -> Array:
         trials, criterion = self.trials, self._criterion

@@ -10,7 +10,7 @@ from analyses.distributions import Distribution
 from analyses.joint import Joint
 from analyses.simulation.base import Schedule
 from reporter import limits, measures
-from reporter.analysis.priors import resolve_priors
+from reporter.analysis.priors import autoscaling_unit, resolve_priors
 from reporter.data.trial import planned_trial
 from reporter.errors import InputError, Problems, suggest
 from reporter.outcomes.base import Expected, Outcome
@@ -174,6 +174,12 @@ def scaled_plan(plan: Plan, design: Design, scenario: Scenario, effect: float) -
     return plan.model_copy(update={"outcomes": {plan.simulation.outcome: outcome}, "diagnostic_tests": {}})
 
 
+def _unit(plan: Plan, design: Design, scenario: Scenario) -> float:
+    """For autoscaling a prior on the effect."""
+    model = planned_trial(scaled_plan(plan, design, scenario, 0)).endpoints[0].sets[0].model
+    return autoscaling_unit(model, model.parameters[model.effects[0]])
+
+
 def _truth(plan: Plan, design: Design, name: str, scenario: Scenario) -> Truth:
     outcome, simulator, place = design.outcome, design.simulator, f"simulation.scenarios.{name}"
     link, belief, stated, effect = outcome.link("effect"), None, None, 0.0
@@ -183,7 +189,7 @@ def _truth(plan: Plan, design: Design, name: str, scenario: Scenario) -> Truth:
         elif scenario.effect is not None:
             effect = on_model_scale(scenario.effect, link)
         elif scenario.design_prior and not isinstance(scenario.design_prior, str):
-            form, values = scenario.design_prior.resolve("effect", link, scenario.sd or 1)
+            form, values = scenario.design_prior.resolve("effect", link, _unit(plan, design, scenario))
             belief, source = form.build(*values.values()), "computed" if scenario.design_prior.belief else "plan"
             stated = PriorTerm.model_validate(
                 {"parameter": Parameter(role="effect"), "family": form.family, "values": values}

@@ -73,7 +73,9 @@ class OfMeans(Simulator):
 
     def expected(self, truth: Scenario, effect: float, share: float) -> dict[str, float] | None:
         mean = self.link(np.array(truth.control)).sum() + share * effect
-        return {"mean": float(mean), "sd": float(np.hypot(truth.sd or 0, effect * (share * (1 - share)) ** 0.5))}
+        sd = np.hypot(truth.sd or 0, effect * (share * (1 - share)) ** 0.5)
+        mean, sd = (np.exp(mean), sd * np.exp(mean)) if self.logarithms else (mean, sd)
+        return {"mean": float(mean), "sd": float(sd)}
 
     def trials(self, truth: Scenario, effects: Array, schedule: Schedule, rng: np.random.Generator) -> Trials:
         return Means(self._arms(truth, effects), truth.sd or 0, schedule, rng)

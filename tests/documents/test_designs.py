@@ -1,10 +1,11 @@
 """Several arms, clusters, subgroups, missing data and historical controls, from plan to manuscript."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from reporter.validation.models import simulate
-from tests.support import assert_inside_margins, binary, continuous, measurements, pdf_text, two_by_two
+from tests.support import assert_inside_margins, binary, continuous, measurements, pdf_text, plan, two_by_two
 
 HISTORY = [(23, 107), (12, 44), (19, 51), (9, 39), (39, 139), (6, 20), (9, 78), (10, 35)]
 IMPUTE = 'missing = { method = "impute", imputations = 20 }'
@@ -90,3 +91,53 @@ def test_a_binary_outcome_is_imputed(write):
     imputed, complete_cases = (write(binary(more), data).estimate("log_odds_ratio") for more in (IMPUTE, ""))
     assert imputed.mean == pytest.approx(complete_cases.mean, abs=0.3 * complete_cases.sd)
     assert imputed.sd == pytest.approx(complete_cases.sd, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "prior",
+    [
+        "intercept = { between = [0.24, 0.37], probability = 0.95 }",
+        'borrow = { method = "power", weight = 0.5, studies = [{ events = 120, total = 400 }] }',
+    ],
+)
+def test_a_prior_on_the_intercept_invents_no_subgroup_effect(write, prior):
+    data = pd.concat([two_by_two((events, 100), (events, 100)).assign(risk=f"r{events}") for events in (10, 50)])
+    report = write(binary(f'subgroups = ["risk"]\npriors.p.{prior}'), data)
+    within = [each.median for each in report.results.estimates if each.subgroup and each.measure == "odds_ratio"]
+    assert within == pytest.approx([1, 1], abs=0.01)
+    assert "with the default prior on its intercept" in report.text
+
+
+def test_an_imputed_outcome_keeps_its_clusters_intercept(write):
+    rng, site = np.random.default_rng(1), np.arange(300) // 30
+    data = measurements(300).assign(site=site, y=rng.normal(0, 3, 10)[site] + rng.normal(size=300))
+    data = data.assign(y=data.y.mask(rng.random(300) < 0.25))
+    imputed, complete_cases = (write(continuous(f'cluster = "site"\n{more}'), data).estimate() for more in (IMPUTE, ""))
+    assert imputed.mean == pytest.approx(complete_cases.mean, abs=0.4 * complete_cases.sd)
+    assert imputed.sd == pytest.approx(complete_cases.sd, rel=0.1)
+
+
+@pytest.mark.parametrize("aim", ["non_inferiority", "equivalence"])
+def test_imputed_outcomes_are_shifted_against_the_criterion(write, aim):
+    data = measurements(400, effect=1)
+    criterion = f'success = {{ probability = 0.975, aim = "{aim}", margin = 4 }}'
+    report = write(continuous(f"{IMPUTE}\n{criterion}"), data.assign(y=data.y.mask(data.id % 10 == 0)))
+    (analysis,) = report.results.deltas
+    first, *_, last = analysis.deltas
+    assert (analysis.worse, first.p > 0.975 > last.p, first.tipped, last.tipped) == (True, True, False, True)
+    assert first.p == pytest.approx(report.results.conclusions[0].p_success.p)
+
+
+def test_a_skeptical_prior_does_not_turn_early_benefit_into_late_harm(write, tmp_path):
+    """The arms' means are equal at the primary visit."""
+    rng, data = np.random.default_rng(0), measurements(100)
+    noise = np.repeat(rng.normal(0, 9, (50, 1)) + rng.normal(0, 4, (50, 3)), 2, axis=0)
+    y = noise - np.outer(data.arm == "drug", [8, 6, 0])
+    visits = pd.DataFrame({"id": np.repeat(data.id, 3), "visit": ["Week-4", "Week-8", "Week-12"] * 100, "y": y.ravel()})
+    visits.to_csv(tmp_path / "visits.csv", index=False)
+    keys = 'type = "repeated"\nfile = "../visits.csv"\nvisit = "visit"\nprimary_visit = "Week-12"'
+    report = write(plan(keys, data='id = "id"'), data)
+    assert report.results.outcomes[0].visits == ["Week-4", "Week-8", "Week-12"]
+    at_last = [each.p_benefit for each in report.results.estimates if each.visit == "Week-12"]
+    assert at_last == pytest.approx([0.5, 0.5], abs=0.02)
+    assert "At the other visits the mean difference had a wide default prior" in report.text

@@ -35,6 +35,13 @@ ROWS = measurements(20)
         (continuous(data='where = { sex = "X" }'), ["data.where.sex", "does not occur"]),
         (continuous().replace("data.csv", "date.csv"), ["does not exist", 'Did you mean "data.csv"']),
         ("", ["is empty"]),
+        (continuous('adjust = ["age"]\ncandidates = ["age"]'), ['outcomes.y.candidates: must be "all", or lists']),
+        (continuous("[monitoring]\nlooks = [0]"), ["monitoring.looks.0: must be a number from 1, or a date"]),
+        (continuous('distribution = "lognormal"\nexpected = { sd = 1 }'), ["expected.mean", "above 0"]),
+        (
+            continuous('adjust = ["age", "id"]\n[variables]\nage.label = "score"\nid.label = "score"'),
+            ["age and id have the same label"],
+        ),
     ],
 )
 def test_a_faulty_plan(refusal, plan, words):

@@ -1,7 +1,7 @@
 """The posterior of a repeated-measures model, with its coefficients integrated out by formula.
 
-They are exactly normal given a point `x`: the covariance's `factors`, and then one coordinate for each t prior. A t is
-a normal whose precision has a gamma distribution, and the coordinate is a root of that precision.
+They are exactly normal given a point `x`: the covariance's `factors`, and then a mixing coordinate for each t prior.
+A t is a normal whose precision has a gamma distribution, and that precision is a power of the coordinate.
 """
 
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from analyses.distributions import StudentT
 from analyses.joint import Joint
 from analyses.models.repeated import Repeated
 
-ROOT = 6  # which makes a precision's posterior close to normal, whether or not its prior fits the data
+POWER = 6  # which makes a coordinate's posterior close to normal, whether or not its prior fits the data
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Marginal:
     def _precisions(self, x: Array) -> Array:
         """Of the coefficients' priors. If all are normal, one row serves for every point."""
         precisions = np.tile(self._priors[1] ** -2, (len(x) if self.heavy.size else 1, 1))
-        precisions[:, self.heavy] *= x[: len(precisions), self.entries :] ** ROOT
+        precisions[:, self.heavy] *= x[: len(precisions), self.entries :] ** POWER
         return precisions
 
     def _gammas(self, coefficients: Array | None) -> tuple[Array, Array]:
@@ -78,10 +78,10 @@ class Marginal:
             return df / 2, df / 2
         return (df + 1) / 2, (df + (self._deviations(coefficients)[:, self.heavy] / scale) ** 2) / 2
 
-    def log_roots(self, x: Array, coefficients: Array | None = None) -> Array:
-        (shape, rate), roots = self._gammas(coefficients), x[:, self.entries :]
-        heights = special.xlogy(ROOT * shape - 1, np.abs(roots)) + shape * np.log(rate) - rate * roots**ROOT
-        return np.where(roots > 0, heights + np.log(ROOT) - special.gammaln(shape), -np.inf)
+    def log_mixing(self, x: Array, coefficients: Array | None = None) -> Array:
+        (shape, rate), mixing = self._gammas(coefficients), x[:, self.entries :]
+        heights = special.xlogy(POWER * shape - 1, np.abs(mixing)) + shape * np.log(rate) - rate * mixing**POWER
+        return np.where(mixing > 0, heights + np.log(POWER) - special.gammaln(shape), -np.inf)
 
     def _unconstrained(self, x: Array, coefficients: Array) -> tuple[Array, Array]:
         """The joint posterior's coordinates, and their log Jacobian. An impossible point goes to the origin."""
@@ -93,7 +93,7 @@ class Marginal:
         return np.where(possible[:, None], u, self._origin), np.where(possible, log_jacobian, -np.inf)
 
     def given(self, x: Array) -> tuple[Array, Array, Array]:
-        """The log density of the data and the factors, given the roots; and the coefficients' mean and covariance."""
+        """The log density of the data and the factors, given the rest; and the coefficients' mean and covariance."""
         origin, stated = self._origin[0, : self.size], self.joint.stated[: self.size, : self.size]
         u, log_jacobian = self._unconstrained(x, np.tile(origin, (len(x), 1)))
         precisions, deviations = self._precisions(x), self._deviations(origin)
@@ -109,12 +109,12 @@ class Marginal:
         return np.where(np.isfinite(height), height, -np.inf), origin + step, covariance
 
     def log_density(self, u: Array) -> Array:
-        return in_blocks(lambda x: self.given(x)[0] + self.log_roots(x).sum(axis=1), u, self.size**2)
+        return in_blocks(lambda x: self.given(x)[0] + self.log_mixing(x).sum(axis=1), u, self.size**2)
 
     def parabolas(self, x: Array) -> Array:
         """Points by effects by the powers 0 to 2: the log density in each effect, with its own prior left out."""
         effects, (height, mean, covariance) = self.model.effects, self.given(x)
-        others = np.where(self.owned[self.entries :], 0, self.log_roots(x)[:, :, None]).sum(axis=1)
+        others = np.where(self.owned[self.entries :], 0, self.log_mixing(x)[:, :, None]).sum(axis=1)
         mean, sharpness = mean[:, effects], 1 / covariance[:, effects, effects]
         location, precision = self._priors[0, effects], self._precisions(x)[:, effects]
         at_zero = (np.log(sharpness / precision) - sharpness * mean**2 + precision * location**2) / 2
@@ -126,25 +126,25 @@ class Marginal:
         return np.stack(powers, axis=2)
 
     def swapped(self, x: Array) -> tuple[Array, Array]:
-        """As `Conditional` has it: the visits keep their order."""
+        """The identity: only `Conditional` reorders the visits."""
         return x, np.zeros(len(x))
 
     def from_joint(self, u: Array, rng: np.random.Generator) -> Array:
         """A point for each of the joint posterior's."""
         theta = self.joint.constrain(u)
         shape, rate = self._gammas(theta[:, : self.size])
-        return np.hstack([factors.of_roots(self.model.root(theta)), rng.gamma(shape, 1 / rate) ** (1 / ROOT)])
+        return np.hstack([factors.of_roots(self.model.root(theta)), rng.gamma(shape, 1 / rate) ** (1 / POWER)])
 
     def to_joint(self, x: Array, z: Array) -> tuple[Array, Array]:
         """With coefficients from the normal scores `z`; and what that adds to a proposal's log density.
 
-        The roots are sampled along with the point, so the target is the posterior times their conditional density.
+        The mixing coordinates are sampled too, so the target is the posterior times their conditional density.
         """
         _, mean, covariance = self.given(x)
         root = np.linalg.cholesky(covariance)
         coefficients = mean + (root @ z[:, :, None])[:, :, 0]
         u, log_jacobian = self._unconstrained(x, coefficients)
-        log_jacobian += np.linalg.slogdet(root)[1] + self.log_roots(x, coefficients).sum(axis=1)
+        log_jacobian += np.linalg.slogdet(root)[1] + self.log_mixing(x, coefficients).sum(axis=1)
         return u, -(z**2).sum(axis=1) / 2 - log_jacobian
 
 
@@ -167,7 +167,7 @@ class Conditional:
             x, log_jacobian = self.swapped(block)
             height, mean, covariance = self.marginal.given(x)
             gap, variance = mean[:, self.index] - self.value, covariance[:, self.index, self.index]
-            height += log_jacobian + self.marginal.log_roots(x).sum(axis=1)
+            height += log_jacobian + self.marginal.log_mixing(x).sum(axis=1)
             return np.asarray(height - (np.log(variance) + gap**2 / variance) / 2)
 
         return in_blocks(of_block, u, self.marginal.size**2)
