@@ -27,8 +27,7 @@ def checksum(content: bytes) -> str:
 
 
 @contextmanager
-def writing(folder: Path) -> Iterator[None]:
-    """Puts a failure to write into words."""
+def explaining_failures(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -46,7 +45,7 @@ def publish(folder: Path, files: Mapping[str, bytes], run: str | None, extended:
     a folder never mixes two. Files of no run stay. One named in `extended` is left as it
     is if this very run wrote it, since another of the run's documents may have added to it.
     """
-    with writing(folder):
+    with explaining_failures(folder):
         (folder / STATE).mkdir(parents=True, exist_ok=True)
         with FileLock(folder / STATE / "lock"):
             for abandoned in (folder / STATE).glob("stage-*"):
@@ -66,6 +65,7 @@ def _replace(folder: Path, stage: Path, known: Manifest, files: Mapping[str, byt
     )
     stale = [name for name, other in runs.items() if run and other and other != run and other.startswith(kind)]
     manifest = {name: entry for name, entry in known.items() if name not in stale}
+    archived = {runs[name] for name in stale}  # so that what is kept of a run is whole
     moves: list[tuple[Path, Path]] = []
     messages, superseded = [], 0
     for number, name in enumerate([*files, *stale]):
@@ -79,7 +79,7 @@ def _replace(folder: Path, stage: Path, known: Manifest, files: Mapping[str, byt
             kept = _vacant(target, "kept")
             moves.append((target, kept))
             messages.append(f"{name} was changed or was not written by reporter. It is now {kept.name}.")
-        elif present and name in files:
+        elif present and name in files and known[name]["run"] not in archived:
             moves.append((target, stage / f"old-{number}"))
         elif present:
             moves.append((target, _vacant(folder / SUPERSEDED / name, "run")))

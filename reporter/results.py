@@ -336,10 +336,9 @@ class Conclusion(Record):
     evidence_prior: str | None
     evidence_lags: bool  # the direction is probable, yet the Bayes factor is weak
     adjustment: Literal["little", "changed"] | None
+    other_interval: Literal["narrower", "wider"] | None  # of the model that is not primary
     robust: bool
-    doubtful_prior: (
-        str  # the priors that give the lowest and the highest probability of benefit, or of the margin's aim
-    )
+    doubtful_prior: str  # these give the lowest and the highest probability of benefit, or of the margin's aim
     hopeful_prior: str
     p_doubtful: Chance
     p_hopeful: Chance
@@ -550,6 +549,9 @@ class Results(Record):
     arms: list[Arm]  # control first
     baseline: list[Characteristic]
     outcomes: list[Outcome]
+    guidelines: list[Guideline]
+    looks_planned: list[str]
+    looks_by: str
     estimates: list[Estimate] = []
     classical: list[Classical] = []
     external: list[External] = []

@@ -17,6 +17,7 @@ from reporter.errors import InputError
 ID = r"^(u?subjid|(row|subject|patient|participant|record|study)?[ _.]?(id|no|number)?)$"
 ARM = r"^(trt\d*p?|arm|rx|alloc\w*|random\w*|treat\w*|group\w*|intervention|condition)$|\b(arm|group|treatment)\b"
 OUTCOME = r"outcome|aval|primary|endpoint|response|result|death|died|event|score|week|month|follow"
+CENSORING = r"cnsr|censor"
 FEW_LEVELS = 12
 
 
@@ -38,7 +39,11 @@ def starting_plan(table: Table, path: Path | None, sheet: str | None) -> str:
     ]
     arm = min(arms, key=lambda each: not folded(each.name).startswith("trt"), default=None)
     usable = [each for each in columns if each not in (identifier, arm) and (each.numeric or len(each.levels) > 1)]
-    outcomes = [each for each in usable if each.numeric or len(each.levels) == 2]
+    outcomes = [
+        each
+        for each in usable
+        if (each.numeric or len(each.levels) == 2) and not re.search(CENSORING, folded(each.name))
+    ]
     named = [each for each in outcomes if re.search(OUTCOME, folded(each.name))]
     jinja = environment({}, html=False)
     jinja.filters["toml"] = lambda value: json.dumps(value, ensure_ascii=False)

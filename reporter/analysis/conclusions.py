@@ -7,7 +7,7 @@ from typing import Self
 
 from analyses.density import Density
 from reporter.analysis.estimates import Contrast
-from reporter.analysis.wording import GRADES, HIGH, LITTLE_CHANGE, ROBUST_RANGE, TOO_CLOSE
+from reporter.analysis.wording import GRADES, HIGH, LITTLE_CHANGE, OTHER_WIDTH, ROBUST_RANGE, TOO_CLOSE
 from reporter.results import Conclusion, Event, Finding, Verdict
 
 
@@ -45,15 +45,15 @@ def conclude(key: str, lead: Contrast, contrasts: Sequence[Contrast], findings: 
     other = next((each for each in contrasts if each.prior is lead.prior and each is not lead), None)
     doubtful, *_, hopeful = sorted([*by_prior.values()] * 2, key=lambda each: each.success().p)
     least, most = doubtful.success(), hopeful.success()
-    if outcome.success and outcome.success.margin:
-        agree = bool(outcome.success.is_met(least.p) == outcome.success.is_met(most.p))
-    else:
-        agree = verdict(doubtful) == verdict(hopeful)
+    agree = bool(outcome.success and outcome.success.margin) or verdict(doubtful) == verdict(hopeful)
+    if outcome.success:
+        agree &= bool(outcome.success.is_met(least.p) == outcome.success.is_met(most.p))
     weighed = _weighed(list(by_prior.values()), findings)
     chance = by_prior[outcome.success.prior or lead.prior.key].success() if outcome.success else None
     gap = chance.p - outcome.success.probability if chance and outcome.success else 0
     main = lead.effect.posterior
     moved = abs(other.effect.posterior.median - main.median) / main.spread if other else None
+    widths = other.effect.posterior.spread / main.spread if other else 1
     return Conclusion(
         outcome=key,
         arm=lead.arm,
@@ -65,6 +65,7 @@ def conclude(key: str, lead: Contrast, contrasts: Sequence[Contrast], findings: 
         and weighed is not None
         and weighed.effect.log_evidence - weighed.effect.curve.at(null) < math.log(GRADES["anecdotal"]),
         adjustment=None if moved is None else "little" if moved < LITTLE_CHANGE else "changed",
+        other_interval="narrower" if widths < 1 / OTHER_WIDTH else "wider" if widths > OTHER_WIDTH else None,
         robust=agree and most.p - least.p <= ROBUST_RANGE,
         p_doubtful=least,
         p_hopeful=most,

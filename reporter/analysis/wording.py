@@ -4,12 +4,14 @@ import math
 
 from analyses import influence, mcmc, predictive
 from analyses.models.rows import NUISANCE_SD
+from analyses.models.survival import STEP_SD
 from reporter import measures
 from reporter.results import Grade
 
 HIGH = 0.95  # a "high" probability; its complement is "unlikely"
 ROBUST_RANGE = 0.20  # the most that the probability of benefit may vary over priors
 LITTLE_CHANGE = 0.5  # in posterior SDs
+OTHER_WIDTH = 1.25  # a ratio of posterior SDs that is worth a mention
 TOO_CLOSE = 3  # Monte Carlo standard errors from a criterion
 CONFLICT = 0.05
 DIFFUSE_DIFFERENCE = 2.0  # a prior SD, in outcome SDs
@@ -22,6 +24,7 @@ RULES = {
     "low_probability": round(1 - HIGH, 9),
     "robust_range": ROBUST_RANGE,
     "little_change": LITTLE_CHANGE,
+    "other_width": OTHER_WIDTH,
     "conflict": CONFLICT,
     "diffuse_difference": DIFFUSE_DIFFERENCE,
     "diffuse_log_ratio": DIFFUSE_LOG_RATIO,
@@ -29,6 +32,7 @@ RULES = {
     "prior_share": influence.SHARE_LIMIT,
     "poor_fit": predictive.POOR_FIT,
     "default_nuisance_sd": NUISANCE_SD,
+    "default_step_sd": STEP_SD,
     "rhat": mcmc.RHAT_LIMIT,
     "agreement": mcmc.AGREEMENT_LIMIT,
     **{f"grade_{grade}": bound for grade, bound in GRADES.items() if bound < math.inf},

@@ -1,10 +1,12 @@
 """Adverse events, one for each row of their file."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
 
 from reporter.data.cells import identity
+from reporter.data.column import Column, Factor
 from reporter.data.dataset import Dataset
 from reporter.data.dates import read_periods
 from reporter.data.table import Table
@@ -14,6 +16,7 @@ from reporter.plan.source import Flag
 
 KEY = "adverse_events"
 AFFIRMATIONS, DENIALS = {"y", "yes", "true"}, {"n", "no", "0", "false"}
+UNKNOWNS = {"u", "unk", "unknown", "na", "n/a"}
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,10 @@ def read_events(plan: AdverseEvents, dataset: Dataset) -> list[Event]:
         onsets = read_periods(table.column(plan.onset, f"{KEY}.onset"), table.dates)
     severities = blank
     if plan.severity:
-        factor = table.column(plan.severity.column, f"{KEY}.severity.column").factor()
+        column = table.column(plan.severity.column, f"{KEY}.severity.column")
+        factor = column.factor()
         known = {factor.find(level): level for level in plan.severity.levels}
+        _refuse_others(column, factor, known, f"is not in {KEY}.severity.levels")
         severities = [known.get(code, "") for code in factor.codes.tolist()]
     flags = (_marked(table, getattr(plan, name), f"{KEY}.{name}") for name in ("serious", "fatal", "hospitalized"))
     rows = zip(person.tolist(), terms, systems, zip(*onsets.tolist(), strict=True), severities, *flags, strict=True)
@@ -62,15 +67,29 @@ def labels_in(table: Table, name: str, key: str) -> list[str]:
     return [factor.levels[code].label if code >= 0 else "" for code in factor.codes.tolist()]
 
 
+def _refuse_others(column: Column, factor: Factor, known: Container[int | None], fault: str) -> None:
+    """To pass over a value could hide the worst of the events."""
+    others = [at for at, level in enumerate(factor.levels) if at not in known and not level.names & UNKNOWNS]
+    column.refuse(
+        np.isin(factor.codes, others), f"{fault}. Correct it, or list it under variables.{column.name}.missing."
+    )
+
+
 def _marked(table: Table, flag: Flag | None, key: str) -> list[bool]:
-    """Every spelling of yes is one mark. A mark that never occurs is credible only where every value is a plain no."""
+    """Every spelling of yes is one mark."""
     if flag is None:
         return [False] * len(table.rows)
     column = table.column(flag.column, f"{key}.column")
     factor = column.factor([flag.event])
-    yeses = [at for at, level in enumerate(factor.levels) if {name.rstrip(".") for name in level.names} & AFFIRMATIONS]
-    if yeses and identity(flag.event) in AFFIRMATIONS:
+    yeses, noes = (
+        [at for at, level in enumerate(factor.levels) if {name.rstrip(".") for name in level.names} & words]
+        for words in (AFFIRMATIONS, DENIALS)
+    )
+    if identity(flag.event) in AFFIRMATIONS and (yeses or noes):
+        _refuse_others(column, factor, [*yeses, *noes], "is neither yes nor no")
         return list(map(bool, np.isin(factor.codes, yeses)))
-    if identity(flag.event) not in DENIALS and all(level.names & DENIALS for level in factor.levels):
+    all_deny = identity(flag.event) not in DENIALS and len(noes) == len(factor.levels)
+    # Until the first death, a column of outcomes lacks its mark. The reports then say so.
+    if all_deny or (key.endswith(".fatal") and not yeses and column.may_yet_occur(factor, flag.event)):
         return [False] * len(table.rows)
     return list(map(bool, factor.codes == column.level(factor, flag.event, f"{key}.event")))

@@ -13,6 +13,8 @@ from reporter.data.table import Table
 from reporter.errors import InputError, Problems, quoted, suggest
 from reporter.plan.schema import Arms
 
+SOME_TREATMENT = Level("treatment", "treatment", frozenset({"treatment"}))  # where a plan names only the control
+
 
 def read_arms(column: Column, arms: Arms) -> Factor:
     """Control first, then the treatment arms."""
@@ -97,7 +99,7 @@ def named_arms(arms: Arms, mentioned: list[str]) -> list[Level]:
         )
     if len(levels) > limits.ARMS:
         raise InputError.at("arms", f"there are more than the limit of {limits.ARMS}.")
-    return levels if levels[1:] else [*levels, Level("treatment", "treatment", frozenset({"treatment"}))]
+    return levels if levels[1:] else [*levels, SOME_TREATMENT]
 
 
 def sentence_label(label: str) -> str:

@@ -72,7 +72,7 @@ class Column:
         ]
         if len(rows) > MOST_LISTED:
             problems.append(
-                Problem(f"{self.file}, column {self.name}", f"so do {len(rows) - MOST_LISTED:,} more values.")
+                Problem(f"{self.file}, column {self.name}", f"{len(rows) - MOST_LISTED:,} more values have this fault.")
             )
         if problems:
             raise InputError(problems)
@@ -180,9 +180,12 @@ class Column:
         """The place of the level that the plan's `key` names."""
         place = factor.find(value)
         if place is None:
-            hint = suggest(value, [level.label for level in factor.levels]) if factor.levels else "The column is blank."
-            raise InputError.at(key, f"{quoted(value)} does not occur in column {self.name} of {self.file}. {hint}")
+            raise self._absent(value, [level.label for level in factor.levels], key)
         return place
+
+    def _absent(self, value: str, present: list[str], key: str) -> InputError:
+        hint = suggest(value, present) if present else "The column is blank."
+        return InputError.at(key, f"{quoted(value)} does not occur in column {self.name} of {self.file}. {hint}")
 
     def indicator(self, event: str, key: str, others: Sequence[str] = (), any_code: bool = False) -> Array:
         """1 for the event, 0 otherwise, NaN where missing.
@@ -207,16 +210,22 @@ class Column:
         if factor.find(event) is not None or len(factor.levels) != 1:
             return False
         labelled = any(identity(event) in self._names(code) for code in self.value_labels)
-        unlike = self.interim and not difflib.get_close_matches(identity(event), factor.levels[0].names)
-        return labelled or unlike or any({name, identity(event)} in PAIRS for name in factor.levels[0].names)
+        paired = any({name, identity(event)} in PAIRS for name in factor.levels[0].names)
+        return labelled or paired or self.may_yet_occur(factor, event)
+
+    def may_yet_occur(self, factor: Factor, value: str) -> bool:
+        """In a running trial, if nothing like it is there."""
+        names = [name for level in factor.levels for name in level.names]
+        return self.interim and not difflib.get_close_matches(identity(value), names)
 
     def is_among(self, values: Sequence[str], key: str) -> Index:
         cells, inverse = self.distinct
         names = [self._names(cell) for cell in cells]
         for value in () if self.interim else values:
             if identity(value) and not any(identity(value) in each for each in names):
-                hint = suggest(value, [tidy(self.value_labels.get(cell, cell)) for cell in cells[: limits.LEVELS]])
-                raise InputError.at(key, f"{quoted(value)} does not occur in column {self.name} of {self.file}. {hint}")
+                raise self._absent(
+                    value, [tidy(self.value_labels.get(each, each)) for each in cells[: limits.LEVELS]], key
+                )
         wanted = {identity(value) for value in values}
         return np.array([bool(each & wanted) for each in names])[inverse]
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Replacement: TypeAlias = "Path | pd.DataFrame | None"
+LEFT_OUT, UNKNOWN = -1, -2  # in place of a participant whom `data.where` leaves out, or whom the file lacks
 
 
 class Dataset:
@@ -30,7 +31,7 @@ class Dataset:
 
         `interim` data may lack rows, or have some of unknown participants. Both are noted, by the plan's key.
         """
-        self.interim, self.empty, self.strangers = interim, dict[str, None](), dict[str, list[str]]()
+        self.interim, self.empty, self.strangers = interim, dict[str, None](), dict[str, Table]()
         self._plan, self.locate, self._data = plan, locate, data
         self._opened: dict[tuple[Path, str | None], Table] = {}
 
@@ -57,7 +58,7 @@ class Dataset:
         if not self.is_named:
             raise InputError.at("data.file", "is missing. Name the data file under [data], or give it with --data.")
         path = self._data or self.locate(str(source.file))
-        sheet = source.sheet if self._data is None or path.suffix.lower().startswith(".xls") else None
+        sheet = source.sheet if self._data is None or _has_sheets(path) else None
         return self._configured(read_table(path, {*wanted, *self._plan.variables}, sheet), source)
 
     @cached_property
@@ -81,28 +82,41 @@ class Dataset:
             self.empty[key] = None
             raise
 
+    def _path(self, source: Source, key: str) -> Path:
+        """Whatever lies in the data file is replaced along with it, so that two data cuts are never mixed."""
+        if self._data is None or source.file not in (None, self._plan.data.file):
+            return self.locate(str(source.file or self._plan.data.file))
+        if isinstance(self._data, Path) and (source.sheet is None or _has_sheets(self._data)):
+            return self._data
+        mend = "Give a whole workbook in its place, or keep these rows in a `file` of their own."
+        raise InputError.at(key, f"is read from the data file, and its replacement has no such rows. {mend}")
+
     def _joined(self, source: Source, key: str, repeats: bool) -> tuple[Table, Index]:
         if not source.is_separate:
             table = self._configured(self.participants, source).where(source.where, f"{key}.where")
             return table, np.searchsorted(self.participants.rows, table.rows)
-        path = self.locate(str(source.file or self._plan.data.file))
-        opened = self._open(path, source.sheet, self._plan.columns(source.file, source.sheet))
+        opened = self._open(self._path(source, key), source.sheet, self._plan.columns(source.file, source.sheet))
         table = self._configured(opened, source).where(source.where, f"{key}.where")
         column = table.column(str(self._plan.data.id), "data.id")
-        # A participant whom `data.where` leaves out is known, and at no place.
-        places = dict.fromkeys(self.everyone.column(str(self._plan.data.id), "data.id").texts, -1)
+        places = dict.fromkeys(self.everyone.column(str(self._plan.data.id), "data.id").texts, LEFT_OUT)
         places |= {name: place for place, name in enumerate(self.identifiers)}
         if len({folded(name) for name in places}) == len(places):  # case tells nobody apart
             places = {folded(name): place for name, place in places.items()} | places
-        person = np.array([places.get(name, places.get(folded(name), -2)) for name in column.identifiers(unique=False)])
-        self.strangers[key] = [name for name, place in zip(column.texts, person, strict=True) if place == -2]
+        person = np.array(
+            [places.get(name, places.get(folded(name), UNKNOWN)) for name in column.identifiers(unique=False)]
+        )
+        self.strangers[key] = table.take(person == UNKNOWN)
         if not self.interim:
             column.refuse(
-                person == -2, f"is not a participant in {self.everyone.file}. Correct it in one of the files."
+                person == UNKNOWN, f"is not a participant in {self.everyone.file}. Correct it in one of the files."
             )
         if person.max() < 0:
             raise NoRowsError.at(key, f"no row of {table.file} is that of a participant. Check `where`.")
         if not repeats:
-            repeated = (person >= 0) & (np.bincount(person + 2)[person + 2] > 1)
+            repeated = (person >= 0) & (np.bincount(person - UNKNOWN)[person - UNKNOWN] > 1)
             column.refuse(repeated, f"is repeated. Keep one row for each participant, with {key}.where if need be.")
         return table.take(person >= 0), person[person >= 0]
+
+
+def _has_sheets(path: Path) -> bool:
+    return path.suffix.lower().startswith(".xls")

@@ -1,5 +1,6 @@
 """Bytes and text from a user's file."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 
@@ -30,9 +31,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decode(content: bytes, name: str) -> str:
+    """Valid UTF-8 is taken as such, however many symbols it has."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None or "\0" in str(match):
         raise InputError.at(name, "is not text in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
     return str(match).removeprefix("\ufeff")

@@ -83,7 +83,8 @@ class Table:
                 kept &= self.column(name, f"{key}.{name}").is_among(values, f"{key}.{name}")
         problems.stop_if_any()
         if not kept.any():
-            raise NoRowsError.at(key, f"no row of {self.file} meets all of these conditions. Loosen them.")
+            refusal = NoRowsError if self.interim else InputError
+            raise refusal.at(key, f"no row of {self.file} meets all of these conditions. Loosen them.")
         return self.take(kept) if conditions else self
 
 

@@ -15,7 +15,7 @@ from reporter.data.cells import folded
 from reporter.data.column import Factor
 from reporter.data.covariates import Covariate
 from reporter.data.dataset import Dataset
-from reporter.data.dates import read_dates
+from reporter.data.dates import read_periods
 from reporter.data.draws import read_draws
 from reporter.data.sets import Endpoint
 from reporter.data.table import Table
@@ -96,7 +96,7 @@ def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
     days = np.full(len(table.rows), np.nan)
     with problems:
         if plan.monitoring.enrolled:
-            days = read_dates(table.column(plan.monitoring.enrolled, "monitoring.enrolled"), table.dates)
+            days = read_periods(table.column(plan.monitoring.enrolled, "monitoring.enrolled"), table.dates)[0]
     covariates = read_covariates(plan, table, problems)
     responses = {}
     for key, outcome in plan.outcomes.items():
@@ -125,7 +125,7 @@ def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
                     _endpoint(key, outcome, []).from_summary(summary, [each.names for each in arms.levels])
                 )
                 continue
-            endpoints.append(among(responses[key], assigned, arms.codes[assigned], labels))
+            endpoints.append(with_sets(responses[key], assigned, arms.codes[assigned], labels))
     problems.stop_if_any()
     known = days[assigned & ~np.isnan(days)]
     enrolled = (date.fromordinal(int(known.min())), date.fromordinal(int(known.max()))) if known.size else None
@@ -173,8 +173,8 @@ def read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[
     )
 
 
-def among(endpoint: Endpoint, assigned: Index, arm: Index, labels: list[str]) -> Endpoint:
-    """With its analysis sets, from those who have an arm."""
+def with_sets(endpoint: Endpoint, assigned: Index, arm: Index, labels: list[str]) -> Endpoint:
+    """From those who have an arm."""
     y = endpoint.y[assigned]
     return replace(
         endpoint,

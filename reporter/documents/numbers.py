@@ -134,8 +134,9 @@ def shown(estimate: Printed) -> Shown:
 
 
 def threshold(value: float, measure: str) -> str:
-    """A ratio to three digits, since it may be a reciprocal; a difference in full, without its sign."""
-    return plain(value, 3) if measures.is_ratio(measure) else plain(abs(value) * measures.factor(measure))
+    """In full, and without its sign. A ratio that runs on is a stated one's reciprocal, and gets three digits."""
+    runs_on = measures.is_ratio(measure) and round(value, 4) != round(value, 9)
+    return plain(abs(value) * measures.factor(measure), 3 if runs_on else 10)
 
 
 def day(when: date) -> str:
@@ -153,7 +154,6 @@ FILTERS = {
         share,
         p_value,
         bayes_factor,
-        on_scale,
         shown,
         threshold,
         day,

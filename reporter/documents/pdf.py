@@ -4,7 +4,7 @@ import contextlib
 import io
 import logging
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -76,7 +76,8 @@ class Typesetter:
         trial, root = self.document.copy(), self.document.copy()
         _mark(trial)
         pages = self._typeset(serialize(trial, self.document.stylesheet + MEASURING, outlines)).pages
-        _float_displays(root, {name: box for page in pages for name, box in page.anchors.items()})
+        boxes = {name: box for page in pages for name, box in page.anchors.items()}
+        _float_displays(root, boxes, ("h2", "h3") if self.document.is_regulatory else ("h2",))
         return root
 
     def pdf(self, root: HtmlElement, svgs: Mapping[str, str]) -> bytes:
@@ -115,8 +116,10 @@ def _mark(root: HtmlElement) -> None:
             block.set("id", block.get("id") or f"block-{flow}-{place}")
 
 
-def _float_displays(root: HtmlElement, boxes: Mapping[str, tuple[float, float, float, float]]) -> None:
-    """WeasyPrint leaves a gap where a display does not fit. Put the text that follows into that gap."""
+def _float_displays(
+    root: HtmlElement, boxes: Mapping[str, tuple[float, float, float, float]], parts: Collection[str]
+) -> None:
+    """WeasyPrint leaves a gap where a display does not fit. Fill it with later text, up to a heading among `parts`."""
     page = boxes["page-height"][3] - boxes["page-height"][1]
     for flow, section in enumerate(_flows(root)):
         elements, blocks = list(section), list[Block]()
@@ -137,7 +140,7 @@ def _float_displays(root: HtmlElement, boxes: Mapping[str, tuple[float, float, f
             heading = bool(re.fullmatch(r"h\d", str(element.tag)))
             series = element.get("data-kind")
             gap = 0 if blocks and blocks[-1].series and not heading else top - above
-            blocks.append(Block(bottom - top, gap, series, long or not series, heading, element.tag == "h2"))
+            blocks.append(Block(bottom - top, gap, series, long or not series, heading, element.tag in parts))
         section[:] = [elements[place] for place in arrange(blocks, page)]
 
 

@@ -1,5 +1,6 @@
 """The authors' own text, from Markdown."""
 
+import re
 from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
@@ -38,7 +39,8 @@ def _html(source: str, name: str) -> Markup:
     if name in WITHIN_A_PARAGRAPH:
         return Markup(markdown.renderInline(source))
     tokens = markdown.parse(source)
-    if tokens and tokens[0].type == "heading_open" and name in tokens[1].content.lower():
+    title = tokens[1].content.lower() if tokens and tokens[0].type == "heading_open" else ""
+    if re.fullmatch(rf"[\W\d]*(trial |study )?{name}\W*", title):
         tokens = tokens[3:]  # the document has that heading already
     return Markup(
         markdown.renderer.render(list(_under_own_heading(tokens, 4 if name == "conduct" else 3)), markdown.options, {})

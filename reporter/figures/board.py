@@ -14,7 +14,7 @@ from reporter.figures.style import BLUE, GREY, INK, PALE_BLUE, SERIES, series_st
 from reporter.monitoring.stored import Enrollment
 
 MARKERS = "os^Dv<>"
-Path = tuple[str, Sequence[tuple[date, float]], Sequence[tuple[date, float]]]  # a label, its reports and its looks
+Series = tuple[str, Sequence[tuple[date, float]], Sequence[tuple[date, float]]]  # a label, its reports and its looks
 
 
 class Board(Catalog):
@@ -27,7 +27,7 @@ class Board(Catalog):
         """Each row is a label, with a value and its text for each group."""
         return later(_bars, rows, groups, axis)
 
-    def paths(self, panels: Sequence[tuple[str, Sequence[Path], Sequence[float]]], legend: Sequence[str]) -> Drawing:
+    def paths(self, panels: Sequence[tuple[str, Sequence[Series], Sequence[float]]], legend: Sequence[str]) -> Drawing:
         """Each panel is a title, a path for each arm, and thresholds."""
         return later(_paths, panels, legend)
 
@@ -101,7 +101,7 @@ def _bars(
     return sheet.finish()
 
 
-def _paths(panels: Sequence[tuple[str, Sequence[Path], Sequence[float]]], legend: Sequence[str]) -> Figure:
+def _paths(panels: Sequence[tuple[str, Sequence[Series], Sequence[float]]], legend: Sequence[str]) -> Figure:
     sheet, columns = Sheet(FULL_WIDTH), min(len(panels), 3)
     limit: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (1, 1.6))}
     ring: dict[str, Any] = {"marker": "o", "markersize": 6, "markerfacecolor": "none", "linestyle": ""}

@@ -6,7 +6,7 @@ from reporter import limits
 from reporter.analysis.study import analyze_trial, describe_trial
 from reporter.formats import chosen_formats
 from reporter.jobs.common import Data, Formats, PathLike, out_folder, replacement
-from reporter.jobs.writing import write
+from reporter.jobs.record import write
 from reporter.plan.reading import read_plan
 from reporter.progress import Progress, silent
 from reporter.project import Project

@@ -4,7 +4,7 @@ from datetime import date
 from pathlib import Path
 
 from reporter.errors import InputError, quoted
-from reporter.formats import DOCUMENTS, chosen_formats
+from reporter.formats import DEFAULT_FORMATS, DOCUMENTS, chosen_formats
 from reporter.jobs.common import Data, Formats, PathLike, out_folder, replacement
 from reporter.monitoring.reports import issue_reports
 from reporter.monitoring.stored import OpenResults
@@ -28,6 +28,6 @@ def dsmb(
         day = date.min
     if not 1900 <= day.year < 2200:
         raise InputError.at("--cutoff", f"{quoted(cutoff)} is not a date. Write it as 2013-06-28.")
-    chosen = chosen_formats(formats, DOCUMENTS) - {"draws"}
+    chosen = chosen_formats(formats, DOCUMENTS, DEFAULT_FORMATS)
     folder = out_folder(out, plan)
     return issue_reports(Path(plan), day, replacement(data), folder, chosen, open_only, progress)

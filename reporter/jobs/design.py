@@ -5,7 +5,7 @@ from pathlib import Path
 from reporter.analysis.study import describe_trial
 from reporter.formats import DOCUMENTS, chosen_formats
 from reporter.jobs.common import SIMULATED, Formats, PathLike, out_folder
-from reporter.jobs.writing import write
+from reporter.jobs.record import write
 from reporter.plan.reading import read_plan
 from reporter.progress import Progress, silent
 from reporter.project import Project
@@ -28,7 +28,7 @@ def simulate(
 
     It runs on `workers` threads, by default one for each core, or on the Dask cluster at `scheduler`.
     """
-    chosen, folder = chosen_formats(formats, DOCUMENTS) - {"figures", "tables", "draws"}, out_folder(out, plan)
+    chosen, folder = chosen_formats(formats, DOCUMENTS, DOCUMENTS), out_folder(out, plan)
     whole = read_plan(Path(plan))
     design, (first, *_) = read_design(whole)
     project = Project.planned(scaled_plan(whole, design, first.scenario, first.effect), Path(plan).parent)

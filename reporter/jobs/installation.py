@@ -1,7 +1,7 @@
 """The check of an installation."""
 
 from reporter.documents.document import compose
-from reporter.documents.writing import in_formats
+from reporter.documents.printing import in_formats
 from reporter.errors import ReporterError
 from reporter.formats import DOCUMENTS, chosen_formats
 from reporter.jobs.common import Formats, PathLike, log, out_folder, write_files
@@ -12,7 +12,7 @@ from reporter.validation.known_answers import Validation, run_known_answers
 
 def validate(*, out: PathLike | None = None, formats: Formats = None, progress: Progress = silent) -> Validation:
     """Run the known-answer cases here, and write their report. If one fails, it then raises a `ReporterError`."""
-    chosen, folder = chosen_formats(formats, DOCUMENTS) & set(DOCUMENTS), out_folder(out, "validation")
+    chosen, folder = chosen_formats(formats, DOCUMENTS, DOCUMENTS), out_folder(out, "validation")
     progress("Running the known-answer cases")
     found = run_known_answers()
     document = compose("validation", {"r": found, "paper": "letter"})

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from reporter.analysis.study import describe_trial
 from reporter.errors import InputError, ReporterError
-from reporter.formats import DOCUMENTS, chosen_formats
+from reporter.formats import DEFAULT_FORMATS, DOCUMENTS, chosen_formats
 from reporter.jobs.common import SIMULATED, Data, Formats, PathLike, log, out_folder, replacement, write_files
+from reporter.monitoring.history import History
 from reporter.progress import Progress, silent
 from reporter.regulatory.folder import ORIGIN, Appendix, Inputs
 from reporter.regulatory.programs import data_sets
-from reporter.regulatory.stored import PLAN, AppendixResults
+from reporter.regulatory.stored import MANIFEST, PLAN, AppendixResults
 from reporter.regulatory.verification import Folder, Verification, VerificationError, verify_folder
 from reporter.simulation.workers import Resources
 
@@ -25,13 +26,15 @@ def appendix(
     progress: Progress = silent,
 ) -> AppendixResults:
     """Write the regulatory appendix, `results.json`, and what reproduces them."""
-    chosen, folder, path = chosen_formats(formats, DOCUMENTS) - {"draws"}, out_folder(out, plan), Path(plan)
+    chosen, folder, path = chosen_formats(formats, DOCUMENTS, DEFAULT_FORMATS), out_folder(out, plan), Path(plan)
     resources = Resources(folder / SIMULATED, workers, scheduler)
     made = Appendix.of(path, path.parent.joinpath, replacement(data), resources, progress)
     written = made.write(chosen, progress)
     write_files(folder, written.files | {ORIGIN: made.origin(path, folder)}, made.project.run(made.analysis.results))
     if written.failure:
         log.warning(written.failure)
+    if History(folder).issues("closed"):
+        log.warning("%s also holds closed monitoring reports. Send on only the files that %s lists.", folder, MANIFEST)
     return made.results
 
 

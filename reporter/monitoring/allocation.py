@@ -8,11 +8,12 @@ from typing import Self
 import numpy as np
 
 from analyses.arrays import Index
-from reporter.data.arms import named_arms, read_arms, read_received, sentence_label
+from reporter.data.arms import SOME_TREATMENT, named_arms, read_arms, read_received, sentence_label
+from reporter.data.column import Column
 from reporter.data.dataset import Dataset, Replacement
 from reporter.data.files import Locate
 from reporter.errors import InputError
-from reporter.plan.schema import Plan
+from reporter.plan.schema import Arms, Plan
 
 FEW_ROWS = 40  # up to which an arm may credibly be empty or rare
 
@@ -43,16 +44,23 @@ def read_allocation(plan: Plan, locate: Locate, data: Replacement) -> Allocation
             raise InputError.at(f"arms.{key}", f"{table.file} has no such column. For blinded data, use --open-only.")
     try:
         column = table.column(str(plan.arms.column), "arms.column")
-        if size <= FEW_ROWS:  # stand-ins for those to come
-            cells = [*column.distinct[0], plan.arms.control, *plan.arms.treatment, *plan.arms.labels]
-            padded = replace(column, cells=np.array(cells, dtype=object), rows=np.zeros(len(cells), dtype=int))
-            cells += [named_arms(plan.arms, [])[1].label] if len(padded.factor().levels) < 2 else []
-            cells = [*column.cells, *cells * FEW_ROWS]
-            column = replace(column, cells=np.array(cells, dtype=object), rows=np.zeros(len(cells), dtype=int))
-        arms = read_arms(column, plan.arms)
+        arms = read_arms(_with_those_to_come(column, plan.arms) if size <= FEW_ROWS else column, plan.arms)
         arms = replace(arms, codes=arms.codes[:size])
         received = read_received(table, plan.arms, arms)
     except InputError:
         mend = "Someone who may see the arms can run `reporter check` for the rows and values."
         raise InputError.at("arms", f"the data's arms do not fit the plan. {mend}") from None
     return Allocation([sentence_label(level.label) for level in arms.levels], arms.codes, received)
+
+
+def _with_those_to_come(column: Column, arms: Arms) -> Column:
+    """With stand-in rows, so that no arm is empty or rare."""
+    seen, named = column.factor([arms.control, *arms.treatment, *arms.labels]).levels, named_arms(arms, [])
+    absent = [each for each in named if not any(each.names & level.names for level in seen)]
+    unnamed = [level for level in seen if not any(each.names & level.names for each in named)]
+    if unnamed and seen[1:] and named[0] in absent:  # that value is more likely the control, spelt otherwise
+        return column
+    absent = [each for each in absent if not (unnamed and each is SOME_TREATMENT)]
+    spellings = [*column.distinct[0], *(each.key if len(each.names) > 1 else each.label for each in absent)]
+    cells = np.array([*column.cells, *spellings * FEW_ROWS], dtype=object)
+    return replace(column, cells=cells, rows=np.zeros(len(cells), dtype=int))

@@ -66,9 +66,10 @@ def participants_on(cohort: Cohort, allocation: Allocation, day: int) -> dict[st
         running[key] = list(
             map(list, zip(_plain(y), _plain(np.where(dated.days < day, dated.days, np.nan)), strict=True))
         )
-    covariates = [*cohort.baseline, *(each for dated in cohort.outcomes.values() for each in dated.endpoint.covariates)]
+    endpoints = [dated.endpoint for dated in cohort.outcomes.values()]
+    covariates = [*cohort.baseline, *(each for one in endpoints for each in (*one.covariates, one.cluster) if each)]
     baseline = {
-        each.label: [each.levels[int(v)] if each.levels and v is not None else v for v in _plain(each.values)]
+        each.name: [each.levels[int(v)] if each.levels and v is not None else v for v in _plain(each.values)]
         for each in covariates
     }
     return {

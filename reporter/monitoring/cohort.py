@@ -1,6 +1,7 @@
 """A running trial's dated records, read with no arm in them, and what was known on any day."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,18 +9,19 @@ import numpy as np
 
 from analyses.arrays import Array, Index
 from reporter.data.adverse_events import Event, labels_in, read_events
-from reporter.data.cells import identity
+from reporter.data.cells import NOT_A_NUMBER, identity
 from reporter.data.covariates import Covariate
 from reporter.data.dataset import Dataset, Replacement
 from reporter.data.dates import read_periods
 from reporter.data.files import Locate
 from reporter.data.sets import Endpoint
+from reporter.data.table import Table
 from reporter.data.trial import read_covariates, read_outcome
 from reporter.errors import InputError, Problems
 from reporter.plan.schema import Plan
 
-# In a column of reasons for leaving, these are none.
-STILL_IN = {"ongoing", "on-going", "active", "continuing", "on study", "in follow-up", "na", "n/a"}
+# In a column of reasons for leaving, these say that someone has not left, whatever the date beside them.
+STILL_IN = {"ongoing", "on-going", "active", "continuing", "on study", "in follow-up"}
 
 
 class Flaw(NamedTuple):
@@ -65,6 +67,16 @@ class Cohort:
         due = self.outcomes[key].endpoint.plan.due
         return self.present(day) & ((self.ended if due is None else self.enrolled + due) <= day)
 
+    @property
+    def last_day(self) -> int:
+        """Of any record."""
+        known = [
+            each.days[~np.isnan(each.endpoint.y).reshape(*each.days.shape, -1).any(axis=-1)]
+            for each in self.outcomes.values()
+        ]
+        days = np.concatenate([self.enrolled, self.ended, [day for day, _ in self.events], *known])
+        return int(np.ceil(days[np.isfinite(days)].max(initial=1)))
+
     def events_by(self, day: int) -> list[Event]:
         return [event for start, event in self.events if start <= day]
 
@@ -88,7 +100,7 @@ def read_cohort(plan: Plan, locate: Locate, data: Replacement) -> Cohort:
     flaws = [
         *dates.flaws,
         *_event_flaws(plan, dated, ids, enrolled),
-        *(Flaw("stranger", names.get(key, ""), name, 0) for key, found in dataset.strangers.items() for name in found),
+        *(flaw for key, rows in dataset.strangers.items() for flaw in _strangers(plan, key, rows, names.get(key, ""))),
         *(Flaw("no_rows", names.get(key, ""), "", 0) for key in dataset.empty),
     ]
     sites = labels_in(table, site, "monitoring.site") if site else [""] * len(ids)
@@ -125,11 +137,14 @@ class _Dates:
             return np.full(len(enrolled), np.inf), reasons, np.zeros(len(enrolled), dtype=bool)
         first, last = read_periods(table.column(leaving.date, "monitoring.discontinued.date"), table.dates)
         reasons = labels_in(table, leaving.reason, "monitoring.discontinued.reason") if leaving.reason else reasons
-        reasons = ["" if identity(each) in STILL_IN else each for each in reasons]
+        staying = np.array([identity(each) in STILL_IN for each in reasons])
+        first[staying] = last[staying] = np.nan
+        reasons = ["" if identity(each) in STILL_IN | NOT_A_NUMBER else each for each in reasons]
         completed = np.isin([identity(each) for each in reasons], [identity(each) for each in leaving.completions])
         undated = np.isnan(first) & np.array([bool(each) for each in reasons]) & ~completed
         ended = np.where(np.isnan(first) & ~undated, np.inf, np.fmax(first, enrolled))
         self._flag("end_undated", undated | (first < last), ended)
+        self._flag("completion_undated", np.isnan(first) & completed, enrolled)
         self._flag("end_before_enrollment", last < enrolled, ended)
         return ended, reasons, completed
 
@@ -155,6 +170,16 @@ class _Dates:
                 self._flag(kind, (faulty & known).reshape(size, -1).any(axis=1), enrolled, endpoint.label)
         days = np.where(np.isnan(periods[1].T), outcome.usual_day(endpoint.y, enrolled), periods[1].T).T
         return Dated(endpoint, days)
+
+
+def _strangers(plan: Plan, key: str, rows: Table, subject: str) -> Iterator[Flaw]:
+    """Each shows from its own date, if it has one."""
+    columns = {f"outcomes.{name}": outcome.date for name, outcome in plan.outcomes.items()}
+    dates, days = columns.get(key, plan.adverse_events.onset if plan.adverse_events else None), np.zeros(len(rows.rows))
+    if dates and days.size:
+        days = np.nan_to_num(read_periods(rows.column(dates, key), rows.dates)[0])
+    for name, day in zip(rows.column(str(plan.data.id), "data.id").texts, days, strict=True):
+        yield Flaw("stranger", subject, name, day)
 
 
 def _event_flaws(plan: Plan, events: list[tuple[float, Event]], ids: list[str], enrolled: Array) -> list[Flaw]:

@@ -55,7 +55,9 @@ def describe_conduct(
     for key, dated in cohort.outcomes.items():
         has, overdue = dated.endpoint.plan.recorded(cohort.values(key, day)), cohort.overdue(key, day)
         counts = {"recorded": count(has), "pending": count(~has & ~overdue), "missing": count(~has & overdue)}
-        completeness.append(stored.Completeness(label=dated.endpoint.label, **counts))
+        completeness.append(
+            stored.Completeness(label=dated.endpoint.label, visit=dated.endpoint.plan.main_visit_name, **counts)
+        )
     harms = count_harms(plan, cohort.events_by(day), received, groups, len(arms)) if plan.adverse_events else None
     quality = Counter((flaw.kind, flaw.subject) for flaw in flaws)
     monitoring = stored.Monitoring(

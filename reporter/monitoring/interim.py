@@ -1,6 +1,5 @@
 """One outcome's primary model, fitted to what was known on one day."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,7 +15,7 @@ from reporter.analysis.estimates import Contrast, posteriors_of
 from reporter.analysis.priors import name_parameters, resolve_priors
 from reporter.analysis.streams import stream
 from reporter.data.sets import Endpoint
-from reporter.data.trial import among
+from reporter.data.trial import with_sets
 from reporter.errors import InputError
 from reporter.monitoring.allocation import Allocation
 from reporter.monitoring.cohort import Cohort
@@ -53,11 +52,19 @@ class Interim:
         return np.asarray((self.allocation.assigned == arm) & self.cohort.present(self.day))
 
     @cached_property
+    def _attempt(self) -> tuple[dict[tuple[str, str | None], Fitted], str | None]:
+        """The fits; or what stood in their way, if the outcomes were not simply too few."""
+        try:
+            return self._fit(), None
+        except InputError as error:
+            return {}, error.problems[0].text.partition(". ")[0].rstrip(".")
+        except (EngineError, np.linalg.LinAlgError) as error:
+            return {}, str(error)
+
+    @property
     def fits(self) -> dict[tuple[str, str | None], Fitted]:
         """By prior and arm. Whatever is absent is not yet estimable."""
-        with suppress(InputError, EngineError, np.linalg.LinAlgError):
-            return self._fit()
-        return {}
+        return self._attempt[0]
 
     def _fit(self) -> dict[tuple[str, str | None], Fitted]:
         plan, labels, assigned = self.cohort.plan, self.allocation.labels, self.allocation.assigned
@@ -76,7 +83,7 @@ class Interim:
             return {}
         covariates = self.endpoint.covariates if outcome.primary_model == "adjusted" else []
         endpoint = replace(self.endpoint, plan=outcome, y=self.y, covariates=covariates, subgroups=[])
-        endpoint = among(endpoint, rows, np.searchsorted(arms, assigned[rows]), names)
+        endpoint = with_sets(endpoint, rows, np.searchsorted(arms, assigned[rows]), names)
         cases, priors = endpoint.primary, {each.record.key: each for each in resolve_priors(endpoint, names, True)}
         if labels and cases.design.size <= len(cases.model.parameters):
             return {}
@@ -118,4 +125,6 @@ class Interim:
             priors={name: outcome.prior_label(name) for name in outcome.prior_names},
             observed=observed,
             withheld=withheld,
+            visit=outcome.main_visit_name,
+            obstacle=None if withheld else self._attempt[1],
         )

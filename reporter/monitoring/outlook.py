@@ -15,6 +15,8 @@ from reporter.monitoring.interim import Fitted, Interim
 MOST_ENUMERATED = 2000  # outcomes still to come in an arm
 GRID = 301
 
+ESTIMATES = 181  # from the data to come, at which the final analysis is tried
+
 
 def predictive_success(interim: Interim, prior: str, arm: str | None) -> float:
     """`prior` predicts the data to come. The criterion's own prior judges them."""
@@ -40,7 +42,7 @@ def predictive_success(interim: Interim, prior: str, arm: str | None) -> float:
         return _by_two_counts(belief, judged, (sizes[0], sizes[1]), criterion)
     first, second = (Batch.of_one(each.posterior, each.curve) for each in (belief.contrast.effect, effect))
     return float(
-        prediction.by_information(first, second, prediction.growth(now, now + more), region, criterion, 181)[0]
+        prediction.by_information(first, second, prediction.growth(now, now + more), region, criterion, ESTIMATES)[0]
     )
 
 

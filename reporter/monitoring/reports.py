@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from reporter.data.dataset import Replacement
 from reporter.documents.document import compose
-from reporter.documents.writing import in_formats
+from reporter.documents.printing import in_formats
 from reporter.figures.board import Board
 from reporter.monitoring import changes, stored
 from reporter.monitoring.allocation import Allocation, read_allocation
@@ -102,6 +102,7 @@ class Job:
             Flaw("no_arm", "", cohort.ids[at], 0) for at in armless
         ]
         people, plan = changes.participants_on(cohort, allocation, day), changes.plan_values(self.plan, closed=True)
+        plan |= {"arms.control": allocation.labels[0]} if self.plan.monitoring.coded and allocation.labels else {}
         listed = sorted(flaw[:3] for flaw in flaws)
         earlier, issued = self._earlier("closed")
         (previous, before), (same_day, replaced) = (

@@ -7,6 +7,14 @@ from reporter.plan.schema import Plan
 
 def require_monitoring(plan: Plan) -> None:
     problems = Problems()
+    for require in (require_dates, _require_blinding):
+        with problems:
+            require(plan)
+    problems.stop_if_any()
+
+
+def require_dates(plan: Plan) -> None:
+    problems = Problems()
     if plan.data.id is None:
         problems.add("data.id", "is missing. Name the column that identifies each participant.")
     if plan.monitoring.enrolled is None:
@@ -26,10 +34,15 @@ def require_monitoring(plan: Plan) -> None:
             )
         for place, text in outcome.monitoring_faults():
             problems.add(f"outcomes.{key}.{place}", text)
-    blind = plan.model_copy(update={"arms": None})
-    sources = [*plan.outcomes.values(), *filter(None, [plan.adverse_events])]
+    problems.stop_if_any()
+
+
+def _require_blinding(plan: Plan) -> None:
+    blind, problems = plan.model_copy(update={"arms": None}), Problems()
     pooled = {
-        folded(name) for each in [(None, None), *((s.file, s.sheet) for s in sources)] for name in blind.columns(*each)
+        folded(name)
+        for each in [(None, None), *((s.file, s.sheet) for s in plan.sources)]
+        for name in blind.columns(*each)
     }
     for key in ("column", "received") if plan.arms else ():
         if (name := getattr(plan.arms, key)) and folded(name) in pooled:

@@ -36,6 +36,7 @@ class Status(Record):
 
 class Completeness(Record):
     label: str
+    visit: str | None
     recorded: list[int]
     pending: list[int]
     missing: list[int]
@@ -92,6 +93,8 @@ class InterimOutcome(Record):
     priors: dict[str, str]  # each one's label
     observed: list[Observed]
     withheld: bool
+    visit: str | None
+    obstacle: str | None  # why its model could not be fitted
 
 
 class Reading(Record):

@@ -205,6 +205,10 @@ class Outcome(Source):
         return None
 
     @property
+    def main_visit_name(self) -> str | None:
+        return self.main_visit
+
+    @property
     def borrows(self) -> str | None:
         """The key that marks a historical study of its kind, if it can borrow."""
         return None

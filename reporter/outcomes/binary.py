@@ -50,7 +50,7 @@ class Events(Outcome):
         return table.column(str(self.column), f"{key}.column").indicator(str(self.event), f"{key}.event")
 
     def dates_only_events(self, y: Array, dated: Index) -> bool:
-        return not dated[y == 0].any()
+        return bool(2 * dated[y == 0].sum() <= (y == 0).sum())
 
     def describe(self, y: Array, weights: Array) -> dict[str, Any]:
         return {"events": round(float(y @ weights)), "proportion": float(np.average(y, weights=weights))}

@@ -51,7 +51,7 @@ def prior_faults(outcome: "Outcome") -> Iterator[Fault]:
             yield f"draws.{at}.model", "is adjusted, but this outcome has no `adjust`. Remove it."
     for name, prior in outcome.priors.items():
         for role in sorted(prior.by_role.keys() - set(outcome.roles)):
-            yield f"priors.{name}", f"this outcome's model has no {role.replace('_', ' ')}. Remove that prior."
+            yield f"priors.{name}", f"a plan can state no prior on this outcome's {role.replace('_', ' ')}. Remove it."
         if prior.cluster_sd and not outcome.cluster:
             yield f"priors.{name}.cluster_sd", "needs the outcome's `cluster`. Name that column."
         if prior.borrow and not all(outcome.borrows in each.model_fields_set for each in prior.borrow.studies):

@@ -48,6 +48,12 @@ class Repeated(Measurement):
         return next((label for label in self.visit_labels if identity(label) == identity(self.primary_visit)), None)
 
     @property
+    def main_visit_name(self) -> str | None:
+        """A bare number goes by its column."""
+        label = self.main_visit or self.primary_visit
+        return f"{self.details['visit']} {label}" if label[0].isdigit() else label
+
+    @property
     def details(self) -> dict[str, Any]:
         return {"visit": self.visit.replace("_", " ")}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
-from pydantic import Field, PrivateAttr
+from pydantic import PrivateAttr
 
 from analyses.arrays import Array, Index
 from analyses.design import Design
@@ -31,7 +31,7 @@ class TimeToEvent(Outcome):
     has_events = True
     roles = ("effect", "covariates", "cluster_sd")
 
-    status: Status = Field(description='Name the column and value of an event, as in { column = "CNSR", event = 0 }.')
+    status: Status | None = None
     at: Positive | None = None
     _cuts: tuple[float, ...] = PrivateAttr(())
 
@@ -45,13 +45,14 @@ class TimeToEvent(Outcome):
 
     @property
     def columns(self) -> list[str]:
-        return [*super().columns, self.status.column]
+        return [*super().columns, *([self.status.column] if self.status else [])]
 
     @property
     def details(self) -> dict[str, Any]:
         return {"at": self.at, "cuts": list(self._cuts)}
 
     def read(self, table: Table, key: str) -> Array:
+        assert self.status is not None
         y, problems = np.zeros((len(table.rows), 2)), Problems()
         with problems:
             column = table.column(str(self.column), f"{key}.column")
@@ -84,6 +85,11 @@ class TimeToEvent(Outcome):
     @property
     def simulator(self) -> Simulator | None:
         return OfTimes(self._days)
+
+    def faults(self) -> Iterator[Fault]:
+        yield from super().faults()
+        if self.column and not self.status:
+            yield "status", 'is missing. Name the column and value of an event, as in { column = "CNSR", event = 0 }.'
 
     def monitoring_faults(self) -> Iterator[Fault]:
         if not self._days:

@@ -81,7 +81,7 @@ class Rule(Section):
         priors = outcome.stated_priors
         if self.prior not in priors:
             mend = suggest(self.prior, priors) if priors else f"State it under outcomes.{self.outcome}.priors."
-            yield "prior", f"is not a prior that the plan spells out. {mend}"
+            yield "prior", f"must be a prior that the plan states, since a default shifts with the data. {mend}"
         elif not (priors[self.prior].effect or next(iter(priors.values())).effect):
             yield "prior", "has a default for the effect. A rule needs an `effect` that the plan spells out."
         if outcome.null is None:

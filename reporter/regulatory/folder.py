@@ -12,7 +12,8 @@ from reporter import limits
 from reporter.analysis.study import Analysis, analyze_trial, software
 from reporter.data.dataset import Replacement
 from reporter.data.files import Locate, read_bytes
-from reporter.documents.writing import Written, write_document
+from reporter.documents.printing import Written
+from reporter.documents.writing import write_document
 from reporter.errors import InputError
 from reporter.output import STATE, checksum
 from reporter.progress import Progress
@@ -98,7 +99,7 @@ class Appendix(Inputs):
         files |= {stored.RESULTS: record.encode(), stored.TABLE: flat_table(json.loads(record)), stored.PLAN: self.plan}
         manifest = self.manifest.model_copy(
             update={
-                "formats": sorted(formats),
+                "formats": sorted(set(formats) - ({"pdf"} if written.failure else set())),
                 "text_sha256": checksum(written.text.encode()),
                 "files": {name: checksum(content) for name, content in sorted(files.items())},
             }

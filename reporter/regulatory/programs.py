@@ -1,6 +1,5 @@
 """The same linear and logistic models in other tools, and the data sets that those programs read."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +18,7 @@ from reporter.documents.spreadsheets import distinct_names, identifier, numeric_
 from reporter.documents.templating import environment
 
 TOOLS = {"brms": "r", "jags": "r", "sas": "sas", "stata": "do"}
+SEED_LIMIT = 2**31 - 5  # the other tools take 32-bit seeds, and JAGS adds each chain's number
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def write_programs(analysis: Analysis, overrides: Path | None) -> list[Program]:
             fit = SimpleNamespace(
                 name=f"{stem}-{word}",
                 data=f"{stem}.csv",
-                seed=outcome.plan.study.seed % (2**31 - 5) or 1,
+                seed=outcome.plan.study.seed % SEED_LIMIT or 1,
                 centered=prior.intercept == "centered",
                 logarithm=isinstance(rows.model, Linear) and outcome.endpoint.plan.measure.startswith("log_"),
                 intercept=_parameters(intercept),
@@ -110,7 +110,7 @@ def write_programs(analysis: Analysis, overrides: Path | None) -> list[Program]:
                 effects=terms[: rows.design.arms - 1],
                 residual=residual and _parameters(residual),
                 start=SimpleNamespace(
-                    b0=f"{rows.model.parameters[0].start:.4g}", sd=f"{start:.4g}", variance=f"{math.pow(start, 2):.4g}"
+                    b0=f"{rows.model.parameters[0].start:.4g}", sd=f"{start:.4g}", variance=f"{start**2:.4g}"
                 ),
             )
             for tool, suffix in TOOLS.items():

@@ -1,7 +1,6 @@
 """Everything that the appendix reports beyond the manuscript's results."""
 
 from collections.abc import Iterator
-from datetime import date
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,7 +12,7 @@ from reporter.errors import InputError
 from reporter.monitoring.allocation import read_allocation
 from reporter.monitoring.cohort import read_cohort
 from reporter.monitoring.guidelines import Guidelines
-from reporter.monitoring.requirements import require_monitoring
+from reporter.monitoring.requirements import require_dates
 from reporter.monitoring.stored import Look, Reading
 from reporter.plan.schema import Plan
 from reporter.progress import Progress
@@ -26,7 +25,7 @@ from reporter.simulation.stored import Simulated
 def extend(
     plan: Plan, analysis: Analysis, simulated: Simulated | None, locate: Locate, data: Replacement, progress: Progress
 ) -> AppendixResults:
-    monitoring, outcomes = plan.monitoring, analysis.outcomes.values()
+    outcomes = analysis.outcomes.values()
     with threadpool_limits(1):
         progress("Weighing the priors and the missing data")
         implied = [each for outcome in outcomes for each in implications(outcome)]
@@ -37,9 +36,6 @@ def extend(
         **dict(analysis.results),
         implied=implied,
         departures=departures,
-        guidelines=[rule.record(name) for name, rule in monitoring.rules.items()],
-        looks_planned=list(map(str, monitoring.looks)),
-        looks_by=monitoring.looks_by,
         looks=looks,
         standing=list(_standing(plan, analysis)),
         simulation=simulated,
@@ -51,11 +47,13 @@ def _looks(plan: Plan, locate: Locate, data: Replacement) -> list[Look] | None:
     if not plan.monitoring.looks:
         return []
     try:
-        require_monitoring(plan)
+        require_dates(plan)
     except InputError:
         return None
-    cutoff = plan.study.data_cutoff or date(2200, 1, 1)
-    guidelines = Guidelines(read_cohort(plan, locate, data), read_allocation(plan, locate, data), cutoff.toordinal())
+    cohort, cutoff = read_cohort(plan, locate, data), plan.study.data_cutoff
+    guidelines = Guidelines(
+        cohort, read_allocation(plan, locate, data), cutoff.toordinal() if cutoff else cohort.last_day
+    )
     with np.errstate(all="ignore"):
         return guidelines.looks(reported=range(len(plan.monitoring.looks) + 1), final=False)
 

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from reporter.monitoring.stored import Look, Reading
-from reporter.results import Event, Guideline, IfAny, Pair, Record, Results
+from reporter.results import Event, IfAny, Pair, Record, Results
 from reporter.simulation.stored import Simulated
 
 PLAN, MANIFEST, RESULTS, TABLE = "appendix-plan.toml", "appendix-manifest.json", "results.json", "results.csv"
@@ -58,9 +58,6 @@ class Departure(Record):
 class AppendixResults(Results):
     implied: list[Implied]
     departures: list[Departure]
-    guidelines: list[Guideline]
-    looks_planned: list[str]
-    looks_by: str
     looks: list[Look] | None  # those that took place; null if the plan dates no record
     standing: list[Reading]  # the rules that apply at every report, on all the data
     simulation: Simulated | None

@@ -102,8 +102,10 @@ def read_design(plan: Plan) -> tuple[Design, list[Truth]]:
     if outcome.success is None:
         raise InputError.at(f"{place}.success", "is missing. Give the criterion for the final analysis.")
     if (simulator := outcome.simulator) is None or outcome.cluster or outcome.summary:
-        fault = "cannot be simulated. Repeated, Student t, clustered and summarized outcomes cannot."
-        raise InputError.at(place, fault)
+        mend = 'Simulate a plainer one in its place, such as the primary visit alone with type = "continuous".'
+        raise InputError.at(
+            place, f"cannot be simulated, as no repeated, Student t, clustered or summarized one can. {mend}"
+        )
     rules = {name: rule for name, rule in plan.monitoring.rules.items() if rule.outcome == settings.outcome}
     beyond_benefit = outcome.success.margin and outcome.success.aim != "non_inferiority"
     for name, rule in plan.monitoring.rules.items():

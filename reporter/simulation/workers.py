@@ -17,7 +17,7 @@ from analyses.arrays import Array
 from analyses.errors import EngineError
 from reporter.analysis.study import software
 from reporter.errors import InputError, ReporterError
-from reporter.output import checksum, writing
+from reporter.output import checksum, explaining_failures
 from reporter.progress import Progress
 from reporter.results import Pair
 from reporter.simulation.decisions import QUANTITIES, run_block
@@ -82,7 +82,7 @@ class Workers:
             for block in blocks:
                 block.cancel()
         if path:
-            with writing(path.parent):
+            with explaining_failures(path.parent):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(json.dumps(total.tolist()), encoding="utf-8")  # if cut short, it is not valid JSON
         return Run(trials, total)

@@ -22,7 +22,7 @@ from reporter.results import Record
 from reporter.validation.models import MODELS, SIZE
 
 HERE = Path(__file__).parent
-ERRORS = 4  # Monte Carlo errors of JAGS, within which we must lie
+ERRORS = 4  # the distance allowed from JAGS, in its Monte Carlo errors
 
 
 class Check(Record):

@@ -145,7 +145,7 @@ def test_deleting_what_follows_the_cutoff_changes_no_estimate(cdisc):
 def test_the_first_files_of_a_trial_lack_an_arm_and_every_outcome(demo):
     demo.edit(lambda d: d[d.arm == "active"][:2].assign(pain_week_12="", rescue="", ended="", reason=""))
     demo.edit(lambda d: d[:0], EVENTS)
-    assert "too few outcomes yet" in demo.text("2024-02-01")
+    assert "cannot be judged yet" in demo.text("2024-02-01")
     assert demo.report("2024-02-01")["estimates"] == []
     assert "Nobody has enrolled" in demo.text("2023-01-01")
 
@@ -236,7 +236,11 @@ def test_a_killed_run_leaves_the_history_whole(demo, survived):
     [
         ("due = 84\n", "", "neither `date` nor `due`"),
         ('baseline = ["age"', 'baseline = ["arm"', "would reach the open report"),
-        ('harm = { outcome = "pain", prior = "neutral"', 'harm = { outcome = "rescue", prior = "weak"', "spells out"),
+        (
+            'harm = { outcome = "pain", prior = "neutral"',
+            'harm = { outcome = "rescue", prior = "weak"',
+            "a prior that the plan states",
+        ),
         ("[0.999, 0.995]", "[0.999, 0.995, 0.99]", "one for each of the 2 looks"),
         ('event = "yes" }', 'event = "grave" }', "does not occur"),
     ],
@@ -311,3 +315,109 @@ def test_ongoing_is_no_reason_for_leaving(demo):
 def test_every_spelling_of_yes_marks_an_event_serious(demo):
     demo.edit(lambda d: d[:4].assign(serious=["yes", "Y", "Yes.", "no"]), EVENTS)
     assert demo.report("2025-06-01", "open", open_only=True)["monitoring"]["serious_events"] == 3
+
+
+def closed_outcome(results, key):
+    return [
+        (each["n"], each["values"].get("events"))
+        for o in results["outcomes"]
+        if o["key"] == key
+        for each in o["observed"]
+    ]
+
+
+def test_a_corrected_control_gives_a_revision_under_codes(demo):
+    demo.replan("looks_by =", "coded = true\nlooks_by =")
+    demo.report("2024-09-06")
+    demo.replan('control = "placebo"', 'control = "active"')
+    demo.report("2024-09-06")
+    assert (demo.out / "2024-09-06/closed-revision-1").is_dir()
+
+
+def test_a_corrected_cluster_gives_a_revision(demo):
+    demo.edit(lambda rows: rows.assign(clinic=np.arange(len(rows)) % 6))
+    demo.replan("important = 5", 'cluster = "clinic"\nimportant = 5')
+    demo.report("2024-09-06")
+    demo.edit(lambda rows: rows.assign(clinic=np.arange(len(rows)) % 7))
+    demo.report("2024-09-06")
+    assert (demo.out / "2024-09-06/closed-revision-1").is_dir()
+
+
+def test_one_dated_non_event_does_not_bring_the_events_forward(demo):
+    expected = closed_outcome(demo.report("2024-05-24"), "rescue")
+    shutil.rmtree(demo.out)
+    last = (rows := demo.rows()).index[rows.rescue == "no"][-1]
+    demo.edit(lambda rows: rows.assign(day=rows.enrolled.where((rows.rescue == "yes") | (rows.index == last), "")))
+    demo.replan('column = "rescue"', 'column = "rescue"\ndate = "day"')
+    assert closed_outcome(demo.report("2024-05-24"), "rescue") == expected
+
+
+@pytest.mark.parametrize(
+    ("column", "value"), [("serious", "1"), ("serious", "Serious"), ("severity", "life-threatening")]
+)
+def test_an_events_unknown_mark_is_not_taken_for_a_mild_one(demo, column, value):
+    demo.edit(lambda rows: rows.assign(**{column: rows[column].mask(rows.index == 3, value)}), EVENTS)
+    with pytest.raises(reporter.InputError, match=f'row 5, column {column}: "{value}" is n'):
+        demo.report("2024-09-06")
+
+
+def test_reports_come_before_the_first_death(demo):
+    demo.edit(lambda rows: rows.assign(fate=np.resize(["RECOVERED", "RECOVERING"], len(rows))), EVENTS)
+    demo.replan("serious = {", 'fatal = { column = "fate", event = "FATAL" }\nserious = {')
+    assert "No event is marked FATAL in fate" in demo.text("2024-09-06", "open")
+
+
+def test_a_model_that_cannot_be_fitted_is_not_put_down_to_few_outcomes(demo):
+    demo.edit(lambda rows: rows.assign(sex="F"))
+    demo.replan("important = 5", 'primary_model = "adjusted"\nimportant = 5')
+    assert "The planned model of pain score at week 12 could not be fitted" in demo.text("2024-12-06", page_one=True)
+    assert "column sex is the same for everyone" in demo.text("2024-12-06")
+
+
+def test_a_last_contact_beside_ongoing_is_no_discontinuation(demo):
+    expected = demo.report("2024-09-06", "open", open_only=True)["monitoring"]["status"]
+    shutil.rmtree(demo.out)
+    late = demo.rows().ended > "2024-09-06"
+    demo.edit(
+        lambda rows: rows.assign(ended=rows.ended.mask(late, rows.enrolled), reason=rows.reason.mask(late, "Ongoing"))
+    )
+    assert demo.report("2024-09-06", "open", open_only=True)["monitoring"]["status"] == expected
+
+
+def test_a_completion_with_no_date_is_listed(demo):
+    demo.edit(lambda rows: rows.assign(ended=rows.ended.mask(rows.index == 0, "")))
+    assert demo.report("2024-09-06", "open", open_only=True)["monitoring"]["quality"] == [["completion_undated", "", 1]]
+
+
+def test_an_unmatched_event_counts_from_its_own_date(demo):
+    demo.edit(lambda rows: pd.concat([rows, rows[:1].assign(id="SIM-999", onset="2024-09-10")]), EVENTS)
+    flaws = [demo.report(day, "open", open_only=True)["monitoring"]["quality"] for day in ("2024-09-06", "2024-09-13")]
+    assert flaws == [[], [["stranger", "", 1]]]
+
+
+def test_the_first_rows_may_name_the_control_by_its_label(demo):
+    demo.edit(lambda rows: rows[:30].assign(arm=(rows.arm[:30] == "active") * 1))
+    demo.replan('{ active = "examplimab" }', '{ 0 = "placebo", 1 = "examplimab" }')
+    arms = demo.report("2024-09-06")["arms"]
+    assert [(each["label"], each["n"]) for each in arms] == list(
+        zip(("placebo", "examplimab"), demo.rows().arm.value_counts().sort_index(), strict=True)
+    )
+
+
+@pytest.mark.parametrize("labels", ["", 'labels = { active = "examplimab" }'])
+def test_a_control_spelt_otherwise_in_the_first_rows_is_no_third_arm(demo, labels):
+    demo.edit(lambda rows: rows[:30].replace("placebo", "PBO"))
+    demo.replan('labels = { active = "examplimab" }', labels)
+    with pytest.raises(reporter.InputError, match="do not fit the plan"):
+        demo.report("2024-09-06")
+
+
+def test_a_filter_that_matches_no_event_does_not_mean_that_there_was_none(demo):
+    demo.replan("serious = {", 'where = { severity = "mild", serious = "yes" }\nserious = {')
+    with pytest.raises(reporter.InputError, match=r"adverse_events\.where: no row"):
+        reporter.check(demo.plan)
+
+
+def test_a_partial_enrollment_date_stops_no_command(demo):
+    demo.edit(lambda rows: rows.assign(enrolled=rows.enrolled.mask(rows.index == 0, "2024-01")))
+    assert reporter.analyze(demo.plan, out=demo.out).flow.enrolled[0] == date(2024, 1, 1)

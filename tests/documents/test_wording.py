@@ -171,3 +171,24 @@ def test_no_causal_word_without_randomization(write):
     report = write(binary("important = { odds_ratio = 0.8 }\n" + STATED, study='design = "cohort"'), MODERATE)
     assert not re.findall(r"\brandomized|reduc\w+|increase\w*|treatment effect|benefit|\bharm|\barms?\b", report.text)
     assert "the risk of relapse was lower with drug than with placebo" in report.abstract
+
+
+def test_a_result_is_not_robust_if_a_prior_misses_the_criterion(write):
+    keys = """type = "estimate"\nmeasure = "mean_difference"\nestimate = -2.1\nse = 1\nsuccess = { probability = 0.975 }
+priors.wide.effect = { mean = 0, sd = 10 }\npriors.narrow.effect = { mean = 0, sd = 2 }"""
+    report = write(f'[study]\ntitle = "A trial"\n[arms]\ncontrol = "placebo"\n[outcomes.y]\nbetter = "lower"\n{keys}')
+    assert 0.95 < min(each.p_benefit for each in report.results.estimates) < 0.975
+    assert "The result depended on the choice of prior" in report.text
+
+
+def test_an_adjustment_that_narrows_the_interval_is_said_to(write):
+    data = measurements(400).assign(age=lambda d: np.repeat(d.age[::2].to_numpy(), 2), y=lambda d: d.y + 3 * d.age)
+    assert (
+        "changed the estimate little but made its interval narrower" in write(continuous('adjust = ["age"]'), data).text
+    )
+
+
+@pytest.mark.parametrize(("heading", "kept"), [("4. Discussion", False), ("Discussion of limitations", True)])
+def test_only_the_sections_own_heading_is_dropped(write, heading, kept):
+    report = write(continuous(f'[text]\ndiscussion = "## {heading}\\n\\nSome words."'), measurements())
+    assert (heading in report.text) == kept

@@ -195,6 +195,16 @@ rules.efficacy = {{ outcome = "y", prior = "p", quantity = "p_benefit", above = 
     assert words in text_of(read_page(tmp_path / "out/appendix.html").get_element_by_id("table-criteria"))
 
 
+def test_a_look_after_the_last_record_was_not_held(appendix):
+    """The arm is used in `where`, which only a blind report must refuse."""
+    monitoring = """due = 1\npriors.p.effect = { mean = 0, sd = 9 }\n[monitoring]\nenrolled = "day"
+looks = [2024-02-01, 2031-01-01]
+rules.efficacy = { outcome = "y", prior = "p", quantity = "p_benefit", above = 0.9 }"""
+    plan = continuous(monitoring, data='id = "id"\nwhere = { arm = ["placebo", "drug"] }')
+    results = appendix(plan, measurements().assign(day=pd.date_range("2024-01-01", periods=60)), ())
+    assert [str(look.day) for look in results.looks] == ["2024-02-01"]
+
+
 def test_the_flat_table_holds_every_result(appendix, tmp_path):
     results = appendix(continuous(arms='control = "placebo"\nlabels = { drug = "=1+1" }'), measurements(), ())
     with (tmp_path / "out/results.csv").open(encoding="utf-8-sig", newline="") as file:

@@ -28,7 +28,10 @@ ROWS = measurements(20)
         (continuous("label = “pain”"), ["not valid TOML", "curly"]),
         (binary("important = 0.05"), ["outcomes.y.important", "risk_difference"]),
         (binary("important = { risk_difference = 5 }"), ["write 0.05"]),
-        (binary("priors.a.residual_sd = { dist = 'exponential', mean = 1 }"), ["has no residual sd"]),
+        (
+            binary("priors.a.residual_sd = { dist = 'exponential', mean = 1 }"),
+            ["no prior on this outcome's residual sd"],
+        ),
         (continuous('adjust = ["agee"]'), ["outcomes.y.adjust", 'no column "agee"', 'Did you mean "age"']),
         (continuous('adjust = ["y"]'), ["the outcome itself"]),
         (continuous(arms='control = "plasebo"'), ["arms.control", 'Did you mean "placebo"']),

@@ -11,6 +11,7 @@ import xlwt
 
 import reporter
 from reporter import limits
+from reporter.data.files import decode
 from tests.support import ROOT, binary, continuous, measurements, shared, two_by_two
 
 ROWS = measurements(24).replace({"placebo": "placébo"})
@@ -257,3 +258,23 @@ def test_plans_past_a_limit(refusal):
 
 def test_a_total_row_is_not_a_participant(refusal):
     assert "row 26: looks like a total" in refusal(PLAN, f"{CSV}Total,,1440,,1500\n")
+
+
+def test_utf_8_with_a_few_symbols_is_not_taken_for_windows_text():
+    title = "Adults aged ≥18 years with a score ≥4, who gave consent and could be followed for twelve weeks at one site"
+    assert decode(title.encode(), "text.md") == title
+
+
+def test_other_data_replace_every_sheet_of_the_workbook(tmp_path):
+    text = PLAN.replace('"data.csv"', '"old.xlsx"\nsheet = "people"').replace(
+        "[outcomes.y]", '[outcomes.y]\nsheet = "y"'
+    )
+    (tmp_path / "plan.toml").write_text(text, encoding="utf-8")
+    for name, sign in (("old.xlsx", 1), ("new.xlsx", -1)):
+        (tmp_path / name).write_bytes(workbook(people=ROWS.drop(columns="y"), y=ROWS[["id"]].assign(y=sign * ROWS.y)))
+    old, new = (
+        reporter.analyze(tmp_path / "plan.toml", data=data, out=tmp_path) for data in (None, tmp_path / "new.xlsx")
+    )
+    assert new.estimates[0].mean == pytest.approx(-old.estimates[0].mean, rel=1e-3)
+    with pytest.raises(reporter.InputError, match="its replacement has no such rows"):
+        reporter.check(tmp_path / "plan.toml", data=ROWS)

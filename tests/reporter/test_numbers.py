@@ -63,3 +63,8 @@ def test_a_limit_near_the_null_gains_a_digit():
 def test_draws_give_no_more_digits_than_their_error_supports():
     assert precision.for_estimate("risk_difference", -0.12, (-0.32, 0.08), spread=0.09, error=0.0024) == 0
     assert precision.for_estimate("risk_difference", -0.08, (-0.13, -0.02), spread=0.027, error=0.0006) == 1
+
+
+@pytest.mark.parametrize(("ratio", "printed"), [(1.125, "1.125"), (1 / 0.8, "1.25"), (1 / 1.3, "0.769")])
+def test_a_stated_threshold_is_printed_in_full(ratio, printed):
+    assert numbers.threshold(math.exp(math.log(ratio)), "odds_ratio") == printed

@@ -42,6 +42,7 @@ def test_files_of_other_results_do_not_stay_beside_the_new(tmp_path):
     assert contents(tmp_path) == {
         "a.html": b"2",
         "plan.toml": b"1",
+        "superseded/a.html": b"1",
         "superseded/a.pdf": b"1",
         "superseded/figures/a.pdf": b"1",
     }

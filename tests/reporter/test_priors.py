@@ -1,5 +1,8 @@
+import math
+
 import pytest
 
+import reporter
 from tests.support import binary, continuous, measurements, two_by_two
 
 ROWS = measurements()
@@ -44,3 +47,9 @@ def test_a_later_prior_takes_what_it_leaves_out_from_the_first(write):
     assert second == first | {"effect": {"location": 0, "scale": 2}, "age": {"mean": 0, "variance": 4}}
     for symbol in ("Student t(df 3, location 0, scale 5)", "half-Cauchy(scale 10)", "Age, N(0, variance 4)"):
         assert symbol in report.text
+
+
+def test_the_expected_value_of_a_log_normal_outcome_is_not_its_logarithm(tmp_path):
+    (tmp_path / "plan.toml").write_text(continuous('distribution = "lognormal"\nexpected = { mean = 50, sd = 10 }'))
+    weak, _ = reporter.priors(tmp_path / "plan.toml", out=tmp_path, formats=()).outcomes[0].priors
+    assert terms(weak)["intercept"]["mean"] == pytest.approx(math.log(50))

@@ -248,3 +248,15 @@ def test_a_simulation_and_a_manuscript_share_a_folder(run):
     report = run(binary(SMALL.replace("20000", "100")), two_by_two((9, 15), (4, 15)))
     reporter.simulate(report.folder.parent / "plan.toml", out=report.folder, formats=())
     assert sorted(path.name for path in report.folder.glob("[a-z]*")) == ["results.json", "simulation.json"]
+
+
+def test_a_design_prior_is_autoscaled_as_a_prior_is(tmp_path):
+    scaled = "{ mean = 0, sd = 0.25, autoscale = true }"
+    more = "\n".join(
+        f"scenarios.{name} = {{ control = 50, sd = 8, design_prior = {prior} }}"
+        for name, prior in (("named", '"p"'), ("stated", scaled))
+    )
+    named, stated, *_ = simulate(
+        tmp_path, design("continuous", 100, more=more).replace("{ mean = -1, sd = 4 }", scaled)
+    ).scenarios
+    assert named.design_prior.values == pytest.approx(stated.design_prior.values) == {"mean": 0, "sd": 4}
