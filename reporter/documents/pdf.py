@@ -137,6 +137,8 @@ def _float_displays(
                 long = True
             if long:
                 element.classes.add("long")
+                for row in element.findall(".//tbody/tr")[:1]:  # from which page headers say "continued"
+                    row.set("data-of", element.attrib["data-name"])
             heading = bool(re.fullmatch(r"h\d", str(element.tag)))
             series = element.get("data-kind")
             gap = 0 if blocks and blocks[-1].series and not heading else top - above
