@@ -7,7 +7,8 @@ from types import SimpleNamespace
 
 from reporter.data.dataset import Dataset, Replacement
 from reporter.data.files import Locate
-from reporter.data.trial import Trial, load_trial, planned_trial
+from reporter.data.loading import load_trial
+from reporter.data.trial import Trial, planned_trial
 from reporter.documents.prose import read_prose
 from reporter.errors import InputError, Problems
 from reporter.output import checksum

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -47,6 +48,17 @@ class Endpoint:
     subgroups: list[Covariate] = field(default_factory=list)
     y: Array = field(default_factory=lambda: np.empty(0))  # of every participant, where there are rows
     arm: Index = field(default_factory=lambda: np.empty(0, dtype=int))
+
+    @classmethod
+    def of(
+        cls, key: str, outcome: Outcome, covariates: list[Covariate], label: str = "", unit: str | None = None
+    ) -> Self:
+        for first, second in combinations(covariates, 2):
+            if first.label == second.label:
+                mend = f"Give one another, as variables.{second.name}.label."
+                fault = f"{first.name} and {second.name} have the same label, {quoted(first.label)}. {mend}"
+                raise InputError.at(f"outcomes.{key}.adjust", fault)
+        return cls(key, outcome, outcome.label or label or key.replace("_", " "), outcome.unit or unit, covariates, [])
 
     @property
     def place(self) -> str:

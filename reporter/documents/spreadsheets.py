@@ -1,18 +1,16 @@
-"""Tables and posterior draws as CSV."""
+"""CSV files, and names for them and their columns."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from copy import deepcopy
 
 import numpy as np
 from lxml.html import HtmlElement
 
 from analyses.arrays import Array
-from reporter.analysis.study import Analysis
 from reporter.documents.grid import cell_grid
-from reporter.results import Parameter
 
 
 def to_csv(rows: Iterable[Iterable[object]]) -> bytes:
@@ -53,27 +51,3 @@ def identifier(*parts: str | None) -> str:
 def distinct_names(names: list[str]) -> list[str]:
     folded = [name.lower() for name in names]
     return [name if name and folded.count(name.lower()) == 1 else f"{name}_{at}" for at, name in enumerate(names, 1)]
-
-
-def _column_name(parameter: Parameter) -> str:
-    role = "coefficient" if parameter.role == "covariates" else parameter.role
-    return identifier(
-        role, parameter.arm, parameter.covariate, parameter.level, parameter.visit, str(parameter.place or "")
-    )
-
-
-def draws_files(analysis: Analysis) -> Iterator[tuple[str, bytes]]:
-    """One file for each fit, laid out as R's posterior package reads it."""
-    fits = [(outcome, *entry) for outcome in analysis.outcomes.values() for entry in outcome.draws.items()]
-    files = distinct_names([identifier(outcome.key, *fit) for outcome, fit, _ in fits])
-    for file, (outcome, _, draws) in zip(files, fits, strict=True):
-        chains, iterations, _ = draws.chains.written.shape
-        derived = draws.chains.derived
-        names = [*map(_column_name, draws.names), *(identifier(key.measure, outcome.arms[key.arm]) for key in derived)]
-        values = np.dstack([draws.chains.written, *derived.values()]).reshape(chains * iterations, -1)
-        draw = np.arange(len(values))
-        table = np.column_stack([draw // iterations + 1, draw % iterations + 1, draw + 1, values])
-        yield (
-            f"draws/{file}.csv",
-            numeric_csv([".chain", ".iteration", ".draw", *distinct_names(names)], table, digits=9),
-        )

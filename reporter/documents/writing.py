@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from reporter.analysis.study import Analysis
-from reporter.documents import spreadsheets
 from reporter.documents.document import compose
+from reporter.documents.draws import draws_files
 from reporter.documents.printing import Written, in_formats
 from reporter.documents.views import context
 from reporter.figures.catalog import Catalog
@@ -28,5 +28,5 @@ def write_document(
     )
     written = in_formats(compose(name, seen, project.templates), name, report, formats, progress)
     if "draws" in formats:
-        written.files.update(spreadsheets.draws_files(analysis))
+        written.files.update(draws_files(analysis))
     return written

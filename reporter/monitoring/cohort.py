@@ -14,9 +14,9 @@ from reporter.data.covariates import Covariate
 from reporter.data.dataset import Dataset, Replacement
 from reporter.data.dates import read_periods
 from reporter.data.files import Locate
+from reporter.data.loading import read_covariates, read_outcome
 from reporter.data.sets import Endpoint
 from reporter.data.table import Table
-from reporter.data.trial import read_covariates, read_outcome
 from reporter.errors import InputError, Problems
 from reporter.plan.schema import Plan
 

@@ -14,8 +14,8 @@ from reporter.analysis.baseline import observed_decimals
 from reporter.analysis.estimates import Contrast, posteriors_of
 from reporter.analysis.priors import name_parameters, resolve_priors
 from reporter.analysis.streams import stream
+from reporter.data.loading import with_sets
 from reporter.data.sets import Endpoint
-from reporter.data.trial import with_sets
 from reporter.errors import InputError
 from reporter.monitoring.allocation import Allocation
 from reporter.monitoring.cohort import Cohort

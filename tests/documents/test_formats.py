@@ -132,6 +132,7 @@ def test_a_table_of_120_rows_repeats_its_header(run):
         pages = [page.extract_text() for page in pdf.pages]
     assert re.findall(r"Site(\d+)", "".join(pages)) == [f"{row:03}" for row in range(120)]
     assert all("Characteristic" in page for page in pages if "Site" in page)
+    assert [page for page in pages if "Table 2, continued" in page] == [page for page in pages if "Site" in page][1:]
 
 
 def test_the_draws_are_those_of_the_results(run):

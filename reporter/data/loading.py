@@ -1,0 +1,156 @@
+"""Read a plan's data into one analysis set for each outcome and model."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from analyses.arrays import Array, Index
+from reporter import limits
+from reporter.data.adverse_events import read_events
+from reporter.data.arms import read_arms, read_received, sentence_label
+from reporter.data.cells import folded
+from reporter.data.column import Factor
+from reporter.data.covariates import Covariate
+from reporter.data.dataset import Dataset
+from reporter.data.dates import read_periods
+from reporter.data.draws import read_draws
+from reporter.data.sets import Endpoint
+from reporter.data.table import Table
+from reporter.data.trial import Rows, Trial, planned_trial
+from reporter.errors import InputError, NoRowsError, Problems, quoted
+from reporter.outcomes.base import Outcome
+from reporter.plan.schema import Plan
+
+
+def load_trial(plan: Plan, dataset: Dataset) -> Trial:
+    problems, draws = Problems(), {key: list[Array]() for key in plan.outcomes}
+    with problems:
+        summarized = all(outcome.summary for outcome in plan.outcomes.values()) and not dataset.is_named
+        trial = planned_trial(plan) if summarized else _from_rows(plan, dataset)
+    for key, outcome in plan.outcomes.items():
+        for at, named in enumerate(outcome.draws):
+            with problems:
+                draws[key].append(read_draws(named, dataset.locate, f"outcomes.{key}.draws.{at}"))
+    problems.stop_if_any()
+    return replace(trial, draws=draws)
+
+
+def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
+    table, problems = dataset.participants, Problems()
+    arms = Factor([], np.zeros(len(table.rows), dtype=int))
+    with problems:
+        if plan.data.id:
+            table.column(plan.data.id, "data.id").identifiers(unique=True)
+    with problems:
+        if plan.arms and plan.arms.column is None:
+            raise InputError.at("arms.column", "is missing. Name the column that holds each participant's arm.")
+        arms = read_arms(table.column(str(plan.arms.column), "arms.column"), plan.arms) if plan.arms else arms
+    days = np.full(len(table.rows), np.nan)
+    with problems:
+        if plan.monitoring.enrolled:
+            days = read_periods(table.column(plan.monitoring.enrolled, "monitoring.enrolled"), table.dates)[0]
+    covariates = read_covariates(plan, table, problems)
+    responses = {}
+    for key, outcome in plan.outcomes.items():
+        with problems:
+            if outcome.column is None and not outcome.summary:
+                raise InputError.at(f"outcomes.{key}.column", "is missing. Name the column that holds the outcome.")
+            if outcome.column is not None:
+                responses[key] = read_outcome(key, outcome, dataset, covariates)
+    with problems:
+        events = read_events(plan.adverse_events, dataset) if plan.adverse_events else None
+    for name in plan.variables:
+        with problems:
+            next((each for each in dataset.tables if each.has(name)), table).column(name, f"variables.{name}")
+    problems.stop_if_any()
+
+    assigned = arms.codes >= 0
+    labels = [sentence_label(level.label) for level in arms.levels]
+    endpoints = []
+    with problems:
+        if plan.monitoring.target:
+            plan.monitoring.target.require_arms(len(labels) or 1)
+    for key, outcome in plan.outcomes.items():
+        with problems:
+            if summary := outcome.summary:
+                endpoints.append(
+                    Endpoint.of(key, outcome, []).from_summary(summary, [each.names for each in arms.levels])
+                )
+                continue
+            endpoints.append(with_sets(responses[key], assigned, arms.codes[assigned], labels))
+    problems.stop_if_any()
+    known = days[assigned & ~np.isnan(days)]
+    enrolled = (date.fromordinal(int(known.min())), date.fromordinal(int(known.max()))) if known.size else None
+    if enrolled and plan.study.data_cutoff and enrolled[1] > plan.study.data_cutoff:
+        mend = "It names the day on which the files were cut, and removes no row. Correct it, or cut the files."
+        raise InputError.at("study.data_cutoff", f"is before the last enrollment, on {enrolled[1]}. {mend}")
+    total = len(dataset.everyone.rows)
+    accounted = Rows(total, total - len(table.rows), int((~assigned).sum()), arms.codes[assigned], enrolled)
+    safety = None if events is None else (events, read_received(table, plan.arms, arms) if plan.arms else arms.codes)
+    return Trial(
+        labels, endpoints, accounted, [covariates[name].among(assigned) for name in plan.baseline], safety=safety
+    )
+
+
+def read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[str, Covariate]) -> Endpoint:
+    """With a value for each row of the participants' file."""
+    place, table = f"outcomes.{key}", dataset.participants
+    unknown = np.repeat(outcome.placeholder(8)[:1] * np.nan, len(table.rows), axis=0)
+    try:
+        rows, person = dataset.rows_of(outcome, place, outcome.repeats)
+    except NoRowsError:
+        if not dataset.interim:
+            raise
+        return replace(Endpoint.of(key, outcome, []), y=unknown)
+    column = rows.column(str(outcome.column), f"{place}.column")
+    if dataset.interim and not any(column.texts):
+        y = unknown
+    else:
+        y, outcome = outcome.gather(rows, person, len(table.rows), place)
+    subgroups = [
+        Covariate.read(name, table.column(name, f"{place}.subgroups"), grouping=True)
+        for name in outcome.subgroups
+        if not dataset.interim
+    ]
+    for each in subgroups:
+        if not 2 <= len(each.levels or []) <= limits.SUBGROUPS:
+            raise InputError.at(
+                f"{place}.subgroups", f"column {each.name} must have 2 to {limits.SUBGROUPS} levels. Group it."
+            )
+    name = outcome.cluster
+    cluster = Covariate.read(name, table.column(name, f"{place}.cluster"), grouping=True) if name else None
+    adjusted = [covariates[name] for name in outcome.adjust if name in covariates]
+    return replace(
+        Endpoint.of(key, outcome, adjusted, column.label, column.declared.unit),
+        cluster=cluster,
+        subgroups=subgroups,
+        y=y,
+    )
+
+
+def with_sets(endpoint: Endpoint, assigned: Index, arm: Index, labels: list[str]) -> Endpoint:
+    """From those who have an arm."""
+    y = endpoint.y[assigned]
+    return replace(
+        endpoint,
+        plan=endpoint.plan.settled(y, arm, endpoint.place),
+        covariates=[each.among(assigned) for each in endpoint.covariates],
+        subgroups=[each.among(assigned) for each in endpoint.subgroups],
+        cluster=endpoint.cluster.among(assigned) if endpoint.cluster else None,
+    ).from_rows(y, arm, labels)
+
+
+def read_covariates(plan: Plan, table: Table, problems: Problems) -> dict[str, Covariate]:
+    lists = {"data.baseline": plan.data.baseline or []}
+    for key, outcome in plan.outcomes.items():
+        lists[f"outcomes.{key}.adjust"] = outcome.adjust
+        if not outcome.is_separate and folded(outcome.column or "") in map(folded, outcome.adjust):
+            problems.add(f"outcomes.{key}.adjust", f"holds the outcome itself, {quoted(outcome.column)}. Remove it.")
+    covariates = {}
+    for key, names in lists.items():
+        for name in names:
+            with problems:
+                if name not in covariates:
+                    covariates[name] = Covariate.read(name, table.column(name, key))
+    return covariates
