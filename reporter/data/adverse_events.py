@@ -1,5 +1,6 @@
 """Adverse events, one for each row of their file."""
 
+import re
 from collections.abc import Container
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from reporter.plan.source import Flag
 KEY = "adverse_events"
 AFFIRMATIONS, DENIALS = {"y", "yes", "true"}, {"n", "no", "0", "false"}
 UNKNOWNS = {"u", "unk", "unknown", "na", "n/a"}
+DEATH, NEGATED = r"fatal|death|dead|died|deceased|expired|\b5\b", r"^(non|not )"
 
 
 @dataclass(frozen=True)
@@ -88,8 +90,16 @@ def _marked(table: Table, flag: Flag | None, key: str) -> list[bool]:
     if identity(flag.event) in AFFIRMATIONS and (yeses or noes):
         _refuse_others(column, factor, [*yeses, *noes], "is neither yes nor no")
         return list(map(bool, np.isin(factor.codes, yeses)))
-    all_deny = identity(flag.event) not in DENIALS and len(noes) == len(factor.levels)
-    # Until the first death, a column of outcomes lacks its mark. The reports then say so.
-    if all_deny or (key.endswith(".fatal") and not yeses and column.may_yet_occur(factor, flag.event)):
+    if factor.find(flag.event) is None and not yeses and _may_be_absent(column, factor, flag.event, key):
         return [False] * len(table.rows)
     return list(map(bool, factor.codes == column.level(factor, flag.event, f"{key}.event")))
+
+
+def _may_be_absent(column: Column, factor: Factor, mark: str, key: str) -> bool:
+    """Whether it is credible that no event has the mark, rather than that the file spells it otherwise."""
+    names = [" ".join(level.names) for level in factor.levels]
+    if identity(mark) not in DENIALS and all(level.names & (DENIALS | UNKNOWNS) for level in factor.levels):
+        return True
+    if key.endswith(".fatal") and column.may_yet_occur(factor, mark):  # among the outcomes of a running trial
+        return not any(re.search(DEATH, name) for name in names)
+    return all(re.search(NEGATED, name) for name in names) or column.is_paired(factor, mark)

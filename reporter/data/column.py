@@ -210,8 +210,11 @@ class Column:
         if factor.find(event) is not None or len(factor.levels) != 1:
             return False
         labelled = any(identity(event) in self._names(code) for code in self.value_labels)
-        paired = any({name, identity(event)} in PAIRS for name in factor.levels[0].names)
-        return labelled or paired or self.may_yet_occur(factor, event)
+        return labelled or self.is_paired(factor, event) or self.may_yet_occur(factor, event)
+
+    @staticmethod
+    def is_paired(factor: Factor, value: str) -> bool:
+        return all(any({name, identity(value)} in PAIRS for name in level.names) for level in factor.levels)
 
     def may_yet_occur(self, factor: Factor, value: str) -> bool:
         """In a running trial, if nothing like it is there."""

@@ -46,10 +46,10 @@ def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
         if plan.arms and plan.arms.column is None:
             raise InputError.at("arms.column", "is missing. Name the column that holds each participant's arm.")
         arms = read_arms(table.column(str(plan.arms.column), "arms.column"), plan.arms) if plan.arms else arms
-    days = np.full(len(table.rows), np.nan)
+    days = np.full((2, len(table.rows)), np.nan)
     with problems:
         if plan.monitoring.enrolled:
-            days = read_periods(table.column(plan.monitoring.enrolled, "monitoring.enrolled"), table.dates)[0]
+            days = read_periods(table.column(plan.monitoring.enrolled, "monitoring.enrolled"), table.dates)
     covariates = read_covariates(plan, table, problems)
     responses = {}
     for key, outcome in plan.outcomes.items():
@@ -80,8 +80,9 @@ def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
                 continue
             endpoints.append(with_sets(responses[key], assigned, arms.codes[assigned], labels))
     problems.stop_if_any()
-    known = days[assigned & ~np.isnan(days)]
-    enrolled = (date.fromordinal(int(known.min())), date.fromordinal(int(known.max()))) if known.size else None
+    first, last = days[:, assigned & ~np.isnan(days[0])]
+    exact = first.size and (first.min(), first.max()) == (last.min(), last.max())  # no partial date at either end
+    enrolled = (date.fromordinal(int(first.min())), date.fromordinal(int(last.max()))) if exact else None
     if enrolled and plan.study.data_cutoff and enrolled[1] > plan.study.data_cutoff:
         mend = "It names the day on which the files were cut, and removes no row. Correct it, or cut the files."
         raise InputError.at("study.data_cutoff", f"is before the last enrollment, on {enrolled[1]}. {mend}")

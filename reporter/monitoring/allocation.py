@@ -23,6 +23,7 @@ class Allocation:
     labels: list[str]  # control first; none for a single group
     assigned: Index  # -1 where blank
     received: Index
+    planned: list[int]  # each arm's place in the plan's order
 
     def coded(self, key: dict[str, str]) -> Self:
         """Under the codes of `key`, which gains a random one for each new arm. They also set the order."""
@@ -31,14 +32,14 @@ class Allocation:
             key[label] = secrets.choice(free[: sum(each not in key for each in self.labels)])
         order = sorted(range(len(self.labels)), key=lambda arm: (arm > 0, key[self.labels[arm]]))
         places = np.r_[np.argsort(order), -1]
-        return type(self)([key[self.labels[arm]] for arm in order], places[self.assigned], places[self.received])
+        return type(self)([key[self.labels[arm]] for arm in order], places[self.assigned], places[self.received], order)
 
 
 def read_allocation(plan: Plan, locate: Locate, data: Replacement) -> Allocation:
     table = Dataset(plan, locate, data).participants
     size = len(table.rows)
     if plan.arms is None:
-        return Allocation([], np.zeros(size, dtype=int), np.zeros(size, dtype=int))
+        return Allocation([], np.zeros(size, dtype=int), np.zeros(size, dtype=int), [0])
     for key, name in (("column", plan.arms.column), ("received", plan.arms.received)):
         if name and not table.has(name):
             raise InputError.at(f"arms.{key}", f"{table.file} has no such column. For blinded data, use --open-only.")
@@ -48,9 +49,11 @@ def read_allocation(plan: Plan, locate: Locate, data: Replacement) -> Allocation
         arms = replace(arms, codes=arms.codes[:size])
         received = read_received(table, plan.arms, arms)
     except InputError:
-        mend = "Someone who may see the arms can run `reporter check` for the rows and values."
+        mend = "List each arm under arms.treatment; or someone who may see the arms can run `reporter check`."
         raise InputError.at("arms", f"the data's arms do not fit the plan. {mend}") from None
-    return Allocation([sentence_label(level.label) for level in arms.levels], arms.codes, received)
+    return Allocation(
+        [sentence_label(level.label) for level in arms.levels], arms.codes, received, list(range(len(arms.levels)))
+    )
 
 
 def _with_those_to_come(column: Column, arms: Arms) -> Column:

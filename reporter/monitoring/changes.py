@@ -59,10 +59,11 @@ def participants_on(cohort: Cohort, allocation: Allocation, day: int) -> dict[st
         shared = {name: getattr(event, name) for name in ListedEvent.model_fields if name not in ("onset", "exact")}
         onset = None if np.isnan(event.onset[0]) else date.fromordinal(int(event.onset[0]))
         events[event.person].append(ListedEvent(onset=onset, exact=event.onset[0] == event.onset[1], **shared))
-    settled, running = {}, {}
+    settled, accrued, running = {}, {}, {}
     for key, dated in cohort.outcomes.items():
         y = cohort.values(key, day)
         settled[key] = dated.endpoint.plan.in_words(y)
+        accrued[key] = _plain(dated.endpoint.plan.accrued(y))
         running[key] = list(
             map(list, zip(_plain(y), _plain(np.where(dated.days < day, dated.days, np.nan)), strict=True))
         )
@@ -82,6 +83,7 @@ def participants_on(cohort: Cohort, allocation: Allocation, day: int) -> dict[st
             reason=cohort.reasons[at] if cohort.ended[at] <= day else "",
             baseline={name: values[at] for name, values in baseline.items()},
             outcomes={key: values[at] for key, values in settled.items()},
+            accrued={key: values[at] for key, values in accrued.items()},
             follow_up={key: values[at] for key, values in running.items()},
             events=sorted(events[at], key=lambda event: (event.onset or date.min, repr(event))),
         )
@@ -111,6 +113,9 @@ def record_changes(old: Participants, new: Participants, since: date) -> list[Ch
         for field in ("outcomes", "baseline"):
             first, second = getattr(before, field), getattr(after, field)
             found += [(name, field, key, first[key], second[key]) for key in first if key in second]
+        for key, was in before.accrued.items():
+            if was and (now := after.accrued.get(key)) is not None and now < was - 1e-9:
+                found.append((name, "outcomes", key, was, now))
     found += [(name, "event_gone", event.term, event.onset or "undated", None) for name, event in new_events(new, old)]
     found += [(name, "event_late", event.term, None, event.onset or "undated") for name, event in new_events(old, new)]
     changes = [

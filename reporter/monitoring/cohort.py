@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -35,6 +36,11 @@ class Flaw(NamedTuple):
 class Dated:
     endpoint: Endpoint
     days: Array  # on which each value became known; infinite if it cannot be placed
+
+    @property
+    def known_days(self) -> Array:
+        """Of the values that there are."""
+        return self.days[~np.isnan(self.endpoint.y).reshape(*self.days.shape, -1).any(axis=-1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +76,7 @@ class Cohort:
     @property
     def last_day(self) -> int:
         """Of any record."""
-        known = [
-            each.days[~np.isnan(each.endpoint.y).reshape(*each.days.shape, -1).any(axis=-1)]
-            for each in self.outcomes.values()
-        ]
+        known = [each.known_days for each in self.outcomes.values()]
         days = np.concatenate([self.enrolled, self.ended, [day for day, _ in self.events], *known])
         return int(np.ceil(days[np.isfinite(days)].max(initial=1)))
 
@@ -155,12 +158,10 @@ class _Dates:
             rows, person = self.dataset.rows_of(outcome, endpoint.place, outcome.repeats)
             stated = read_periods(rows.column(outcome.date, f"{endpoint.place}.date"), rows.dates)
             periods = np.array([outcome.arrange(each, rows, person, size) for each in stated])
-            if outcome.dates_only_events(endpoint.y, ~np.isnan(periods[1])):
-                if outcome.due is not None:
-                    periods = np.fmax(periods, enrolled + outcome.due)
-                elif (endpoint.y == 0).any():
-                    mend = "Only events have a date, so give the days after which no event means none."
-                    raise InputError.at(f"{endpoint.place}.due", f"is missing. {mend}")
+            if (wait := outcome.least_wait(endpoint.y, (periods[1].T - np.nan_to_num(enrolled, posinf=0)).T)) == np.inf:
+                mend = "Most non-events have no date, so give the days after which no event means none."
+                raise InputError.at(f"{endpoint.place}.due", f"is missing. {mend}")
+            periods = np.fmax(periods, enrolled + wait) if wait else periods
             known = known if periods.ndim > 2 else outcome.observed(endpoint.y)
             faults = {
                 "outcome_undated": periods[0] != periods[1],
@@ -177,7 +178,8 @@ def _strangers(plan: Plan, key: str, rows: Table, subject: str) -> Iterator[Flaw
     columns = {f"outcomes.{name}": outcome.date for name, outcome in plan.outcomes.items()}
     dates, days = columns.get(key, plan.adverse_events.onset if plan.adverse_events else None), np.zeros(len(rows.rows))
     if dates and days.size:
-        days = np.nan_to_num(read_periods(rows.column(dates, key), rows.dates)[0])
+        with suppress(InputError):  # so few dates may not show whether day or month comes first
+            days = np.nan_to_num(read_periods(rows.column(dates, key), rows.dates)[0])
     for name, day in zip(rows.column(str(plan.data.id), "data.id").texts, days, strict=True):
         yield Flaw("stranger", subject, name, day)
 

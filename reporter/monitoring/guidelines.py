@@ -1,7 +1,7 @@
 """When the looks fall, and where each guideline stands."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -44,6 +44,8 @@ class Guidelines:
             last_to_leave = self.cohort.ended[self.cohort.present(self.day)].max()
             dues = [each.due for each in self.cohort.plan.outcomes.values()]
             day = max(last_to_leave if due is None else enrolled[-1] + due for due in dues)
+            late = [each.known_days for each in self.cohort.outcomes.values() if each.endpoint.plan.success]
+            day = max([day, *(days[days <= self.day].max(initial=day) for days in late)])
         else:
             return None
         return int(np.ceil(day)) if day <= self.day else None
@@ -59,8 +61,7 @@ class Guidelines:
         ]
         return [day for day in found if day <= last]
 
-    def looks(self, reported: Collection[int], final: bool = True) -> list[Look]:
-        """`reported` holds the numbers of those that the last report had."""
+    def looks(self, final: bool = True) -> list[Look]:
         found = [(at + 1, day, list(self._readings(day, at, at_look=True))) for at, day in enumerate(self.look_days)]
         planned = len(self.cohort.plan.monitoring.looks)
         if final and self.final_day is not None:
@@ -71,7 +72,6 @@ class Guidelines:
                 day=date.fromordinal(day),
                 enrolled=int(self.cohort.present(day).sum()),
                 final=number > planned,
-                new=number not in reported,
                 readings=readings,
             )
             for number, day, readings in found
@@ -88,7 +88,12 @@ class Guidelines:
 
     def current(self) -> list[Reading]:
         """At the cut-off. A rule that waits for a look is set against the next one's threshold, and does not apply."""
-        return list(self._readings(self.day, len(self.look_days), at_look=False))
+        return [
+            each.model_copy(update={"value": None, "withheld": True})  # a probability of harm gives that of benefit
+            if self.is_withheld(each.outcome) and each.value is not None and not each.reached
+            else each
+            for each in self._readings(self.day, len(self.look_days), at_look=False)
+        ]
 
     @property
     def _arms(self) -> list[str | None]:

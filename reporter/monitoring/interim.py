@@ -68,9 +68,9 @@ class Interim:
 
     def _fit(self) -> dict[tuple[str, str | None], Fitted]:
         plan, labels, assigned = self.cohort.plan, self.allocation.labels, self.allocation.assigned
-        outcome = self.endpoint.plan.while_running
-        has = outcome.recorded(self.y)
-        arms = [arm for arm in range(len(labels) or 1) if (has & self.members(arm)).sum() >= (LEAST if labels else 1)]
+        outcome = self.endpoint.plan
+        has, least = outcome.recorded(self.y), LEAST if labels or outcome.needs_scale else 1
+        arms = [arm for arm in range(len(labels) or 1) if (has & self.members(arm)).sum() >= least]
         if len(arms) < 1 + bool(labels) or arms[0]:
             return {}
         rows, names = np.isin(assigned, arms) & self.cohort.present(self.day), [labels[arm] for arm in arms if labels]
@@ -82,7 +82,8 @@ class Interim:
         if labels and len(silent) == len(arms) - 1:  # the posterior would be the prior
             return {}
         covariates = self.endpoint.covariates if outcome.primary_model == "adjusted" else []
-        endpoint = replace(self.endpoint, plan=outcome, y=self.y, covariates=covariates, subgroups=[])
+        outcome, y = outcome.so_far(np.where(rows, self.y.T, np.nan).T, np.maximum(assigned, 0))
+        endpoint = replace(self.endpoint, plan=outcome, y=y, covariates=covariates, subgroups=[])
         endpoint = with_sets(endpoint, rows, np.searchsorted(arms, assigned[rows]), names)
         cases, priors = endpoint.primary, {each.record.key: each for each in resolve_priors(endpoint, names, True)}
         if labels and cases.design.size <= len(cases.model.parameters):

@@ -52,7 +52,8 @@ def _information(interim: Interim) -> tuple[Array, Array]:
     target, final = cohort.plan.monitoring.target, cohort.plan.monitoring.final
     assert target is not None
     members = np.array([interim.members(arm) for arm in range(len(interim.allocation.labels) or 1)])
-    lacking = np.maximum(target.participants * np.array(target.shares(len(members))) - members.sum(axis=1), 0)
+    shares = np.array(target.shares(len(members)))[interim.allocation.planned]
+    lacking = np.maximum(target.participants * shares - members.sum(axis=1), 0)
     unenrolled = lacking * max(target.participants - members.sum(), 0) / (lacking.sum() or 1)
     horizon = max(final.toordinal() - day, 0) if final else math.inf
     days_left = np.minimum(cohort.enrolled + (math.inf if outcome.due is None else outcome.due) - day, horizon)

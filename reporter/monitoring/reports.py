@@ -120,7 +120,10 @@ class Job:
                 changed += changes.record_changes(records.participants, then, since)
         changed = list({change.model_copy(update={"since": self.cutoff}): change for change in changed}.values())
         news = changes.new_events(before.participants, people) if before else []
-        fresh = set(news)
+        dead = {
+            name for name, each in (before.participants if before else {}).items() if any(e.fatal for e in each.events)
+        }
+        fresh = {(name, event) for name, event in news if not (event.fatal and name in dead)}
         serious = [(name, e, (name, e) in fresh) for name, person in people.items() for e in person.events if e.serious]
         listings = stored.Listings(participants=people, flaws=listed, new_events=news, serious=serious, changes=changed)
         own: dict[str, Any] = {"plan": plan, "edition": _edition(plan, previous, same_day)}
@@ -139,7 +142,7 @@ class Job:
         cohort, day = self.cohort, self.day
         guidelines = Guidelines(cohort, allocation, day)
         interims = {key: guidelines.interim(key, day) for key in cohort.outcomes}
-        readings = guidelines.current()
+        readings, looks, reported = guidelines.current(), guidelines.looks(), previous.looks if previous else []
         return stored.ClosedResults(
             **conduct,
             coded=self.plan.monitoring.coded,
@@ -149,7 +152,9 @@ class Job:
                 each for key, one in interims.items() if not guidelines.is_withheld(key) for each in one.estimates()
             ],
             readings=readings,
-            looks=guidelines.looks([look.number for look in previous.looks] if previous else []),
+            looks=looks,
+            new_looks=sorted({each.number for each in looks} - {each.number for each in reported}),
+            revised_looks=[each for each in reported if each.verdict not in [look.verdict for look in looks]],
             looks_planned=len(self.plan.monitoring.looks),
             path=[
                 *(issue.read(READINGS, stored.Reported) for issue in earlier),

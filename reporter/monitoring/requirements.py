@@ -1,13 +1,13 @@
 """What a plan needs before it can be monitored."""
 
 from reporter.data.cells import folded
-from reporter.errors import Problems
+from reporter.errors import InputError, Problems
 from reporter.plan.schema import Plan
 
 
 def require_monitoring(plan: Plan) -> None:
     problems = Problems()
-    for require in (require_dates, _require_blinding):
+    for require in (require_dates, _require_horizon, _require_blinding):
         with problems:
             require(plan)
     problems.stop_if_any()
@@ -35,6 +35,15 @@ def require_dates(plan: Plan) -> None:
         for place, text in outcome.monitoring_faults():
             problems.add(f"outcomes.{key}.{place}", text)
     problems.stop_if_any()
+
+
+def _require_horizon(plan: Plan) -> None:
+    for name, rule in plan.monitoring.rules.items():
+        outcome = plan.outcomes[rule.outcome]
+        endless = outcome.measure == "log_hazard_ratio" and outcome.due is None and plan.monitoring.final is None
+        if endless and rule.quantity == "predictive_success":
+            mend = f"Give outcomes.{rule.outcome}.due, or monitoring.final."
+            raise InputError.at(f"monitoring.rules.{name}", f"predicts events, so it needs follow-up to end. {mend}")
 
 
 def _require_blinding(plan: Plan) -> None:

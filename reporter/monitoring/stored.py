@@ -110,6 +110,7 @@ class Reading(Record):
     threshold: float
     applies: bool
     reached: bool
+    withheld: bool = False  # its value, which did not reach the threshold
 
     @classmethod
     def of(cls, name: str, rule: Rule, arm: str | None, value: float | None, look: int, applies: bool) -> Self:
@@ -132,8 +133,11 @@ class Look(Record):
     day: date
     enrolled: int
     final: bool
-    new: bool
     readings: list[Reading]
+
+    @property
+    def verdict(self) -> tuple[int, date, list[tuple[str, str, str | None]]]:
+        return self.number, self.day, [(each.rule, each.outcome, each.arm) for each in self.readings if each.reached]
 
 
 class Reported(Record):
@@ -150,6 +154,8 @@ class ClosedResults(OpenResults):
     estimates: list[Estimate]
     readings: list[Reading]
     looks: list[Look]
+    new_looks: list[int]  # by number
+    revised_looks: list[Look]  # as the last report had them
     looks_planned: int
     path: list[Reported]
     changed_records: int
@@ -176,6 +182,7 @@ class Participant(Record):
     reason: str
     baseline: dict[str, float | str | None]
     outcomes: dict[str, Any]  # what can no longer change
+    accrued: dict[str, float | None]  # what may grow, but should never shrink
     follow_up: dict[str, Any]  # each outcome as analyzed, and its days
     events: list[ListedEvent]
 

@@ -151,9 +151,9 @@ class Outcome(Source):
         """When a value with no date counts as known."""
         return enrolled + (np.inf if self.due is None else self.due)
 
-    def dates_only_events(self, y: Array, dated: Index) -> bool:
-        """If so, events would be known before their absence could be, so every value must wait until it is due."""
-        return False
+    def least_wait(self, y: Array, waits: Array) -> float:
+        """The days from enrollment before which no value counts. `waits` are those until each one's date, or NaN."""
+        return 0
 
     def known_by(self, y: Array, days: Array, cutoff: int) -> Array:
         """A copy of `y` as it stood at the cut-off."""
@@ -176,14 +176,20 @@ class Outcome(Source):
         return self.describe(y, np.ones(len(y)))
 
     def in_words(self, y: Array) -> list[str | None]:
-        """Each participant's value, once it should no longer change."""
+        """Each participant's value as the data give it, once it should no longer change."""
         rows = y.reshape(len(y), -1).tolist()
-        return [", ".join(f"{each:.10g}" for each in row if each == each) or None for row in rows]
+        return [", ".join(self._word(at, each) for at, each in enumerate(row) if each == each) or None for row in rows]
 
-    @property
-    def while_running(self) -> Self:
-        """This entry, without what needs the finished trial."""
-        return self
+    def _word(self, column: int, value: float) -> str:
+        return f"{value:.10g}"
+
+    def accrued(self, y: Array) -> Array:
+        """Of each participant, what may grow but should never shrink; or NaN."""
+        return np.full(len(y), np.nan)
+
+    def so_far(self, y: Array, arm: Index) -> tuple[Self, Array]:
+        """This entry and `y`, without what needs a later day."""
+        return self, y
 
     def monitoring_faults(self) -> Iterator[Fault]:
         return iter(())

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from analyses.arrays import Array, Index
+from analyses.arrays import Array
 from analyses.design import Design
 from analyses.models.base import Model
 from analyses.models.logistic import Logistic
@@ -15,6 +15,8 @@ from reporter.data.table import Table
 from reporter.outcomes.base import Outcome, Summary
 from reporter.plan.section import Count, Fault, Section, Value
 from reporter.simulation.simulators import OfRisks, Simulator
+
+SOONER = 0.8  # events' median wait, as a share of the others', below which they are known first
 
 
 class Tally(Section):
@@ -49,8 +51,16 @@ class Events(Outcome):
     def read(self, table: Table, key: str) -> Array:
         return table.column(str(self.column), f"{key}.column").indicator(str(self.event), f"{key}.event")
 
-    def dates_only_events(self, y: Array, dated: Index) -> bool:
-        return bool(2 * dated[y == 0].sum() <= (y == 0).sum())
+    def least_wait(self, y: Array, waits: Array) -> float:
+        """To count events that are known before their absence can be would inflate the risk."""
+        waits = np.where(np.isnan(waits), np.inf, waits)
+        early, late = (float(np.quantile([*waits[y == each]] or [np.inf], 0.5, method="lower")) for each in (1, 0))
+        if early >= SOONER * late:
+            return 0
+        return self.due if self.due is not None else late if (y == 0).any() else 0
+
+    def _word(self, column: int, value: float) -> str:
+        return str(self.event) if value else f"not {self.event}"
 
     def describe(self, y: Array, weights: Array) -> dict[str, Any]:
         return {"events": round(float(y @ weights)), "proportion": float(np.average(y, weights=weights))}

@@ -109,6 +109,9 @@ class Continuous(Measurement):
             return super().describe(y, weights)
         return super().describe(np.exp(y), weights) | {"geometric_mean": float(np.exp(y.mean()))}
 
+    def _word(self, column: int, value: float) -> str:
+        return super()._word(column, np.exp(value) if self.distribution == "lognormal" else value)
+
     def model(self, design: Design, y: Array) -> Model:
         return {"normal": Linear, "lognormal": LogLinear, "student_t": Student}[self.distribution](design, y)
 

@@ -55,5 +55,8 @@ class Ordinal(Outcome):
         median = [list(self.levels.values())[int(each[0])] for each in middle]
         return {"counts": counts.tolist(), "shares": (counts / len(y)).tolist(), "median": list(dict.fromkeys(median))}
 
+    def _word(self, column: int, value: float) -> str:
+        return list(self.levels.values())[int(value)]
+
     def is_uninformative(self, y: Array) -> bool:
         return bool(np.ptp(y) == 0)

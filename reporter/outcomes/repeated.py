@@ -19,6 +19,7 @@ from reporter.outcomes.base import Course, Outcome
 from reporter.outcomes.continuous import Measurement
 from reporter.plan.section import Value, Values
 
+ENOUGH = 10  # in each arm, for an interim analysis to use a visit that has fewer than the primary one
 NUMBER = r"(?:(?<!\S)-)?\d+(?:\.\d+)?"  # in "Day -7" the hyphen is a sign, and in "Week-4" it is not
 
 
@@ -61,7 +62,8 @@ class Repeated(Measurement):
         values, column = self.read(table, key), table.column(self.visit, f"{key}.visit")
         found = column.factor()
         column.refuse((found.codes < 0) & ~np.isnan(values), "is blank where there is a value. Give the visit.")
-        labels = self.visits or _in_order([level.label for level in found.levels], key)
+        to_come = [self.primary_visit] if column.interim and found.find(self.primary_visit) is None else []
+        labels = self.visits or _in_order([*(level.label for level in found.levels), *to_come], key)
         if len(labels) > limits.VISITS:
             raise InputError.at(
                 f"{key}.visit", f"has over {limits.VISITS} visits. Keep the scheduled ones with `where`."
@@ -91,6 +93,15 @@ class Repeated(Measurement):
 
     def headline(self, y: Array) -> dict[str, Any]:
         return super().describe(self._at_main_visit(y), np.ones(len(y)))
+
+    def _word(self, column: int, value: float) -> str:
+        return f"{self.visit_labels[column]}: {super()._word(column, value)}"
+
+    def so_far(self, y: Array, arm: Index) -> tuple[Self, Array]:
+        """Without the visits that too few have reached."""
+        counts = np.array([np.bincount(arm, ~np.isnan(column)) for column in y.T])
+        kept = np.flatnonzero((counts >= np.minimum(np.bincount(arm, self.recorded(y)), ENOUGH)).all(axis=1))
+        return self.model_copy(update={"visits": [self.visit_labels[at] for at in kept]}), y[:, kept]
 
     def observed(self, y: Array) -> Index:
         return np.asarray(~np.isnan(y).all(axis=1))

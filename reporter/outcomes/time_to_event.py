@@ -114,9 +114,11 @@ class TimeToEvent(Outcome):
     def in_words(self, y: Array) -> list[str | None]:
         return super().in_words(np.where(self.informs(y), y[:, 0], np.nan))
 
-    @property
-    def while_running(self) -> Self:
-        return self.model_copy(update={"at": None})
+    def accrued(self, y: Array) -> Array:
+        return np.where(y[:, 1] == 0, y[:, 0], np.nan)
+
+    def so_far(self, y: Array, arm: Index) -> tuple[Self, Array]:
+        return self.model_copy(update={"at": None}), y
 
     def imputable(self, y: Array) -> Index:
         return self.observed(y)

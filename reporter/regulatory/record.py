@@ -55,7 +55,7 @@ def _looks(plan: Plan, locate: Locate, data: Replacement) -> list[Look] | None:
         cohort, read_allocation(plan, locate, data), cutoff.toordinal() if cutoff else cohort.last_day
     )
     with np.errstate(all="ignore"):
-        return guidelines.looks(reported=range(len(plan.monitoring.looks) + 1), final=False)
+        return guidelines.looks(final=False)
 
 
 def _standing(plan: Plan, analysis: Analysis) -> Iterator[Reading]:

@@ -165,7 +165,7 @@ def test_an_event_never_vanishes_for_lack_of_a_date(demo):
 
 def test_a_look_is_judged_as_of_its_day_however_late_the_report(demo):
     early, late = demo.report("2024-08-01"), demo.report("2024-12-01")
-    assert early["looks"][0] == late["looks"][0] | {"new": True}
+    assert early["looks"][0] == late["looks"][0]
     assert [look["new"] for look in late["looks"]] == [False, True]
     assert [look["readings"][0]["threshold"] for look in late["looks"]] == [0.999, 0.995]
     assert {each["rule"] for each in late["readings"] if each["applies"]} == {"harm"}
@@ -298,7 +298,7 @@ def test_dated_events_wait_for_the_non_events_beside_them(demo):
     demo.replan("[outcomes.rescue.estimand]", 'date = "rescued"\n[outcomes.rescue.estimand]')
     assert demo.report("2024-09-06", "closed-revision-1")["outcomes"][1] == before
     demo.replan("due = 84\n\ndate", "date")
-    with pytest.raises(reporter.InputError, match="Only events have a date"):
+    with pytest.raises(reporter.InputError, match="Most non-events have no date"):
         demo.report("2024-09-06")
 
 
@@ -418,6 +418,94 @@ def test_a_filter_that_matches_no_event_does_not_mean_that_there_was_none(demo):
         reporter.check(demo.plan)
 
 
-def test_a_partial_enrollment_date_stops_no_command(demo):
+def test_a_partial_enrollment_date_stops_no_command_and_is_not_made_exact(demo):
     demo.edit(lambda rows: rows.assign(enrolled=rows.enrolled.mask(rows.index == 0, "2024-01")))
-    assert reporter.analyze(demo.plan, out=demo.out).flow.enrolled[0] == date(2024, 1, 1)
+    assert reporter.analyze(demo.plan, out=demo.out).flow.enrolled is None
+
+
+def test_events_that_are_dated_sooner_than_non_events_wait_for_them(demo):
+    expected = closed_outcome(demo.report("2024-05-24"), "rescue")
+    shutil.rmtree(demo.out)
+    waits = pd.to_timedelta(np.where(demo.rows().rescue == "yes", 20, 84), "D")
+    demo.edit(lambda rows: rows.assign(day=pd.to_datetime(rows.enrolled) + waits))
+    demo.replan('column = "rescue"', 'column = "rescue"\ndate = "day"')
+    assert closed_outcome(demo.report("2024-05-24"), "rescue") == expected
+
+
+def test_a_death_under_another_word_is_not_taken_for_none(demo):
+    demo.edit(lambda rows: rows.assign(fate=np.where(rows.index == 3, "Death", "Recovered")), EVENTS)
+    demo.replan("serious = {", 'fatal = { column = "fate", event = "Fatal" }\nserious = {')
+    with pytest.raises(reporter.InputError, match='"Fatal" does not occur'):
+        demo.report("2024-09-06")
+
+
+@pytest.mark.parametrize(("mark", "other"), [("Serious", "Non-serious"), ("2", "1"), ("yes", "unknown")])
+def test_reports_come_before_the_first_serious_event(demo, mark, other):
+    demo.edit(lambda rows: rows.assign(serious=other), EVENTS)
+    demo.replan('"serious", event = "yes"', f'"serious", event = "{mark}"')
+    assert demo.report("2024-09-06", "open", open_only=True)["monitoring"]["serious_events"] == 0
+
+
+def repeat_pain(demo, weeks):
+    """Week 8 is primary. `weeks` gives how many have reached each visit."""
+    rows, rng = demo.rows(), np.random.default_rng(0)
+    visits = [rows[:n].assign(week=f"Week {week}", score=rng.normal(size=n)) for week, n in weeks.items()]
+    pd.concat(visits)[["id", "week", "score"]].to_csv(demo.folder / "visits.csv", index=False)
+    keys = 'type = "repeated"\nfile = "visits.csv"\ncolumn = "score"\nvisit = "week"\nprimary_visit = "Week 8"'
+    demo.replan('type = "continuous"\ncolumn = "pain_week_12"', keys)
+
+
+def test_a_later_visit_that_few_have_reached_stops_no_guideline(demo):
+    repeat_pain(demo, {4: 60, 8: 40, 12: 1})
+    assert None not in [each["value"] for each in demo.report("2024-09-06")["readings"]]
+
+
+def test_reports_come_before_the_primary_visit(demo):
+    repeat_pain(demo, {2: 30, 4: 20})
+    assert "No outcome has been recorded at that visit" in demo.text("2024-09-06")
+
+
+def test_a_revised_look_is_announced(demo):
+    assert demo.report("2024-09-06")["revised_looks"] == []
+    assert demo.report("2024-09-13")["revised_looks"] == []
+    demo.edit(lambda rows: rows.assign(pain_week_12=rows.pain_week_12.mask(rows.index < 8, "")))
+    assert "revised look 1. The last report had it on" in demo.text("2024-09-20", page_one=True)
+
+
+def test_a_changed_outcome_is_listed_as_the_data_give_it(demo):
+    demo.replan("important = 5", 'distribution = "lognormal"\nimportant = { geometric_mean_ratio = 0.9 }')
+    demo.edit(lambda rows: rows.assign(pain_week_12=rows.pain_week_12.replace("0", "1")))
+    demo.report("2024-09-06")
+    demo.edit(lambda rows: rows.assign(pain_week_12=["60", *rows.pain_week_12[1:]], rescue=["yes", *rows.rescue[1:]]))
+    demo.report("2024-09-13")
+    changes = json.loads((demo.out / "2024-09-13/closed/records.json").read_text())["changes"]
+    assert [(each["before"], each["after"]) for each in changes] == [("6", "60"), ("not yes", "yes")]
+
+
+def test_a_harm_guideline_does_not_give_away_withheld_efficacy(demo):
+    demo.replan("looks_by =", "withhold_efficacy = true\nlooks_by =")
+    (reading,) = demo.report("2024-08-01")["readings"]
+    assert (reading["value"], reading["withheld"]) == (None, True)
+    assert "No guideline that applies at every report was reached" in demo.text("2024-08-01", page_one=True)
+
+
+def test_the_final_analysis_takes_in_late_visits(demo):
+    demo.edit(lambda rows: rows.assign(day=pd.to_datetime(rows.enrolled) + pd.Timedelta(days=90)))
+    demo.replan('column = "pain_week_12"', 'column = "pain_week_12"\ndate = "day"')
+    results = demo.report("2025-06-01")
+    (final,) = results["looks"][-1]["readings"]
+    assert final["value"] == results["estimates"][0]["p_benefit"]
+
+
+@pytest.mark.parametrize("codes", ["BC", "CB"])
+def test_codes_leave_each_arm_its_planned_share(demo, codes):
+    demo.edit(lambda rows: rows.assign(arm=rows.arm.mask((rows.arm == "active") & (rows.index % 3 == 0), "low")))
+    demo.replan("participants = 240,", "participants = 600, ratio = [3, 5, 1],")
+    plain = [each["value"] for each in demo.report("2024-05-24")["readings"] if each["rule"] == "futility"]
+    shutil.rmtree(demo.out)
+    demo.out.mkdir()
+    key = {"placebo": "arm A", "examplimab": f"arm {codes[0]}", "low": f"arm {codes[1]}"}
+    (demo.out / "closed-key.json").write_text(json.dumps(key))
+    demo.replan("looks_by =", "coded = true\nlooks_by =")
+    coded = [each["value"] for each in demo.report("2024-05-24")["readings"] if each["rule"] == "futility"]
+    assert sorted(coded) == pytest.approx(sorted(plain), abs=0.002)
