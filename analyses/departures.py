@@ -1,6 +1,5 @@
 """The effect in everyone, if those without an outcome differ from the rest: a pattern-mixture model."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +10,7 @@ from analyses.arrays import Array, logistic
 from analyses.clusters import NODES
 from analyses.density import Density
 from analyses.joint import Joint
+from analyses.models.base import Derived
 from analyses.models.relative_risk import RelativeRisk
 from analyses.models.rows import RowModel
 from analyses.models.single import Binomial
@@ -44,16 +44,17 @@ class Departure:
             is_risk = isinstance(model, Binomial)
             return cls(posterior, shifts, mixed_risks(effects) if is_risk else effects + many * share * shifts[:, None])
         arm = model.parameters[index].arm or 0
-        points = joint.constrain(joint.peaks[[0]].given(index, effects[None]).center)
+        points = _along(joint, index, effects)
         if isinstance(model, RelativeRisk):  # its linear predictor is the log odds
             risks = model.standardized(points)[:, 1 - in_control]
             return cls(posterior, shifts, effects + np.log(mixed_risks(risks) / risks) * (-1 if in_control else 1))
         everyone = []
         for point, effect in zip(points, effects, strict=True):
             own = 0 if in_control else effect
-            at = _with_effect(model, point, index)
             grid = own + shifts[::4]
-            expected = np.interp(own + shifts, grid, model.compared(at(grid))[:, arm])
+            expected = np.interp(
+                own + shifts, grid, model.compared(model.with_effect(point[None], index, grid))[:, arm]
+            )
             now = expected[len(shifts) // 2]
             change = share * (expected - now) + model.unseen(point[None], 0 if in_control else arm, shifts)
             equivalent = np.interp(now + many[:, 0] * change, expected, shifts)
@@ -63,8 +64,8 @@ class Departure:
     def chances(self, region: tuple[float, float]) -> Array:
         """For each shift, the probability that the effect in everyone lies in the region."""
         effects = self.posterior.quantile(LEVELS)
-        edges = [[np.array(region) - np.interp(region, each, each - effects) for each in by] for by in self.everyone]
-        return np.asarray(NODES[1] @ np.diff(np.interp(edges, self.posterior.x, self.posterior.cdf))[..., 0])
+        by_node = [[chance(self.posterior, effects, each, region) for each in by] for by in self.everyone]
+        return np.asarray(NODES[1] @ by_node)
 
     def tipping_point(self, region: tuple[float, float], threshold: float) -> float | None:
         """The smallest shift, either way, at which that probability crosses the threshold."""
@@ -74,10 +75,25 @@ class Departure:
         return float(min(crossings, key=abs)) if at.size else None
 
 
-def _with_effect(model: RowModel, point: Array, index: int) -> Callable[[Array], Array]:
-    """Points that differ from this one in the effect alone, as an equation writes the parameters."""
+def _along(joint: Joint, index: int, effects: Array) -> Array:
+    """The other parameters follow their regression on the effect."""
+    return joint.constrain(joint.peaks[[0]].given(index, effects[None]).center)
 
-    def at(effects: Array) -> Array:
-        return point + np.outer(effects - point[index], np.linalg.inv(model.as_written)[:, index])
 
-    return at
+def as_derived(joint: Joint, index: int, posterior: Density, effects: Array, in_control: bool, measure: str) -> Array:
+    """A derived measure, where one arm has moved to take the effect's `LEVELS` to `effects`, by their last axis."""
+    model, values = joint.model, np.empty_like(effects)
+    assert isinstance(model, RowModel)
+    key = Derived(measure, model.parameters[index].arm or 0)
+    for at, point in enumerate(_along(joint, index, posterior.quantile(LEVELS))):
+        grid = np.quantile(effects[..., at], np.linspace(0, 1, min(effects[..., at].size, 61)))
+        points = model.with_effect(np.tile(point, (len(grid), 1)), index, grid, in_control)
+        values[..., at] = np.interp(effects[..., at], grid, model.derived(points)[key])
+    return values
+
+
+def chance(posterior: Density, effects: Array, values: Array, region: tuple[float, float]) -> float:
+    """That a quantity lies in the region, if it has `values` at these `effects`."""
+    order = np.argsort(values)
+    edges = np.interp(region, values[order], effects[order])
+    return float(np.abs(np.diff(np.interp(edges, posterior.x, posterior.cdf)))[0])

@@ -11,6 +11,7 @@ from analyses import clusters, importance
 from analyses.arrays import Array, Index
 from analyses.convergence import Diagnostics
 from analyses.curve import Curve, average
+from analyses.distributions import Mixture
 from analyses.fit import Effect, Fit
 from analyses.joint import Joint
 from analyses.mcmc import Chains
@@ -53,30 +54,39 @@ def chained(
 
 @dataclass(frozen=True)
 class Draw:
-    """From the posterior under the default priors. Outcomes are imputed from it."""
+    """From the posterior given the outcomes that were seen. The others are imputed from it."""
 
     written: Array
-    intercepts: Array  # of the clusters, in units of their SD
+    intercepts: Array  # each row's random one, or zero
 
     @classmethod
-    def given(cls, whole: Regression, seen: Index, rng: np.random.Generator) -> Self:
-        """By importance resampling."""
-        model = whole.on_rows(seen, np.ones(seen.sum()))
-        joint = Joint(model.compact, tuple(parameter.default for parameter in model.parameters))
-        peak, dimension = joint.peaks[[0]], len(joint.priors)
-        points = importance.random_points(dimension, 200, importance.degrees_of_freedom(dimension, heavy=True), rng)
-        chosen = rng.choice(200, p=importance.normalized(importance.log_weights(joint, peak, points))[0])
-        theta = joint.constrain(peak.points(points.z[[chosen]])[0])
-        intercepts = rng.standard_normal(whole.design.cluster.max() + 1) if whole.design.clustered else np.zeros(1)
+    def given(cls, whole: Regression, seen: Index, like: Joint, rng: np.random.Generator) -> Self:
+        """Under the priors of `like`. Under any others, the imputed outcomes would count as data against these."""
+        model, intercepts = whole.on_rows(seen, np.ones(seen.sum())).compact, np.zeros(len(seen))
+        theta = _resampled(replace(like, model=model), rng)
         if whole.design.clustered:
-            intercepts[np.unique(whole.design.cluster[seen])] = clusters.draw(model.compact, theta, rng)
+            z = rng.standard_normal(whole.design.cluster.max() + 1)
+            z[np.unique(whole.design.cluster[seen])] = clusters.draw(model, theta, rng)
+            intercepts = theta[0, -1] * z[whole.design.cluster]
         return cls(theta @ model.as_written.T, intercepts)
 
-    def outcomes(self, model: Regression, shift: float, rng: np.random.Generator) -> Array:
-        """For every row, with `shift` added to the linear predictor in the treatment arms."""
-        written = self.written.copy()
-        written[:, model.effects] += shift
-        return np.asarray(model.simulate(model.from_written(written), rng, self.intercepts)[0])
+    def outcomes(self, model: Regression, shifts: Array, rng: np.random.Generator) -> Array:
+        """For every row, with `shifts` added to its linear predictor."""
+        eta, extras = model.split(model.from_written(self.written))
+        return np.asarray(model.sample(eta + self.intercepts + shifts, extras, rng)[0])
+
+
+def _resampled(joint: Joint, rng: np.random.Generator) -> Array:
+    """One point, by importance resampling. Each part of a mixture prior on the intercept has its own proposal."""
+    first, dimension = joint.priors[0], len(joint.priors)
+    parts = zip(first.weights, first.parts, strict=True) if isinstance(first, Mixture) else [(1.0, first)]
+    offsets = importance.random_points(dimension, 200, importance.degrees_of_freedom(dimension, heavy=True), rng)
+    points, weights = [], []
+    for weight, part in parts:
+        own = replace(joint, priors=(part, *joint.priors[1:]))
+        points.append(own.peaks[[0]].points(offsets.z)[0])
+        weights.append(np.log(weight) + importance.log_weights(own, own.peaks[[0]], offsets))
+    return joint.constrain(rng.choice(np.vstack(points), 1, p=importance.normalized(np.hstack(weights))[0]))
 
 
 def pool_effects(effects: Sequence[Effect]) -> Effect:

@@ -1,6 +1,6 @@
-"""Whether a prior that was meant to be vague moves its parameter."""
+"""Whether a prior moves what it was not meant to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,3 +37,17 @@ def influences(joint: Joint) -> list[Influence]:
         else:  # a prior on a spread is vague if it lies between flat on the log scale and flat on its own
             result.append(Influence(float(max(0, -slope, slope - 1) * sd), 0.0))
     return result
+
+
+def drag(joint: Joint, index: int) -> float:
+    """How far the priors on the other effects move one, against their wide defaults, in its posterior SDs."""
+    parameters = joint.model.parameters
+    others = [at for at in joint.model.effects if at != index]
+    wide = replace(
+        joint, priors=tuple(parameters[at].default if at in others else own for at, own in enumerate(joint.priors))
+    )
+    if wide == joint:
+        return 0.0
+    return float(
+        (joint.peaks.center[0, index] - wide.peaks.center[0, index]) / np.linalg.norm(joint.peaks.root[0, index])
+    )

@@ -163,6 +163,15 @@ class Criterion(Record):
     margin: Threshold | None
 
 
+class Range(Record):
+    """Of the effect, as readers see it."""
+
+    label: str
+    above: float | None
+    below: float | None
+    equal: float | None
+
+
 class Guideline(Record):
     """A monitoring rule."""
 
@@ -189,6 +198,7 @@ class Outcome(Record):
     details: dict[str, Any]  # particular to its type
     benchmark: float | None
     one_sided: bool
+    hypotheses: list[Range]
     prior_odds: float | None
     powered_for: float | None
     important: Threshold | None
@@ -354,12 +364,8 @@ class Factor(Record):
     grade: Grade | None
 
 
-class Hypothesis(Record):
+class Hypothesis(Range):
     key: str
-    label: str
-    above: float | None
-    below: float | None
-    equal: float | None
     prior: float
     posterior: float
     vs_rest: Factor

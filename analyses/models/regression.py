@@ -95,12 +95,12 @@ class Regression(RowModel):
         by_eta, by_extras = self.scores(*self.split(theta), weights)
         return np.hstack([(by_eta * weights) @ self.design.matrix, by_extras])
 
-    def simulate(self, theta: Array, rng: np.random.Generator, intercepts: Array | None = None) -> Array:
-        """Clusters get new random intercepts, unless `intercepts` gives them in units of their SD."""
+    def simulate(self, theta: Array, rng: np.random.Generator) -> Array:
+        """Clusters get new random intercepts."""
         eta, extras = self.split(theta)
         if self.design.clustered:
-            z = rng.standard_normal((len(theta), self.design.cluster.max() + 1)) if intercepts is None else intercepts
-            eta = eta + theta[:, -1:] * z[..., self.design.cluster]
+            z = rng.standard_normal((len(theta), self.design.cluster.max() + 1))
+            eta = eta + theta[:, -1:] * z[:, self.design.cluster]
         return self.sample(eta, extras, rng)
 
     def standardized(

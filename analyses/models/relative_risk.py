@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from analyses.arrays import Array
 from analyses.models.base import Derived
@@ -45,6 +46,11 @@ class RelativeRisk(Logistic):
 
     def standardized(self, theta: Array, outcome: object = None, costly: bool = False) -> Array:
         return self.expectation(self._log_odds(theta), theta)
+
+    def with_effect(self, theta: Array, index: int, effects: Array, in_control: bool = False) -> Array:
+        moved = np.outer(effects - theta[:, 1], [-1, 0] if in_control else [0, 1])
+        log_odds = special.logit(np.minimum(self.standardized(theta) * np.exp(moved), 1 - 1e-9))
+        return np.column_stack([log_odds.mean(axis=1), effects])
 
     def derived(self, theta: Array) -> dict[Derived, Array]:
         return {

@@ -13,7 +13,7 @@ from analyses.models.base import Classical, Parameter
 from analyses.models.linear import LOG_ROOT_TWO_PI, even_bins, residual_features
 from analyses.models.rows import RowModel
 
-MANY_VISITS = 5  # beyond which each draw is dear
+MANY_VISITS, FEW_ROWS = 5, 30  # beyond either, effective draws are dear
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Repeated(RowModel):
 
     @property
     def ess_target(self) -> int:
-        return 2000 if self.visits > MANY_VISITS else super().ess_target
+        return 2000 if self.visits > MANY_VISITS or self.design.size < FEW_ROWS else super().ess_target
 
     @property
     def cost(self) -> int:

@@ -48,6 +48,11 @@ class RowModel(Model):
         """Points by arms: the expectation of the score by which, in effect, the model compares the arms."""
         return self.standardized(theta)
 
+    def with_effect(self, theta: Array, index: int, effects: Array, in_control: bool = False) -> Array:
+        """The points with other values of one effect, reached by moving either its own arm or the control."""
+        step = np.eye(theta.shape[1])[index] - in_control * np.eye(theta.shape[1])[0]
+        return theta + np.outer(effects - theta[:, index], self.from_written(step))
+
     def unseen(self, theta: Array, arm: int, shifts: Array) -> Array:
         """For each shift in the linear predictor of what the rows left unseen, the change in the arm's expectation."""
         return np.zeros(len(shifts))

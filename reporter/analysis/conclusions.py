@@ -16,22 +16,21 @@ class Claim:
     """The conclusion at stake: a high probability of harm, or else the plan's criterion, or else benefit."""
 
     event: Event
-    region: tuple[float, float]  # of the effect
+    measure: str  # on the model's scale
+    region: tuple[float, float]
     threshold: float
 
     @classmethod
     def of(cls, contrast: Contrast) -> Self:
         outcome, null, harm = contrast.outcome, contrast.outcome.null or 0, verdict(contrast) == "harm"
         if outcome.success and (outcome.success.margin or not harm):
-            return cls("criterion", contrast.success_region(), outcome.success.probability)
+            return cls("criterion", *outcome.success_region, outcome.success.probability)
         region = (null, math.inf) if (outcome.sign > 0) != harm else (-math.inf, null)
-        return cls("harm" if harm else "benefit", region, HIGH)
+        return cls("harm" if harm else "benefit", outcome.measure, region, HIGH)
 
     def probability(self, posterior: Density) -> float:
+        """From the posterior of its own measure."""
         return posterior.below(self.region[1]) - posterior.below(self.region[0])
-
-    def holds(self, posterior: Density) -> bool:
-        return self.probability(posterior) > self.threshold
 
 
 def verdict(contrast: Contrast) -> Verdict:

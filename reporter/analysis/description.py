@@ -36,6 +36,12 @@ def describe_outcome(
         important=shown_threshold(outcome, outcome.size(outcome.important)),
         success=success,
         one_sided=outcome.one_sided,
+        hypotheses=[
+            results.Range(
+                label=each.label or key.replace("_", " "), **each.model_dump(exclude={"label", "probability"})
+            )
+            for key, each in outcome.hypotheses.items()
+        ],
         prior_odds=outcome.prior_odds,
         powered_for=outcome.family.powered_for if outcome.family else None,
         covariates=[covariate.label for covariate in endpoint.covariates],

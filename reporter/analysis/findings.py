@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from analyses.influence import influences
+from analyses.influence import drag, influences
 from analyses.joint import Joint
 from analyses.models.base import Classical
 from reporter.analysis import wording
@@ -31,6 +31,13 @@ def informative_priors(joint: Joint, names: Sequence[Parameter], record: Prior, 
         yield Finding(
             kind="informative_nuisance_prior", parameters=[name for name, _ in moved], details=details, **identity
         )
+
+
+def shared_control(joint: Joint, names: Sequence[Parameter], visit: str | None, **identity: str) -> Iterator[Finding]:
+    """Shrinking one arm's contrast moves the control, and with it every other contrast."""
+    for index in (at for at in joint.model.effects if names[at].visit == visit):
+        if abs(moved := drag(joint, index)) > wording.LITTLE_CHANGE:
+            yield Finding(kind="shared_control", arm=names[index].arm, details={"pull": abs(moved)}, **identity)
 
 
 def of_contrast(key: str, contrast: Contrast, level: float) -> Iterator[Finding]:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analyses import imputation
+from analyses import departures, imputation
 from analyses.arrays import Index
 from analyses.fit import Effect
 from analyses.integration import integrate
+from analyses.joint import Joint
 from analyses.models.regression import Regression
+from analyses.models.student import Student
 from reporter import measures
 from reporter.analysis.conclusions import Claim
 from reporter.analysis.estimates import Contrast, Posterior, Summary
@@ -25,25 +27,27 @@ SHIFTS = (0, 0.25, 0.5, 1, 1.5, 2, 3)  # in units of the model's scale
 
 @dataclass(frozen=True)
 class Completion:
-    """One imputation of the covariates, and a draw of the parameters from which outcomes are imputed."""
+    """One imputation of the covariates, and under each prior a draw from which outcomes are imputed."""
 
     endpoint: Endpoint  # whose sets hold a stand-in for each missing outcome
     missing: Index  # which of their rows those are
-    draw: imputation.Draw | None  # None if no outcome is missing
+    draws: dict[str, imputation.Draw]  # none if no outcome is missing
     seed: int
 
-    def sets(self, shift: float = 0) -> list[AnalysisSet]:
-        """`shift` is added to the linear predictor of missing outcomes in the treatment arms."""
+    def sets(self, prior: ResolvedPrior, arm: int = 0, shift: float = 0) -> list[AnalysisSet]:
+        """`shift` is added to the linear predictor of one arm's missing outcomes."""
         fullest = self.endpoint.sets[-1]
-        if self.draw is None:
+        if not self.draws:
             return self.endpoint.sets
         assert isinstance(fullest.model, Regression)
-        y = fullest.y.copy()
-        y[self.missing] = self.draw.outcomes(fullest.model, shift, np.random.default_rng(self.seed))[self.missing]
+        y, shifts, rng = fullest.y.copy(), shift * (fullest.design.arm == arm), np.random.default_rng(self.seed)
+        y[self.missing] = self.draws[prior.record.key].outcomes(fullest.model, shifts, rng)[self.missing]
         return [replace(each, y=y, model=self.endpoint.plan.model(each.design, y)) for each in self.endpoint.sets]
 
 
-def complete(endpoint: Endpoint, arms: list[str], seed: int, count: int) -> Iterator[Completion]:
+def complete(
+    endpoint: Endpoint, arms: list[str], priors: list[ResolvedPrior], seed: int, count: int
+) -> Iterator[Completion]:
     outcome = endpoint.plan
     rows = endpoint.imputable
     y, arm = endpoint.y[rows], endpoint.arm[rows]
@@ -68,12 +72,20 @@ def complete(endpoint: Endpoint, arms: list[str], seed: int, count: int) -> Iter
         if len(model.parameters) != len(endpoint.sets[-1].model.parameters):
             mend = "a covariate has a level that occurs only in incomplete rows, so it cannot be imputed. Group it."
             raise InputError.at(f"{endpoint.place}.adjust", mend)
-        draw = imputation.Draw.given(model, seen, rng) if isinstance(model, Regression) and not seen.all() else None
-        yield Completion(filled, ~seen, draw, int(rng.integers(2**62)))
+        drawing, sampling = rng.integers(2**62, size=2).tolist()  # the same for every prior, so that they differ less
+        draws = {
+            prior.record.key: imputation.Draw.given(
+                model, seen, prior.joint(endpoint.sets[-1], arms), np.random.default_rng(drawing)
+            )
+            for prior in priors
+            if isinstance(model, Regression) and not seen.all()
+        }
+        yield Completion(filled, ~seen, draws, sampling)
 
 
 def shift_missing(
     completions: list[Completion],
+    complete_cases: AnalysisSet,
     arms: list[str],
     lead: Contrast,
     prior: ResolvedPrior,
@@ -83,24 +95,32 @@ def shift_missing(
     """Repeat an arm's analysis with its missing outcomes shifted against its conclusion."""
     endpoint, arm = completions[0].endpoint, arms.index(str(lead.arm))
     outcome, fullest, claim = endpoint.plan, endpoint.sets[-1], Claim.of(lead)
-    if not (missing := int((completions[0].missing & (fullest.design.arm == arm)).sum())):
+    missing = int((completions[0].missing & (fullest.design.arm == arm)).sum())
+    if not missing or isinstance(fullest.model, Student):  # which would discount the shifted outcomes as outliers
         return None
-    held = claim.holds(lead.effect.posterior)
-    direction = np.sign(np.mean(claim.region) - lead.effect.posterior.median) * (-1 if held else 1)
-    scale = float(f"{endpoint.primary.model.scale:.1g}")
-    deltas, ess = [], lead.posteriors[outcome.measure].ess
-    for shift in direction * scale * np.array(SHIFTS):
-        effects = []
-        for completion in completions if shift else ():
-            joint = prior.joint(next(each for each in completion.sets(shift) if each.name == lead.model), arms)
-            curve = integrate(joint, arm, [prior.effect], guiding=False).curve
-            effects.append(Effect(prior.effect, curve, *curve.posterior(prior.effect, points=601)))
-        shifted = (imputation.pool_effects(effects) if shift else lead.effect).posterior
-        printed = Posterior(outcome.measure, shifted, "mcmc", ess).printed(
-            report, summary, lead.effect.posterior.spread
-        )
-        shown, tipped = measures.to_shown(float(shift) + 0.0, outcome.measure), claim.holds(shifted) != held
-        deltas.append(Delta(shift=shown, estimate=Printed(**printed), p=claim.probability(shifted), tipped=tipped))
+    base, own = lead.effect.posterior, lead.posteriors[claim.measure].density
+    held, ess = claim.probability(own) > claim.threshold, lead.posteriors[outcome.measure].ess
+    inward = np.sign(np.mean(claim.region) - own.median) * measures.orientation(claim.measure)
+    direction, scale = -inward if held else inward, float(f"{endpoint.primary.model.scale:.1g}")
+
+    def joint(completion: Completion, shift: float) -> Joint:
+        return prior.joint(next(each for each in completion.sets(prior, arm, shift) if each.name == lead.model), arms)
+
+    def delta(shift: float) -> Delta:
+        shifted, p = base, claim.probability(own)
+        if shift:
+            curves = [integrate(joint(each, shift), arm, [prior.effect], guiding=False).curve for each in completions]
+            effects = [Effect(prior.effect, curve, *curve.posterior(prior.effect, points=601)) for curve in curves]
+            shifted = imputation.pool_effects(effects).posterior
+            p = claim.probability(shifted)
+        if shift and claim.measure != outcome.measure:
+            moved, observed = shifted.quantile(departures.LEVELS), prior.joint(complete_cases, arms)
+            values = departures.as_derived(observed, arm, base, moved, False, claim.measure)
+            p = departures.chance(shifted, moved, values, claim.region)
+        printed = Printed(**Posterior(outcome.measure, shifted, "mcmc", ess).printed(report, summary, base.spread))
+        shown = measures.to_shown(shift + 0.0, outcome.measure)
+        return Delta(shift=shown, estimate=printed, p=p, tipped=(p > claim.threshold) != held)
+
     return DeltaAnalysis(
         outcome=endpoint.key,
         arm=lead.arm,
@@ -109,5 +129,5 @@ def shift_missing(
         threshold=claim.threshold,
         missing=missing,
         worse=direction != outcome.sign,
-        deltas=deltas,
+        deltas=[delta(float(direction * scale * each)) for each in SHIFTS],
     )

@@ -69,7 +69,7 @@ class OutcomeAnalysis:
         try:
             if count := self.endpoint.imputations:
                 progress(f"Imputing the missing values of {self.key}")
-                self._completions = list(complete(self.endpoint, self.arms, self.plan.study.seed, count))
+                self._completions = list(complete(self.endpoint, self.arms, self.priors, self.plan.study.seed, count))
             for place, analysis_set in enumerate(self.endpoint.sets):
                 progress(f"Fitting the {analysis_set.name} model of {self.key}")
                 self._fit(place, keep_draws)
@@ -99,13 +99,17 @@ class OutcomeAnalysis:
     def _fit(self, place: int, keep_draws: bool) -> None:
         """Fit one of the endpoint's sets; under imputation, each completion of it, and pool them."""
         plan, outcome = self.plan, self.endpoint.plan
-        versions = [completion.sets()[place] for completion in self._completions] or [self.endpoint.sets[place]]
-        first, name = versions[0], versions[0].name
+        versions = [[each.sets(prior)[place] for prior in self.priors] for each in self._completions]
+        versions = versions or [[self.endpoint.sets[place]] * len(self.priors)]
+        first, name = versions[0][0], versions[0][0].name
         names, n = name_parameters(first, self.arms), round(first.design.size) or None
         streams = {prior.record.key: stream(plan.study.seed, self.key, name, prior.record.key) for prior in self.priors}
         settings = mcmc.Settings(plan.mcmc.chains, plan.mcmc.iterations, plan.mcmc.burn_in)
         target = first.model.ess_target if len(versions) == 1 else IMPUTED_ESS
-        joints = [{prior.record.key: prior.joint(each, self.arms) for prior in self.priors} for each in versions]
+        joints = [
+            {prior.record.key: prior.joint(rows, self.arms) for prior, rows in zip(self.priors, each, strict=True)}
+            for each in versions
+        ]
         for prior, *each in zip(self.priors, *(fit(own, settings, target, streams) for own in joints), strict=True):
             fits = [fitted for _, fitted in each]
             fitted = pool(fits) if fits[1:] else fits[0]
@@ -130,8 +134,10 @@ class OutcomeAnalysis:
         )
         self._add("fits", [computation.record_fit(fitted, chains, names, self.plan.report, target, **identity)])
         self._add("findings", findings.informative_priors(fitted.joint, names, prior.record, **identity))
+        self._add("findings", findings.shared_control(fitted.joint, names, self.endpoint.plan.main_visit, **identity))
         if prior.borrowed:
-            weight = prior.borrowed.weight(fitted, float(rows.design.weights @ rows.design.membership[:, 0]))
+            seen = next(each.design for each in self.endpoint.sets if each.name == rows.name)  # not those imputed
+            weight = prior.borrowed.weight(fitted, float(seen.weights @ seen.membership[:, 0]))
             self._add("borrowed", [results.BorrowedWeight(weight=weight, **identity)])
 
     def _examine(self, rows: AnalysisSet, own: mcmc.Chains, pooled: mcmc.Chains) -> None:
@@ -179,7 +185,14 @@ class OutcomeAnalysis:
                 outcome.success_prior,
             ):
                 progress(f"Shifting the missing outcomes of {self.key}")
-                self._add("deltas", [shift_missing(self._completions, self.arms, contrast, prior, report, summary)])
+                self._add(
+                    "deltas",
+                    [
+                        shift_missing(
+                            self._completions, self.endpoint.primary, self.arms, contrast, prior, report, summary
+                        )
+                    ],
+                )
 
     def _compare(self, spread: float) -> None:
         endpoint, level = self.endpoint, self.plan.report.level

@@ -79,6 +79,7 @@ def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
                 )
                 continue
             endpoints.append(with_sets(responses[key], assigned, arms.codes[assigned], labels))
+            _require_separate_subgroups(endpoints[-1])
     problems.stop_if_any()
     first, last = days[:, assigned & ~np.isnan(days[0])]
     exact = first.size and (first.min(), first.max()) == (last.min(), last.max())  # no partial date at either end
@@ -92,6 +93,22 @@ def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
     return Trial(
         labels, endpoints, accounted, [covariates[name].among(assigned) for name in plan.baseline], safety=safety
     )
+
+
+def _require_separate_subgroups(endpoint: Endpoint) -> None:
+    """Subgroups are weighed as independent, which they are not if they share the clusters that were randomized."""
+    rows = endpoint.sets[0]
+
+    def is_by_cluster(values: Index) -> bool:
+        """Whether nearly all participants have the usual value of their cluster."""
+        counts = np.zeros((rows.design.cluster.max() + 1, values.max() + 1))
+        np.add.at(counts, (rows.design.cluster, values), 1)
+        return bool(counts.max(axis=1).sum() >= 0.9 * len(values))
+
+    for each in endpoint.subgroups if endpoint.cluster and is_by_cluster(rows.design.arm) else ():
+        if not is_by_cluster(np.nan_to_num(each.values[rows.participants]).astype(int)):
+            fault = f"{each.name} varies within the randomized clusters, which each subgroup would count again."
+            raise InputError.at(f"{endpoint.place}.subgroups", f"{fault} Keep only subgroups of whole clusters.")
 
 
 def read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[str, Covariate]) -> Endpoint:

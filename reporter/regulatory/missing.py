@@ -1,6 +1,7 @@
 """For each comparison, how far from missing at random its missing outcomes must be to change the conclusion."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +20,8 @@ def tipping_points(analysis: OutcomeAnalysis) -> Iterator[Departure]:
     if outcome.summary or outcome.null is None:
         return
     sizes = np.bincount(endpoint.arm, minlength=groups)
-    missing = sizes - np.bincount(rows.design.arm, outcome.recorded(rows.y), groups).astype(int)
+    arm_of, y = (endpoint.arm, endpoint.y) if endpoint.imputations else (rows.design.arm, rows.y)
+    missing = sizes - np.bincount(arm_of, outcome.recorded(y), groups).astype(int)
     early = rows.model.censored_early if isinstance(rows.model, Survival) else np.zeros(len(rows.y))
     censored = np.bincount(rows.design.arm, early, groups).astype(int)
     prior = next(each for each in analysis.priors if each.record.key == outcome.success_prior)
@@ -34,6 +36,9 @@ def tipping_points(analysis: OutcomeAnalysis) -> Iterator[Departure]:
                 continue
             error = (1 / unseen - 1 / sizes[arm]) ** 0.5
             found = departures.Departure.of(joint, index, posterior, arm == 0, missing[arm] / sizes[arm], error)
+            if claim.measure != outcome.measure:
+                everyone = departures.as_derived(joint, index, posterior, found.everyone, arm == 0, claim.measure)
+                found = replace(found, everyone=everyone)
             shift = found.tipping_point(claim.region, claim.threshold)
             yield Departure(
                 outcome=analysis.key,
@@ -45,7 +50,7 @@ def tipping_points(analysis: OutcomeAnalysis) -> Iterator[Departure]:
                 prior=prior.record.key,
                 event=claim.event,
                 threshold=claim.threshold,
-                p=claim.probability(posterior),
+                p=claim.probability(contrast.posteriors[claim.measure].density),
                 shift=None if shift is None else measures.to_shown(shift, _scale(outcome.measure)),
                 worse=None if shift is None else shift * outcome.sign < 0,
                 reach=measures.to_shown(found.shifts[-1], _scale(outcome.measure)),

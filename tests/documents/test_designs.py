@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from reporter.validation.models import simulate
 from tests.support import assert_inside_margins, binary, continuous, measurements, pdf_text, plan, two_by_two
@@ -141,3 +142,57 @@ def test_a_skeptical_prior_does_not_turn_early_benefit_into_late_harm(write, tmp
     at_last = [each.p_benefit for each in report.results.estimates if each.visit == "Week-12"]
     assert at_last == pytest.approx([0.5, 0.5], abs=0.02)
     assert "At the other visits the mean difference had a wide default prior" in report.text
+
+
+def test_imputation_leaves_an_informative_prior_its_weight(write):
+    data = measurements(200)
+    data = data.assign(y=data.y.mask(data.id % 5 < 2))
+    prior = "priors.p.effect = { mean = 0, sd = 1.5 }\n"
+    imputed, complete_cases = (
+        write(continuous(prior + more), data).estimate() for more in (IMPUTE.replace("20", "60"), "")
+    )
+    assert imputed.mean == pytest.approx(complete_cases.mean, abs=0.2 * complete_cases.sd)
+
+
+def test_imputed_controls_do_not_dilute_the_historical_ones(write):
+    data = two_by_two((30, 100), (20, 100))
+    data = data.assign(y=data.y.mask(data.index % 2 == 0))
+    keys = 'priors.p.borrow = { method = "power", weight = 0.5, studies = [{ events = 90, total = 200 }] }\n'
+    imputed, complete_cases = (write(binary(keys + more), data) for more in (IMPUTE, ""))
+    assert imputed.results.borrowed[0].weight == complete_cases.results.borrowed[0].weight
+    ours, theirs = (each.estimate("log_odds_ratio") for each in (imputed, complete_cases))
+    assert ours.mean == pytest.approx(theirs.mean, abs=0.35 * theirs.sd)
+
+
+@pytest.mark.parametrize("measure", ["odds_ratio", "risk_ratio"])
+def test_a_shift_is_judged_on_the_margins_own_measure(write, measure):
+    data = pd.concat([two_by_two((90, 300), (60, 300)), two_by_two((0, 100), (0, 100)).assign(y=np.nan)])
+    criterion = 'success = { probability = 0.975, aim = "non_inferiority", margin = { risk_difference = 0.1 } }'
+    (analysis,) = write(binary(f'measure = "{measure}"\n{IMPUTE}\n{criterion}'), data).results.deltas
+    risk = 0.75 * 0.2 + 0.25 * 5 / 6  # at an odds ratio of 20
+    assert (analysis.worse, analysis.deltas[-1].shift) == (True, pytest.approx(np.exp(3)))
+    assert analysis.deltas[-1].p == pytest.approx(stats.norm.cdf((0.4 - risk) / 0.036), abs=0.05)
+
+
+def test_only_the_arm_in_question_is_shifted(write):
+    data = measurements(300).assign(arm=["placebo", "low", "high"] * 100, y=lambda d: d.y - 6 * (d.index % 3 > 0))
+    data = data.assign(y=data.y.mask((data.index == 1) | ((data.arm == "high") & (data.index < 150))))
+    low = next(each for each in write(continuous(IMPUTE), data).results.deltas if each.arm == "low")
+    assert (low.missing, low.deltas[-1].tipped) == (1, False)
+
+
+def test_a_prior_that_moves_an_arm_through_the_shared_control_is_named(write):
+    noise = np.repeat(np.random.default_rng(0).normal(50, 10, 40), 3)
+    data = pd.DataFrame({"arm": ["placebo", "low", "high"] * 40, "y": noise - [0, 0, 18] * 40})
+    report = write(continuous("priors.p.effect = { mean = 0, sd = 2 }"), data)
+    assert "low" in [each.arm for each in report.findings("shared_control")]
+    assert "The result for low was moved by the prior on the other comparisons" in report.text
+    assert not write(continuous("priors.p.effect = { mean = 0, sd = 20 }"), data).findings("shared_control")
+
+
+def test_subgroups_within_randomized_clusters_are_refused(run, refusal):
+    data = measurements(240).assign(site=np.arange(240) % 12, region=lambda d: d.site // 6)
+    assert "sex varies within the randomized clusters" in refusal(
+        continuous('cluster = "site"\nsubgroups = ["sex"]'), data
+    )
+    assert run(continuous('cluster = "site"\nsubgroups = ["region"]'), data).results.subgroups

@@ -166,7 +166,7 @@ def test_an_event_never_vanishes_for_lack_of_a_date(demo):
 def test_a_look_is_judged_as_of_its_day_however_late_the_report(demo):
     early, late = demo.report("2024-08-01"), demo.report("2024-12-01")
     assert early["looks"][0] == late["looks"][0]
-    assert [look["new"] for look in late["looks"]] == [False, True]
+    assert late["new_looks"] == [2]
     assert [look["readings"][0]["threshold"] for look in late["looks"]] == [0.999, 0.995]
     assert {each["rule"] for each in late["readings"] if each["applies"]} == {"harm"}
     assert late["path"][0]["readings"] == early["readings"]

@@ -205,6 +205,29 @@ rules.efficacy = { outcome = "y", prior = "p", quantity = "p_benefit", above = 0
     assert [str(look.day) for look in results.looks] == ["2024-02-01"]
 
 
+@pytest.mark.parametrize("measure", ["odds_ratio", "risk_ratio"])
+@pytest.mark.parametrize("treated", [60, 90])
+def test_departures_are_judged_on_the_margins_own_measure(appendix, measure, treated):
+    """Against draws of the two risks, and of the unseen outcomes given them."""
+    rows = pd.concat([two_by_two((90, 300), (treated, 300)), two_by_two((0, 100), (0, 100)).assign(y=np.nan)])
+    criterion = 'success = { probability = 0.975, aim = "non_inferiority", margin = { risk_difference = 0.1 } }'
+    rng, found = np.random.default_rng(0), appendix(binary(f'measure = "{measure}"\n{criterion}'), rows, ()).departures
+    assert found[0].shift is not None
+    for each in found:
+        risks = {"placebo": rng.beta(90, 210, 200_000), "drug": rng.beta(treated, 300 - treated, 200_000)}
+        seen, share = risks[each.shifted], rng.beta(100, 300, 200_000)
+        risks[each.shifted] = seen + share * (
+            special.expit(special.logit(seen) + np.log(each.shift or 1 / each.reach)) - seen
+        )
+        p = (risks["drug"] - risks["placebo"] < 0.1).mean()
+        assert p == pytest.approx(0.975, abs=0.005) if each.shift else p > 0.975
+
+
+def test_an_imputed_covariate_is_no_unseen_outcome(appendix):
+    keys = 'adjust = ["age"]\nprimary_model = "adjusted"\nmissing = { method = "impute", imputations = 5 }'
+    assert appendix(continuous(keys), measurements().assign(age=lambda d: d.age.mask(d.id < 9)), ()).departures == []
+
+
 def test_the_flat_table_holds_every_result(appendix, tmp_path):
     results = appendix(continuous(arms='control = "placebo"\nlabels = { drug = "=1+1" }'), measurements(), ())
     with (tmp_path / "out/results.csv").open(encoding="utf-8-sig", newline="") as file:

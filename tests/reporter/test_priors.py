@@ -3,7 +3,7 @@ import math
 import pytest
 
 import reporter
-from tests.support import binary, continuous, measurements, two_by_two
+from tests.support import binary, continuous, measurements, read_page, text_of, two_by_two
 
 ROWS = measurements()
 
@@ -53,3 +53,9 @@ def test_the_expected_value_of_a_log_normal_outcome_is_not_its_logarithm(tmp_pat
     (tmp_path / "plan.toml").write_text(continuous('distribution = "lognormal"\nexpected = { mean = 50, sd = 10 }'))
     weak, _ = reporter.priors(tmp_path / "plan.toml", out=tmp_path, formats=()).outcomes[0].priors
     assert terms(weak)["intercept"]["mean"] == pytest.approx(math.log(50))
+
+
+def test_the_planned_hypotheses_are_stated(tmp_path):
+    (tmp_path / "plan.toml").write_text(binary("hypotheses = { helps = { below = 0.8 }, fails = { above = 0.8 } }"))
+    reporter.priors(tmp_path / "plan.toml", out=tmp_path, formats="html")
+    assert "helps (below 0.8) and fails (above 0.8)" in text_of(read_page(tmp_path / "priors.html"))
