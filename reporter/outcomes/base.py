@@ -27,6 +27,7 @@ from reporter.simulation.simulators import Simulator
 
 P = TypeVar("P", float, Array)
 ModelName = Literal["unadjusted", "adjusted"]
+Candidates = Annotated[Literal["all"] | list[list[str]], either('"all", or lists such as [[], ["age"]]')]
 Size = tuple[str, float]  # a measure and a distance from no effect, both on the model's scale
 
 ROW_KEYS = frozenset({"column", "date", "due", *Source.model_fields})
@@ -83,9 +84,7 @@ class Outcome(Source):
     important: Threshold | None = None
     adjust: list[str] = Field(default=[], max_length=limits.COVARIATES)
     primary_model: ModelName = "unadjusted"
-    candidates: Annotated[Literal["all"] | list[list[str]], either('"all", or lists such as [[], ["age"]]')] | None = (
-        None
-    )
+    candidates: Candidates | None = None
     cluster: str | None = None
     subgroups: list[str] = Field(default=[], max_length=limits.PRIORS)
     missing: Missing | None = None
