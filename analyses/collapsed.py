@@ -9,7 +9,7 @@ from scipy import special
 from analyses import importance
 from analyses.arrays import Array, in_blocks
 from analyses.curve import Curve
-from analyses.integration import Accuracy, assess, more_points
+from analyses.integration import MARGIN, TOLERANCE, Accuracy, assess, more_points
 from analyses.joint import NEGLIGIBLE_PEAK
 from analyses.knots import first_knots, wanted_knots
 from analyses.marginal import Conditional, Marginal
@@ -33,13 +33,13 @@ class Proposal:
         return self.target.swapped(self.shape.points(z)[0])[0].reshape(importance.REPLICATES, -1, z.shape[1])
 
     def log_density(self, x: Array, dropped: Array) -> Array:
-        """Points by columns of `dropped`, each of which marks at most one coordinate to integrate out."""
-        (x, log_jacobian), whitening = self.target.swapped(x), np.linalg.inv(self.shape.root[0])
+        """In the target's coordinates. Points by columns of `dropped`, each with at most one to integrate out."""
+        whitening = np.linalg.inv(self.shape.root[0])
         z, axes, fewer = (x - self.shape.center) @ whitening.T, whitening @ dropped, dropped.sum(axis=0)
         lengths = np.where(fewer, np.linalg.norm(axes, axis=0), 1)
         squares = (z**2).sum(axis=1, keepdims=True) - (z @ axes / lengths) ** 2
         standard = importance.student_log_density(squares, x.shape[1] - fewer, self.df)
-        return np.asarray(standard + log_jacobian[:, None] - self.shape.log_volume - np.log(lengths))
+        return np.asarray(standard - self.shape.log_volume - np.log(lengths))
 
 
 @dataclass(frozen=True)
@@ -80,10 +80,16 @@ class Collapsed:
     def _weigh(self, proposals: list[Proposal], x: Array) -> Array:
         """Effects by powers by points: the parabolas, over the density of all the proposals together."""
         shares = special.log_softmax([-np.log(each.one_in) for each in proposals])
+        targets = {each.target.first: each.target for each in proposals}
 
         def of_block(block: Array) -> Array:
             parabolas = self.marginal.parabolas(block)
-            densities = [each.log_density(block, self.marginal.owned * 1.0) for each in proposals]
+            views = {first: target.swapped(block) for first, target in targets.items()}
+            densities = [
+                each.log_density(view, self.marginal.owned * 1.0) + log_jacobian[:, None]
+                for each in proposals
+                for view, log_jacobian in [views[each.target.first]]
+            ]
             parabolas[:, :, 0] -= special.logsumexp(np.add(densities, shares[:, None, None]), axis=0)
             return parabolas
 
@@ -134,7 +140,11 @@ class Collapsed:
                 index: assess(own, np.transpose(values), [joint.priors[index]], absolute=False)
                 for index, own, *values in zip(joint.model.effects, knots, *replicates, strict=True)
             }
-            count = more_points(count, most, float(np.max([excess for *_, excess in assessed.values()])))
+            more = more_points(count, most, float(np.max([excess for *_, excess in assessed.values()])))
+            # The distant proposals serve the Bayes factors, and get no more points than those need.
+            if all(2 * MARGIN * each.bayes_factor < TOLERANCE.bayes_factor for _, each, _ in assessed.values()):
+                proposals[2:] = [replace(each, one_in=each.one_in * more // count) for each in proposals[2:]]
+            count = more
         return {index: (curve, accuracy) for index, (curve, accuracy, _) in assessed.items()}
 
 

@@ -6,6 +6,7 @@ A t is a normal whose precision has a gamma distribution, and that precision is 
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy import special
@@ -23,6 +24,7 @@ POWER = 6  # which makes a coordinate's posterior close to normal, whether or no
 class Marginal:
     joint: Joint
     model: Repeated
+    first: ClassVar[int] = 0  # the visit that its factors put first
 
     @property
     def size(self) -> int:
@@ -156,10 +158,14 @@ class Conditional:
     index: int
     value: float
 
+    @property
+    def first(self) -> int:
+        return self.index // self.marginal.model.width
+
     def swapped(self, x: Array) -> tuple[Array, Array]:
         """From its coordinates to the marginal's, or back; and the log Jacobian."""
         count = self.marginal.entries
-        entries, log_jacobian = factors.swapped(x[:, :count], self.index // self.marginal.model.width)
+        entries, log_jacobian = factors.swapped(x[:, :count], self.first)
         return np.hstack([entries, x[:, count:]]), log_jacobian
 
     def log_density(self, u: Array) -> Array:
