@@ -3,12 +3,13 @@
 The engine then sees only their SD, however many clusters there are. Rows must be in order of cluster.
 """
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
-from analyses.arrays import Array
+from analyses.arrays import Array, Index
 
 if TYPE_CHECKING:
     from analyses.models.regression import Regression
@@ -22,17 +23,49 @@ def totals(model: "Regression", by_row: Array) -> Array:
     return np.add.reduceat(by_row * model.design.weights, model.design.cluster_starts, axis=1)
 
 
+@dataclass(frozen=True)
+class _ByRow:
+    """Points by clusters: the log likelihood and its slope, as functions of the random intercepts."""
+
+    model: "Regression"
+    eta: Array
+    extras: Array
+
+    def height(self, intercepts: Array) -> Array:
+        return totals(
+            self.model, self.model.pointwise(self.eta + intercepts[:, self.model.design.cluster], self.extras)
+        )
+
+    def slope(self, intercepts: Array, points: Index) -> Array:
+        design = self.model.design
+        eta = self.eta[points] + intercepts[:, design.cluster]
+        return totals(self.model, self.model.scores(eta, self.extras[points], design.weights)[0])
+
+
+class _ByCluster:
+    """The same, where a random intercept only multiplies a cluster's expected number of events."""
+
+    def __init__(self, rows: _ByRow, events: Array) -> None:
+        zero = np.zeros((len(rows.eta), rows.model.clusters))
+        self.events, self.at_zero = totals(rows.model, events[None]), rows.height(zero)
+        self.expected = np.maximum(self.events - rows.slope(zero, np.arange(len(zero))), 0)
+
+    def height(self, intercepts: Array) -> Array:
+        return np.asarray(self.at_zero + self.events * intercepts - self.expected * np.expm1(intercepts))
+
+    def slope(self, intercepts: Array, points: Index) -> Array:
+        return np.asarray(self.events - self.expected[points] * np.exp(intercepts))
+
+
 def _quadrature(model: "Regression", theta: Array) -> tuple[Array, Array]:
     """Nodes by points by clusters: the random intercepts in units of their SD, and the log of each one's term."""
-    (eta, extras), sd, design = model.split(theta), theta[:, -1:], model.design
-
-    mode, precision = np.zeros((2, len(theta), design.cluster[-1] + 1))
+    rows, sd = _ByRow(model, *model.split(theta)), theta[:, -1:]
+    given = rows if model.events is None else _ByCluster(rows, model.events)
+    mode, precision = np.zeros((2, len(theta), model.clusters))
     step, active = 1e-4 * model.scale, np.arange(len(theta))
     for iteration in range(40):
-        own, shifted = sd[active], eta[active] + (sd * mode)[active][:, design.cluster]
-        here, next_to = (
-            totals(model, model.scores(shifted + shift, extras[active], design.weights)[0]) for shift in (0, step)
-        )
+        own = sd[active]
+        here, next_to = (given.slope(own * mode[active] + shift, active) for shift in (0, step))
         precision[active] = curvature = 1 + own**2 * np.maximum(here - next_to, 0) / step
         move = (own * here - mode[active]) / curvature
         reach = 1.5 * model.scale / own * 0.9 ** max(0, iteration - 5)  # so that it cannot jump to and fro
@@ -40,7 +73,7 @@ def _quadrature(model: "Regression", theta: Array) -> tuple[Array, Array]:
         if not (active := active[(move**2 * curvature > 0.001).any(axis=1)]).size:  # quadrature forgives what is left
             break
     z = mode + NODES[0][:, None, None] / np.sqrt(precision)
-    likelihood = np.stack([totals(model, model.pointwise(eta + (sd * each)[:, design.cluster], extras)) for each in z])
+    likelihood = np.stack([given.height(sd * each) for each in z])
     return z, likelihood - z**2 / 2 + (np.log(NODES[1]) + NODES[0] ** 2 / 2)[:, None, None] - np.log(precision) / 2
 
 

@@ -65,7 +65,7 @@ class Draw:
         model, intercepts = whole.on_rows(seen, np.ones(seen.sum())).compact, np.zeros(len(seen))
         theta = _resampled(replace(like, model=model), rng)
         if whole.design.clustered:
-            z = rng.standard_normal(whole.design.cluster.max() + 1)
+            z = rng.standard_normal(whole.clusters)
             z[np.unique(whole.design.cluster[seen])] = clusters.draw(model, theta, rng)
             intercepts = theta[0, -1] * z[whole.design.cluster]
         return cls(theta @ model.as_written.T, intercepts)

@@ -12,6 +12,7 @@ from analyses.arrays import Array
 from analyses.curve import Curve, average
 from analyses.distributions import Distribution, Mixture
 from analyses.errors import EngineError
+from analyses.funnel import Funnel
 from analyses.joint import Joint
 from analyses.knots import IRREGULAR, first_knots, relevance, wanted_knots
 from analyses.newton import Ellipsoids, maximize
@@ -38,6 +39,7 @@ class Integration:
     ridge: Ellipsoids  # at each knot, a t approximation to the other parameters' conditional posterior
     df: float
     efficiency: float  # of that approximation
+    funnel: Funnel | None  # in whose coordinates the ridge is
     parts: tuple["Integration", ...] = ()  # under each part of a mixture prior on the intercept
 
 
@@ -68,18 +70,20 @@ def integrate(
     most = min(MOST_POINTS, 2 ** int(np.log2(WORK_LIMIT / work)))
     watched = np.exp(relevance(laplace, priors[:-1], knots))
     watched /= watched.sum()
-    df = importance.degrees_of_freedom(dimension, heavy=False)
+    df, clusters = importance.degrees_of_freedom(dimension, heavy=False), joint.model.clusters
+    funnel = Funnel(target, index, proposals, int(watched.argmax()), clusters) if clusters else None
 
     def sampled(df: float, count: int, adapt: bool = False) -> tuple[Integration, float]:
         points, ridge = importance.sobol_points(dimension, count, df), proposals
         if adapt:
-            ridge, weights = importance.adapt(target, ridge, points, watched)
+            ridge, weights = importance.adapt(funnel or target, ridge, points, watched)
         else:
-            weights = importance.log_weights(target, ridge, points)
+            weights = importance.log_weights(funnel or target, ridge, points)
         by_replicate = weights.reshape(len(knots), importance.REPLICATES, -1)
         replicates = special.logsumexp(by_replicate, axis=2) - np.log(by_replicate.shape[2])
         curve, accuracy, excess = assess(knots, replicates, priors[:-1], absolute)
-        return Integration(index, curve, accuracy, ridge, df, float(watched @ importance.efficiency(weights))), excess
+        efficiency = float(watched @ importance.efficiency(weights))
+        return Integration(index, curve, accuracy, ridge, df, efficiency, funnel), excess
 
     found, excess = sampled(df, count)
     wanted = 0.75 if work < 2e4 else 0.35  # adapting pays only where evaluations are cheap, or the fit is poor

@@ -53,11 +53,13 @@ def along_ridge(guide: Integration, posterior: Density, count: int, rng: np.rand
 
     knots, ridge = guide.curve.knots, guide.ridge
     offsets = importance.random_points(ridge.root.shape[2], count, guide.df, rng)
-    points = make_interp_spline(knots, ridge.center, k=1)(effect)
+    points: Array = make_interp_spline(knots, ridge.center, k=1)(effect)
     nearest = np.searchsorted((knots[1:] + knots[:-1]) / 2, effect)
     for knot in np.unique(nearest):
         points[nearest == knot] += offsets.z[nearest == knot] @ ridge.root[knot].T
-    return points, np.log(chances / np.diff(edges))[cell] + offsets.log_density - ridge.log_volume[nearest]
+    points, log_jacobian = guide.funnel.stretched(points) if guide.funnel else (points, np.zeros(count))
+    log_density = np.log(chances / np.diff(edges))[cell] + offsets.log_density - ridge.log_volume[nearest]
+    return points, log_density - log_jacobian
 
 
 def sample(

@@ -90,6 +90,11 @@ class Model(ABC):
         return np.asarray(written @ np.linalg.inv(self.as_written).T)
 
     @property
+    def clusters(self) -> int:
+        """How many have a random intercept. Their SD is then the last parameter."""
+        return 0
+
+    @property
     def cost(self) -> int:
         """Roughly how many terms one evaluation of the likelihood sums."""
         return 1

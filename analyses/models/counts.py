@@ -34,6 +34,10 @@ class Poisson(Regression):
         events, exposure = self.design.weights @ self.y
         return float(np.log(max(events, 0.5) / exposure))
 
+    @property
+    def events(self) -> Array | None:
+        return self.y[:, 0]
+
     def pointwise(self, eta: Array, extras: Array) -> Array:
         log_mean = eta + self._offset
         return self.y[:, 0] * log_mean - np.exp(log_mean) - self._log_factorials
@@ -90,6 +94,10 @@ class NegativeBinomial(Poisson):
     @property
     def extras(self) -> tuple[Parameter, ...]:
         return (Parameter("dispersion", Gamma(1, 1), 0.5, 0.2, may_vanish=True),)
+
+    @property
+    def events(self) -> Array | None:
+        return None
 
     def pointwise(self, eta: Array, extras: Array) -> Array:
         (distinct, place), size, counts = self._distinct, 1 / extras, self.y[:, 0]

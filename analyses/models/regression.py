@@ -43,6 +43,11 @@ class Regression(RowModel):
     def extras(self) -> tuple[Parameter, ...]:
         return ()
 
+    @property
+    def events(self) -> Array | None:
+        """Of each row, if its likelihood has the Poisson's form in the linear predictor."""
+        return None
+
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         spread = Parameter("cluster_sd", Half(Normal(0, self.scale)), 0.3 * self.scale, 0.3, may_vanish=True)
@@ -56,7 +61,9 @@ class Regression(RowModel):
 
     @property
     def cost(self) -> int:
-        return len(self.y) * (clusters.COST if self.design.clustered else 1)
+        if not self.design.clustered:
+            return len(self.y)
+        return clusters.COST * len(self.y) if self.events is None else 3 * len(self.y) + clusters.COST * self.clusters
 
     @cached_property
     def compact(self) -> Self:
@@ -99,7 +106,7 @@ class Regression(RowModel):
         """Clusters get new random intercepts."""
         eta, extras = self.split(theta)
         if self.design.clustered:
-            z = rng.standard_normal((len(theta), self.design.cluster.max() + 1))
+            z = rng.standard_normal((len(theta), self.clusters))
             eta = eta + theta[:, -1:] * z[:, self.design.cluster]
         return self.sample(eta, extras, rng)
 

@@ -76,6 +76,10 @@ class RowModel(Model):
         return int(self.design.matrix.shape[1])
 
     @property
+    def clusters(self) -> int:
+        return int(self.design.cluster.max()) + 1 if self.design.clustered else 0
+
+    @property
     def ess_target(self) -> int:
         return 2000 if len(self.y) > MANY_ROWS or self.design.clustered else super().ess_target
 

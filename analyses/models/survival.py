@@ -61,6 +61,10 @@ class Survival(Regression):
     def _events(self) -> Array:
         return np.eye(len(self.cuts) + 1)[np.searchsorted(self.cuts, self.y[:, 0])] * self.y[:, 1:]
 
+    @property
+    def events(self) -> Array | None:
+        return self.y[:, 1]
+
     def pointwise(self, eta: Array, extras: Array) -> Array:
         log_hazards = extras @ self._from_steps
         return (

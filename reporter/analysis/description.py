@@ -46,7 +46,7 @@ def describe_outcome(
         powered_for=outcome.family.powered_for if outcome.family else None,
         covariates=[covariate.label for covariate in endpoint.covariates],
         cluster=endpoint.cluster.label if endpoint.cluster else None,
-        clusters=int(endpoint.sets[0].design.cluster.max()) + 1 if endpoint.cluster and not planned else None,
+        clusters=endpoint.sets[0].model.clusters if endpoint.cluster and not planned else None,
         subgroup_variables=[variable.label for variable in endpoint.subgroups],
         visits=outcome.visit_labels,
         primary_visit=outcome.main_visit,
