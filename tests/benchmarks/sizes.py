@@ -13,7 +13,7 @@ HEAD = (
     '[study]\ntitle = "A simulated trial"\n[data]\nfile = "data.csv"\nid = "id"\n[arms]\ncolumn = "arm"\ncontrol = 0\n'
 )
 TYPES = {
-    "continuous": "",
+    "continuous": "expected = { mean = 0, sd = 1 }",
     "binary": "event = 1",
     "count": "",
     "ordinal": "levels = [0, 1, 2, 3, 4]",
@@ -83,6 +83,8 @@ API = "import reporter, sys; reporter.manuscript(sys.argv[1], out=sys.argv[2], f
 def commands(name, plan, folder):
     yield "`analyze`", reporter("analyze", plan)
     if name in WHOLE:
+        yield "`init`", reporter("init", folder / "data.csv")[:-2]
+        yield "`priors`, html", reporter("priors", plan, "--format", "html")
         yield "`check`", reporter("check", plan)[:-2]
         for formats in ("html", "pdf", "docx"):
             yield f"`manuscript`, {formats}", reporter("manuscript", plan, "--format", formats)
@@ -96,6 +98,8 @@ def commands(name, plan, folder):
 
 if __name__ == "__main__":
     print("| Trial | Command | Seconds | MB |\n| --- | --- | --: | --: |")
+    cost = once(reporter("validate"))
+    print(f"| | `validate` | {cost.seconds:.1f} | {cost.megabytes:.0f} |", flush=True)
     for name, shape in TRIALS.items():
         with tempfile.TemporaryDirectory() as temporary:
             wanted = not sys.argv[1:] or any(word in name for word in sys.argv[1:])
