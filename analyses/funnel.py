@@ -19,11 +19,11 @@ class Funnel:
     index: int  # of the effect
     modes: Ellipsoids
     highest: int  # of the modes
-    clusters: int
 
     def _between(self, u: Array) -> Array:
         """The variance that the clusters add to the intercept. Its prior limits that."""
-        return np.minimum(self.joint.constrain(u)[:, -1] ** 2 / self.clusters, self.joint.priors[0].spread ** 2)
+        joint = self.joint
+        return np.minimum(joint.constrain(u)[:, -1] ** 2 / joint.model.clusters, joint.priors[0].spread ** 2)
 
     def stretched(self, v: Array) -> tuple[Array, Array]:
         """The joint posterior's own coordinates, and their log Jacobian."""

@@ -11,7 +11,6 @@ from analyses import clusters, importance
 from analyses.arrays import Array, Index
 from analyses.convergence import Diagnostics
 from analyses.curve import Curve, average
-from analyses.distributions import Mixture
 from analyses.fit import Effect, Fit
 from analyses.joint import Joint
 from analyses.mcmc import Chains
@@ -78,12 +77,10 @@ class Draw:
 
 def _resampled(joint: Joint, rng: np.random.Generator) -> Array:
     """One point, by importance resampling. Each part of a mixture prior on the intercept has its own proposal."""
-    first, dimension = joint.priors[0], len(joint.priors)
-    parts = zip(first.weights, first.parts, strict=True) if isinstance(first, Mixture) else [(1.0, first)]
+    dimension = len(joint.priors)
     offsets = importance.random_points(dimension, 200, importance.degrees_of_freedom(dimension, heavy=True), rng)
     points, weights = [], []
-    for weight, part in parts:
-        own = replace(joint, priors=(part, *joint.priors[1:]))
+    for weight, own in joint.parts:
         points.append(own.peaks[[0]].points(offsets.z)[0])
         weights.append(np.log(weight) + importance.log_weights(own, own.peaks[[0]], offsets))
     return joint.constrain(rng.choice(np.vstack(points), 1, p=importance.normalized(np.hstack(weights))[0]))

@@ -56,8 +56,7 @@ def integrate(
     `guiding`, the ridge is made good enough to propose from.
     """
     if isinstance(mixture := joint.priors[0], Mixture):  # its parts may have separate peaks
-        each = [replace(joint, priors=(part, *joint.priors[1:])) for part in mixture.parts]
-        parts = tuple(integrate(one, index, priors, True, guiding) for one in each)
+        parts = tuple(integrate(one, index, priors, True, guiding) for _, one in joint.parts)
         worst = Accuracy(*np.max([astuple(part.accuracy) for part in parts], axis=0).tolist())
         curve = average([part.curve for part in parts], np.array(mixture.weights))
         return replace(parts[0], curve=curve, accuracy=worst, parts=parts)
@@ -70,8 +69,8 @@ def integrate(
     most = min(MOST_POINTS, 2 ** int(np.log2(WORK_LIMIT / work)))
     watched = np.exp(relevance(laplace, priors[:-1], knots))
     watched /= watched.sum()
-    df, clusters = importance.degrees_of_freedom(dimension, heavy=False), joint.model.clusters
-    funnel = Funnel(target, index, proposals, int(watched.argmax()), clusters) if clusters else None
+    df = importance.degrees_of_freedom(dimension, heavy=False)
+    funnel = Funnel(target, index, proposals, int(watched.argmax())) if joint.model.clusters else None
 
     def sampled(df: float, count: int, adapt: bool = False) -> tuple[Integration, float]:
         points, ridge = importance.sobol_points(dimension, count, df), proposals

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from analyses.arrays import Array, Index, logistic, softplus
-from analyses.distributions import Distribution
+from analyses.distributions import Distribution, Mixture
 from analyses.models.base import Model
 from analyses.newton import Ellipsoids, maximize
 
@@ -30,6 +30,15 @@ class Joint:
         """The density that is integrated for a likelihood curve. Equal for all priors on that one parameter."""
         priors = (*self.priors[:index], self.model.parameters[index].default, *self.priors[index + 1 :])
         return replace(self, priors=priors, flat=self.flat | {index})
+
+    @property
+    def parts(self) -> list[tuple[float, Self]]:
+        """Under each part of a mixture prior on the intercept, with its weight; or else itself alone."""
+        first, *others = self.priors
+        if not isinstance(first, Mixture):
+            return [(1.0, self)]
+        each = [replace(self, priors=(part, *others)) for part in first.parts]
+        return list(zip(first.weights, each, strict=True))
 
     @cached_property
     def stated(self) -> Array:
