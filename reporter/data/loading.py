@@ -84,9 +84,13 @@ def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
     first, last = days[:, assigned & ~np.isnan(days[0])]
     exact = first.size and (first.min(), first.max()) == (last.min(), last.max())  # no partial date at either end
     enrolled = (date.fromordinal(int(first.min())), date.fromordinal(int(last.max()))) if exact else None
-    if enrolled and plan.study.data_cutoff and enrolled[1] > plan.study.data_cutoff:
+    if (
+        first.size
+        and plan.study.data_cutoff
+        and (latest := date.fromordinal(int(first.max()))) > plan.study.data_cutoff
+    ):
         mend = "It names the day on which the files were cut, and removes no row. Correct it, or cut the files."
-        raise InputError.at("study.data_cutoff", f"is before the last enrollment, on {enrolled[1]}. {mend}")
+        raise InputError.at("study.data_cutoff", f"is before the last enrollment, on {latest}. {mend}")
     total = len(dataset.everyone.rows)
     accounted = Rows(total, total - len(table.rows), int((~assigned).sum()), arms.codes[assigned], enrolled)
     safety = None if events is None else (events, read_received(table, plan.arms, arms) if plan.arms else arms.codes)
@@ -101,7 +105,7 @@ def _require_separate_subgroups(endpoint: Endpoint) -> None:
 
     def is_by_cluster(values: Index) -> bool:
         """Whether nearly all participants have the usual value of their cluster."""
-        counts = np.zeros((rows.design.cluster.max() + 1, values.max() + 1))
+        counts = np.zeros((rows.model.clusters, values.max() + 1))
         np.add.at(counts, (rows.design.cluster, values), 1)
         return bool(counts.max(axis=1).sum() >= 0.9 * len(values))
 

@@ -55,7 +55,7 @@ class Endpoint:
     ) -> Self:
         for first, second in combinations(covariates, 2):
             if first.label == second.label:
-                mend = f"Give one another, as variables.{second.name}.label."
+                mend = f"Relabel one of them, as with variables.{second.name}.label."
                 fault = f"{first.name} and {second.name} have the same label, {quoted(first.label)}. {mend}"
                 raise InputError.at(f"outcomes.{key}.adjust", fault)
         return cls(key, outcome, outcome.label or label or key.replace("_", " "), outcome.unit or unit, covariates, [])
