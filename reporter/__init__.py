@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from reporter.errors import InputError, ReporterError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0.dev0"
 _HOMES = {
     "Results": "results",
     "analyze": "jobs.analysis",

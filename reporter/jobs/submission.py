@@ -62,7 +62,7 @@ def extract(folder: PathLike, out: PathLike, *, data: Data = None) -> None:
     if Path(out).resolve().is_relative_to(source.path.resolve()):
         raise InputError.at("--out", "is within the appendix folder, which holds no participant's data. Name another.")
     inputs = Inputs.read(source.path / PLAN, source.locate, source.data)
-    if differences := [*source.tampering(), *source.changed_inputs(inputs.manifest)]:
+    if differences := [*source.tampering(), *source.changed_inputs()]:
         raise ReporterError(" ".join([*differences, "Nothing was extracted."]))
     project = inputs.project
     if not (files := data_sets(describe_trial(project.plan, project.trial))):

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from reporter import limits
 from reporter.analysis.study import Analysis, analyze_trial, software
@@ -27,9 +27,16 @@ from reporter.simulation.characteristics import simulate_design
 from reporter.simulation.design import read_design
 from reporter.simulation.workers import Resources
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 ORIGIN = f"{STATE}/origin.json"  # where the inputs were, kept out of what is submitted
 FRAME = "(a DataFrame)"
 TYPESETTING = ("Jinja2", "Matplotlib", "WeasyPrint", "pikepdf", "python-docx")
+
+
+def frame_checksum(frame: "pd.DataFrame") -> str:
+    return checksum(frame.to_csv(index=False, lineterminator="\n").encode())
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,7 @@ class Inputs:
         project = Project.read(path, data, lambda name: places.setdefault(name, locate(name)))
         checksums = {name: checksum(place.read_bytes()) for name, place in places.items() if place.is_file()}
         if data is not None and not isinstance(data, Path):
-            checksums[FRAME] = checksum(data.to_csv(index=False, lineterminator="\n").encode())
+            checksums[FRAME] = frame_checksum(data)
         plan = read_bytes(path, limits.PLAN_BYTES)
         manifest = Manifest(
             software=software() | {name: version(name) for name in TYPESETTING},

@@ -1,32 +1,29 @@
 """Repeat the analysis of an appendix folder, and name whatever differs."""
 
 import json
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
-from typing import Any, Self
+from typing import Self
 
 import lxml.html
 from pydantic import ValidationError
 
-from reporter import limits
+from reporter import __version__, limits
 from reporter.data.dataset import Replacement
 from reporter.data.files import read_bytes
-from reporter.errors import InputError, ReporterError, listed, quoted
+from reporter.errors import InputError, ReporterError, listed
 from reporter.output import checksum
 from reporter.plan.reading import read_plan
 from reporter.progress import Progress
 from reporter.regulatory import stored
-from reporter.regulatory.flat import Result, flatten
-from reporter.regulatory.folder import FRAME, ORIGIN, Appendix
-from reporter.regulatory.stored import Manifest
+from reporter.regulatory.comparison import Comparison, Difference, compare, compare_across_versions
+from reporter.regulatory.folder import FRAME, ORIGIN, Appendix, frame_checksum
+from reporter.regulatory.stored import AppendixResults, Manifest
 from reporter.simulation.workers import Resources
 
-LAST_DIGITS = 1e-6  # of a number, or of the SD in its record
-RANKED = 1e-4  # of R-hat and the effective sample size, since a last digit can swap two ranks
 MOST_NAMED = 12
 
 
@@ -35,12 +32,17 @@ class Verification:
     numbers: int
     files: int
     differences: list[str]  # real ones
-    notes: list[str]  # on those that come from the machine alone
+    notes: list[str]
+    other_version: str | None = None  # of bayes-reporter, if this one did not write the folder
 
     def __str__(self) -> str:
-        verdict = f"Verified: {self.numbers:,} numbers and {self.files} files agree with a repeat of the analysis."
-        lines = ["Not verified:", *(f"  {each}" for each in self.differences)] if self.differences else [verdict]
-        return "\n".join([*lines, *self.notes])
+        if self.differences:
+            verdict = "Not verified by this version:" if self.other_version else "Not verified:"
+        elif self.other_version:
+            verdict = f"Verified in part: all {self.numbers:,} stored numbers agree with a repeat of the analysis."
+        else:
+            verdict = f"Verified: {self.numbers:,} numbers and {self.files} files agree with a repeat of the analysis."
+        return "\n".join([verdict, *(f"  {each}" for each in self.differences), *self.notes])
 
 
 class VerificationError(ReporterError):
@@ -93,12 +95,14 @@ class Folder:
         path = (self.path / name).resolve()
         return path.read_bytes() if path.is_relative_to(self.path.resolve()) and path.is_file() else None
 
-    def changed_inputs(self, now: Manifest) -> Iterator[str]:
-        found = dict(now.inputs)
-        if self.manifest.data and now.data in found:
-            found[self.manifest.data] = found.pop(now.data)
+    def _input_checksum(self, name: str) -> str:
+        if name == self.manifest.data and self.given is not None and not isinstance(self.given, Path):
+            return frame_checksum(self.given)
+        return checksum(read_bytes(self.locate(name), limits.FILE_BYTES))
+
+    def changed_inputs(self) -> Iterator[str]:
         for name, recorded in self.manifest.inputs.items():
-            if found.get(name) != recorded:
+            if self._input_checksum(name) != recorded:
                 what = "The DataFrame" if name == FRAME else name
                 yield f"{what} has another checksum than the one that was analyzed."
 
@@ -109,15 +113,17 @@ class Folder:
             elif checksum(content) != recorded:
                 yield f"{name} was changed after it was written."
 
+    def repeat(self, resources: Resources, progress: Progress) -> Appendix:
+        return Appendix.of(self.path / stored.PLAN, self.locate, self.data, resources, progress)
+
 
 def verify_folder(folder: Folder, resources: Resources, progress: Progress) -> Verification:
-    manifest, differences, notes = folder.manifest, list(folder.tampering()), []
-    again = Appendix.of(folder.path / stored.PLAN, folder.locate, folder.data, resources, progress)
-    differences += folder.changed_inputs(again.manifest)
-    if versions := [
-        f"{name} {each}" for name, each in again.manifest.software.items() if manifest.software.get(name) != each
-    ]:
-        notes.append(f"This machine has other versions: {listed(versions)}.")
+    writer = folder.manifest.software.get("bayes-reporter", __version__)
+    if writer != __version__:
+        return _verify_other_version(folder, writer, resources, progress)
+    manifest, differences = folder.manifest, [*folder.tampering(), *folder.changed_inputs()]
+    again = folder.repeat(resources, progress)
+    notes = list(_other_libraries(manifest, again.manifest))
     with suppress(InputError):
         if checksum(folder.locate(stored.PLAN).read_bytes()) != manifest.plan_sha256 and not differences:
             notes.append(f"{manifest.plan} itself has changed since. The folder's own copy was used.")
@@ -125,13 +131,10 @@ def verify_folder(folder: Folder, resources: Resources, progress: Progress) -> V
         recorded = json.loads(folder.content(stored.RESULTS) or b"{}")
     except ValueError:
         recorded = {}
-    numbers, real, slight = _compare(recorded, json.loads(again.results.to_json()))
-    differences += [
-        *real[:MOST_NAMED],
-        *[f"{len(real) - MOST_NAMED:,} more results differ."] * (len(real) > MOST_NAMED),
-    ]
-    if slight:
-        notes.append(f"{slight:,} numbers differ in their last digits only, as they do between machines.")
+    compared = compare(recorded, json.loads(again.results.to_json()))
+    differences += _named(compared.differences)
+    if compared.slight:
+        notes.append(f"{compared.slight:,} numbers differ in their last digits only, as they do between machines.")
     if not differences:
         # The stored results are worded again, so that last digits and versions alone change no word.
         again = replace(again, results=type(again.results).model_validate(recorded), manifest=manifest)
@@ -148,49 +151,58 @@ def verify_folder(folder: Folder, resources: Resources, progress: Progress) -> V
             differences.append("The appendix is worded differently from what these results give.")
         elif drawn:
             notes.append(f"The same words are drawn or typeset in other bytes here: {listed(drawn)}.")
-    return Verification(numbers, len(manifest.files), differences, notes)
+    return Verification(compared.numbers, len(manifest.files), differences, notes)
+
+
+def _verify_other_version(folder: Folder, writer: str, resources: Resources, progress: Progress) -> Verification:
+    """The checksums and the stored results. The documents are not made again, since each version has its own words."""
+    manifest, differences = folder.manifest, [*folder.tampering(), *folder.changed_inputs()]
+    notes = [] if differences else [f"Every file and input has the checksum that {stored.MANIFEST} records."]
+    numbers, content = 0, folder.content(stored.RESULTS) or b""
+    try:
+        results = AppendixResults.model_validate_json(content)
+        again = folder.repeat(resources, progress)
+    except ValidationError:  # whose own message would quote the file
+        differences.append(f"This version cannot read {stored.RESULTS}, so no result was compared.")
+    except ReporterError as error:
+        differences.append(f"This version cannot repeat the analysis, so no result was compared. {error}")
+    else:
+        migrated = results.model_dump(mode="json", exclude_unset=True)
+        compared = compare_across_versions(json.loads(content), migrated, json.loads(again.results.to_json()))
+        numbers = compared.numbers
+        differences += _named(sorted(compared.differences, key=lambda each: not _is_estimate(each)))
+        notes += [*_agreement(compared), *_other_libraries(manifest, again.manifest)]
+    notes += [
+        f"bayes-reporter {writer} wrote this folder, and this is {__version__}, whose methods and wording may differ. "
+        "So the documents, tables and programs were checked by their checksums alone.",
+        f"To repeat the folder exactly, install bayes-reporter {writer} with the other versions in {stored.MANIFEST}.",
+    ]
+    return Verification(numbers, len(manifest.files), differences, notes, writer)
+
+
+def _is_estimate(difference: Difference) -> bool:
+    return difference.place.path.startswith("estimates/")
+
+
+def _agreement(compared: Comparison) -> Iterator[str]:
+    """How far the differences reach, if there are any."""
+    if compared.differences:
+        moved = {each.place.keys["outcome"]: None for each in filter(_is_estimate, compared.differences)}
+        yield f"{compared.agreeing:,} of {compared.numbers:,} stored numbers agree with the repeat. " + (
+            f"The posterior estimates differ for: {', '.join(moved)}." if moved else "Every posterior estimate agrees."
+        )
+
+
+def _other_libraries(recorded: Manifest, here: Manifest) -> Iterator[str]:
+    others = {name: each for name, each in here.software.items() if recorded.software.get(name) != each}
+    if versions := [f"{name} {each}" for name, each in others.items() if name != "bayes-reporter"]:
+        yield f"This machine has other versions: {listed(versions)}."
+
+
+def _named(differences: list[Difference]) -> list[str]:
+    more = len(differences) - MOST_NAMED
+    return [*map(str, differences[:MOST_NAMED]), *[f"{more:,} more results differ."] * (more > 0)]
 
 
 def _words(page: bytes | None) -> list[str]:
     return list(lxml.html.fromstring(page or b"<p>").xpath("//body//text()"))
-
-
-def _compare(recorded: Any, repeated: Any) -> tuple[int, list[str], int]:
-    """How many numbers there are; the real differences; and how many differ only in their last digits."""
-    before, after = (
-        {each.path: each for each in flatten(record) if "software/" not in each.path} for record in (recorded, repeated)
-    )
-    sizes: dict[str, float] = {}
-    for each in after.values():
-        if type(each.value) is float and each.path.rpartition("/")[2] in ("sd", "se"):
-            sizes[each.path.rpartition("/")[0]] = each.value
-    real, slight = [], 0
-    for path in before | after:
-        old, new = before.get(path), after.get(path)
-        if old and new and old.value == new.value:
-            continue
-        if old and new and _alike(old, new, sizes):
-            slight += 1
-        else:
-            real.append(f"{old or new}: stored {_shown(old)}, repeated {_shown(new)}.")
-    return sum(type(each.value) in (int, float) for each in after.values()), real, slight
-
-
-def _alike(old: Result, new: Result, sizes: dict[str, float]) -> bool:
-    """A number near zero is judged against the spread of its own record."""
-    if not (type(old.value) is float and type(new.value) is float):
-        return False
-    parent, _, name = new.path.rpartition("/")
-    size = sizes.get(parent) or sizes.get(parent.rpartition("/")[0]) or 0
-    relative = RANKED if name.rpartition("_")[2] in ("ess", "rhat") else LAST_DIGITS
-    return math.isclose(old.value, new.value, rel_tol=relative, abs_tol=max(LAST_DIGITS * size, 1e-12))
-
-
-def _shown(result: Result | None) -> str:
-    return (
-        "nothing"
-        if result is None
-        else quoted(result.value)
-        if isinstance(result.value, str)
-        else json.dumps(result.value)
-    )

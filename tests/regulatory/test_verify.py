@@ -12,6 +12,7 @@ from click.testing import CliRunner
 import reporter
 from reporter.cli import main
 from reporter.output import checksum
+from reporter.regulatory.comparison import compare_across_versions
 from tests.support import ROOT, continuous, measurements
 
 PLAN = continuous('adjust = ["age"]\npriors.p.effect = { mean = 0, sd = 4 }\n[text]\nethics = "ethics.md"')
@@ -142,3 +143,69 @@ def test_another_processors_last_digits_are_told_from_real_differences(trial):
     edit(trial / "out/results.csv", str(p), str(p * (1 + 1e-12)), cover=True)
     status, words = verify(trial / "out")
     assert (status, "in their last digits only" in words) == (0, True)
+
+
+def from_another_version(trial, change=lambda record: None):
+    """Make the folder one that version 0.0.9 wrote, in its own words and with the `change` to its results."""
+    out = trial / "out"
+    record = json.loads(text := (out / "results.json").read_text())
+    change(record)
+    edit(out / "results.json", text, json.dumps(record), cover=True)
+    edit(out / "appendix.html", "We analyzed", "We studied", cover=True)
+    edit(out / "appendix-manifest.json", f'"bayes-reporter": "{reporter.__version__}"', '"bayes-reporter": "0.0.9"')
+    return out
+
+
+def test_another_versions_wording_fields_and_order_are_no_difference(trial):
+    def change(record):
+        del record["checks"], record["estimates"][0]["p_conflict"], record["rules"][next(iter(record["rules"]))]
+        record["estimates"].reverse()
+
+    status, words = verify(from_another_version(trial, change))
+    assert (status, words.startswith("Verified in part: ")) == (0, True)
+    assert "by their checksums alone" in words
+    assert "install bayes-reporter 0.0.9 " in words
+
+
+def test_another_versions_numbers_are_not_verified_nor_called_changed(trial):
+    status, words = verify(from_another_version(trial, lambda record: record["estimates"][1].update(median=7.5)))
+    verdict, difference, intact, agreement, *_ = words.splitlines()
+    assert (status, verdict) == (1, "Not verified by this version:")
+    assert difference.startswith("  estimates/1/median (y, adjusted, p, drug, mean_difference): stored 7.5, repeated -")
+    assert intact.startswith("Every file and input has the checksum")
+    agreeing, _, numbers, *_ = agreement.split()
+    assert (int(numbers) - int(agreeing), agreement.endswith("estimates differ for: y.")) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda record: record["estimates"].pop(0), "(y, unadjusted, p, drug, mean_difference): stored nothing"),
+        (lambda record: record["findings"].append({"kind": "gone", "outcome": "y"}), '"gone", repeated nothing'),
+        (lambda record: record["fits"][0].update(burn_in=3), "Every posterior estimate agrees."),
+        (lambda record: record.update(format=99), "This version cannot read results.json"),
+    ],
+)
+def test_what_else_differs_in_another_versions_results_is_named(trial, change, said):
+    status, words = verify(from_another_version(trial, change))
+    assert (status, said in words) == (1, True)
+
+
+@pytest.mark.parametrize(("name", "old"), [("out/results.csv", "estimates"), ("data.csv", "F")])
+def test_a_changed_file_or_input_of_another_version_is_rejected(trial, name, old):
+    edit(trial / name, old, "M")
+    status, words = verify(from_another_version(trial))
+    assert (status, name.removeprefix("out/") in words, "Every file" in words) == (1, True, False)
+
+
+def test_another_versions_plan_that_this_one_refuses_is_not_called_damaged(trial):
+    edit(trial / "out/appendix-plan.toml", "adjust =", "adjust_for =", cover=True)
+    status, words = verify(from_another_version(trial))
+    assert (status, "cannot repeat the analysis" in words, "Every file and input" in words) == (1, True, True)
+
+
+def test_what_a_migration_states_is_compared_and_what_it_leaves_null_is_not():
+    written, migrated = {"format": 1, "old": 1.0}, {"format": 2, "renamed": 1.0, "unknown": None}
+    assert compare_across_versions(written, migrated, {"renamed": 1.0, "unknown": 5, "new": 6}).differences == []
+    (difference,) = compare_across_versions(written, migrated, {"renamed": 2.0}).differences
+    assert str(difference) == "renamed: stored 1.0, repeated 2.0."
