@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# For a Python that lacks ensurepip, as Debian's does without python3-venv, but has a pip of its own.
+BORROW_PIP := { $(PYTHON) -m venv --without-pip .venv && $(PYTHON) -m pip --python $(BIN)/python install --quiet pip; }
 
 .PHONY: demo test lint studies benchmark pins pango
 
@@ -32,8 +34,8 @@ pins: .venv/installed-dev
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
-	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || $(call system,python3-venv,python3-pip,python)
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || $(call system,python3-venv,python3-pip,python) || true
+	$(PYTHON) -m venv .venv || $(BORROW_PIP)
 	$(INSTALL) --editable .
 	$(BIN)/python -m compileall -q analyses reporter
 	@touch $@
@@ -42,14 +44,16 @@ pins: .venv/installed-dev
 	$(INSTALL) --editable '.[dev]'
 	@touch $@
 
-# WeasyPrint needs Pango. Where it cannot be installed, the other formats are still written, and reporter says what to run.
+# The PDF needs Pango, and no other system library. Without it, the other formats are still written and tested.
 pango: .venv/installed
 	@$(BIN)/python -c 'import weasyprint' >/dev/null 2>&1 || \
-		$(call system,libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0,pango,pango) || true
+		$(call system,libpango-1.0-0 libpangoft2-1.0-0,pango,pango) || \
+		echo "Pango could not be installed, so no PDF will be written or tested."
 
 # Install system packages without asking for a password: their names for apt, dnf and Homebrew.
 SUDO = $$([ "$$(id -u)" = 0 ] || echo sudo -n)
 system = { \
-	if command -v apt-get; then $(SUDO) apt-get update -qq && $(SUDO) apt-get install -qq -y --no-install-recommends $(1); \
+	if command -v apt-get; then $(SUDO) apt-get update -qq; \
+		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $(1); \
 	elif command -v dnf; then $(SUDO) dnf install -q -y $(2); \
-	else brew install $(3); fi; } >/dev/null 2>&1
+	else brew install $(3); fi; } </dev/null >/dev/null 2>&1

@@ -1,3 +1,4 @@
+import os
 from itertools import count
 
 import pytest
@@ -5,7 +6,33 @@ import pytest
 pytest.register_assert_rewrite("tests.support")
 
 import reporter  # noqa: E402
+from reporter.documents.pdf import MissingLibraryError, load_weasyprint  # noqa: E402
+from reporter.documents.printing import Printer  # noqa: E402
 from tests.support import Report, assert_sound, shared  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def pango():
+    """Skips a test that needs a PDF on a machine that cannot make one, except in CI."""
+    try:
+        load_weasyprint()
+    except MissingLibraryError:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the Pango library is missing")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def pdfs_need_pango(request):
+    """Gives `pango` to each test that makes a PDF in this process. One that makes it in another must ask."""
+    files = Printer.files
+
+    def checked(printer, progress):
+        if "pdf" in printer.formats:
+            request.getfixturevalue("pango")
+        return files(printer, progress)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Printer, "files", checked)
+        yield
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import contextlib
 import io
 import logging
 import re
+import warnings
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
@@ -17,13 +18,15 @@ from reporter.documents.floats import Block, arrange
 from reporter.documents.grid import cell_grid, column_widths
 from reporter.documents.html import font_faces, serialize
 from reporter.documents.navigation import displays
+from reporter.documents.subsetting import SubsetFonts
 from reporter.errors import ReporterError
 
 NO_PANGO = """The PDF was not written, because the Pango library is missing. Install it, then run the command again:
-  Debian, Ubuntu:  sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
+  Debian, Ubuntu:  sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0
   Fedora:          sudo dnf install pango
   macOS:           brew install pango
-  Windows:         install MSYS2, and in its shell run  pacman -S mingw-w64-x86_64-pango"""
+  Windows:         install MSYS2, and in its shell run  pacman -S mingw-w64-x86_64-pango
+If you may not install it, save the Word file as a PDF, or print the HTML file to one."""
 
 LETTER = 5.8  # CSS pixels, in a table
 SPLITTABLE = 0.42  # a table taller than this share of a page may run on to the next
@@ -41,23 +44,31 @@ class MissingLibraryError(ReporterError):
     pass
 
 
+def load_weasyprint() -> Any:
+    """The WeasyPrint module, or a `MissingLibraryError` that says how to install Pango."""
+    try:
+        # A failed import prints advice of its own, and a good one may ask for a library that we do not use.
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "HarfBuzz-Subset")
+            import weasyprint
+    except OSError:
+        raise MissingLibraryError(NO_PANGO) from None
+    return weasyprint
+
+
 class Typesetter:
     def __init__(self, document: Document) -> None:
         self.document = document
 
     @cached_property
     def _typeset(self) -> Callable[[str], Any]:
-        try:
-            with contextlib.redirect_stdout(io.StringIO()):  # a failed import prints advice of its own
-                import weasyprint
-        except OSError:
-            raise MissingLibraryError(NO_PANGO) from None
+        weasyprint = load_weasyprint()
         from weasyprint.text.fonts import FontConfiguration
 
         logging.getLogger("fontTools").setLevel(logging.ERROR)
         fonts = {font.path.as_uri(): font for font in (*FONTS, FALLBACK, *[CODE] * self.document.is_regulatory)}
 
-        class OwnFonts(weasyprint.URLFetcher):  # type: ignore[misc]
+        class OwnFonts(weasyprint.URLFetcher):  # type: ignore[misc, name-defined]
             def fetch(self, url: str, headers: object = None) -> object:
                 """Nothing is ever fetched but the product's fonts and what the page itself holds."""
                 if url.startswith("data:"):
@@ -81,9 +92,11 @@ class Typesetter:
         return root
 
     def pdf(self, root: HtmlElement, svgs: Mapping[str, str]) -> bytes:
-        regulatory = self.document.is_regulatory
-        pdf = bytes(self._typeset(serialize(root, self.document.stylesheet, svgs)).write_pdf(full_fonts=regulatory))
-        return _for_submission(pdf) if regulatory else pdf
+        pages = self._typeset(serialize(root, self.document.stylesheet, svgs))
+        if self.document.is_regulatory:
+            return _for_submission(pages.write_pdf(full_fonts=True))
+        pages.fonts = SubsetFonts()
+        return bytes(pages.write_pdf())
 
 
 def _for_submission(content: bytes) -> bytes:

@@ -27,7 +27,7 @@ def plan(tmp_path):
     return tmp_path / "trial.toml"
 
 
-def test_the_demo_gives_the_same_bytes_on_one_core_and_on_all(tmp_path):
+def test_the_demo_gives_the_same_bytes_on_one_core_and_on_all(tmp_path, pango):
     one_core = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])" * (sys.platform == "linux")
     for name, before in (("a", ""), ("b", one_core)):
         done = command("demo", "--out", tmp_path / name, before=before)
