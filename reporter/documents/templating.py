@@ -30,6 +30,7 @@ from reporter import measures
 from reporter.data.files import decode
 from reporter.documents import numbers
 from reporter.documents.assets import TEMPLATES, file_within
+from reporter.documents.capitals import sentence_case
 from reporter.documents.views import View, matching
 
 # Compiled templates are kept in Jinja's private temporary folder, each with its source's checksum. They hold no data.
@@ -113,6 +114,7 @@ def environment(context: Mapping[str, Any], overrides: Path | None = None, html:
 
     jinja.filters |= numbers.FILTERS
     jinja.filters |= {function.__name__: function for function in (cap, series, sentence, mentioned, matching, entry)}
+    jinja.filters["sentence_case"] = sentence_case
     jinja.filters["kind"] = lambda outcome: kind(outcome.type)
     jinja.tests["ratio"] = measures.is_ratio
     jinja.globals |= {**context, "kind": jinja.filters["kind"]}
