@@ -1,13 +1,14 @@
 """A plan with everything that it names, read and checked before any work starts."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import SimpleNamespace
 
 from reporter.data.dataset import Dataset, Replacement
 from reporter.data.files import Locate
 from reporter.data.loading import load_trial
+from reporter.data.notes import Note
 from reporter.data.trial import Trial, planned_trial
 from reporter.documents.prose import read_prose
 from reporter.errors import InputError, Problems
@@ -23,11 +24,13 @@ class Project:
     trial: Trial
     text: SimpleNamespace
     templates: Path | None
+    notes: Sequence[Note] = ()  # on how the data were read
 
     @classmethod
     def read(cls, path: Path, data: Replacement, locate: Locate | None = None) -> "Project":
         plan, locate = read_plan(path), locate or path.parent.joinpath
-        return cls._of(plan, locate, lambda: load_trial(plan, Dataset(plan, locate, data)))
+        dataset = Dataset(plan, locate, data)
+        return replace(cls._of(plan, locate, lambda: load_trial(plan, dataset)), notes=dataset.notes)
 
     @classmethod
     def planned(cls, plan: Plan, folder: Path) -> "Project":

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from reporter.data.categories import is_categorical
 from reporter.data.cells import folded
 from reporter.data.column import Column
 from reporter.data.table import Table
@@ -61,9 +62,10 @@ def starting_plan(table: Table, path: Path | None, sheet: str | None) -> str:
 def _candidate(column: Column) -> Candidate:
     texts = column.texts
     few = len({folded(text) for text in set(texts)}) <= FEW_LEVELS + 1
-    levels = [level.label for level in column.factor().levels] if few else []
+    levels = []
     try:
-        numeric = not column.is_categorical and len(levels) != 2 and not np.isnan(column.numbers()).all()
+        levels = [level.label for level in column.factor().levels] if few else []
+        numeric = not is_categorical(column) and len(levels) != 2 and not np.isnan(column.numbers()).all()
     except InputError:  # `check` names the cells, if the column is used
         numeric = sum(bool(re.fullmatch(r"[-+\d.,]+", text)) and "-" not in text[1:] for text in texts) > len(texts) / 2
     return Candidate(column.name, column.label, levels, numeric, len(set(texts)) == len(texts) and all(texts))

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.data.cells import identity
-from reporter.data.column import Column, Factor
+from analyses.arrays import Index
+from reporter.data.cells import NOT_A_NUMBER, folded, identity
+from reporter.data.column import Column
 from reporter.data.dataset import Dataset
 from reporter.data.dates import read_periods
-from reporter.data.table import Table
+from reporter.data.indicators import is_paired, may_yet_occur
+from reporter.data.levels import Factor
+from reporter.data.table import VERBATIM, Table
 from reporter.errors import NoRowsError
 from reporter.plan.adverse_events import AdverseEvents
 from reporter.plan.source import Flag
@@ -18,6 +21,9 @@ from reporter.plan.source import Flag
 KEY = "adverse_events"
 AFFIRMATIONS, DENIALS = {"y", "yes", "true"}, {"n", "no", "0", "false"}
 UNKNOWNS = {"u", "unk", "unknown", "na", "n/a"}
+NO_EVENT = {"none", "nil", "no", "no ae", "no aes", "no event", "no events", "no adverse event", "no adverse events"}
+NO_EVENT |= {"none reported", "not applicable", "-"}
+FLAGS = ("serious", "fatal", "hospitalized")
 DEATH, NEGATED = r"fatal|death|dead|died|deceased|expired|\b5\b", r"^(non|not )"
 
 
@@ -43,6 +49,13 @@ def read_events(plan: AdverseEvents, dataset: Dataset) -> list[Event]:
         table, person = dataset.rows_of(plan, KEY, repeats=True)
     except NoRowsError:
         return []
+    flags = np.array([_marked(table, getattr(plan, name), f"{KEY}.{name}") for name in FLAGS])
+    is_event = flags.any(axis=0) | _describes_event(table, plan, dataset.shares_file(plan))
+    if not is_event.all():
+        table.notes.add("no_event", table.file, table.rows[~is_event])
+    if not is_event.any():
+        return []
+    table, person, flags = table.take(is_event), person[is_event], flags[:, is_event].tolist()
     blank = [""] * len(person)
     terms, systems = (
         labels_in(table, name, f"{KEY}.{key}") if name else blank
@@ -54,27 +67,42 @@ def read_events(plan: AdverseEvents, dataset: Dataset) -> list[Event]:
     severities = blank
     if plan.severity:
         column = table.column(plan.severity.column, f"{KEY}.severity.column")
-        factor = column.factor()
+        factor = column.factor(plan.severity.levels)
         known = {factor.find(level): level for level in plan.severity.levels}
-        _refuse_others(column, factor, known, f"is not in {KEY}.severity.levels")
+        _refuse_others(
+            column, factor, known, f"is not in {KEY}.severity.levels. Correct it, or add it there in its order."
+        )
         severities = [known.get(code, "") for code in factor.codes.tolist()]
-    flags = (_marked(table, getattr(plan, name), f"{KEY}.{name}") for name in ("serious", "fatal", "hospitalized"))
+    table.column(plan.term, KEY).note("uncoded", np.array([not term for term in terms]), values=())
     rows = zip(person.tolist(), terms, systems, zip(*onsets.tolist(), strict=True), severities, *flags, strict=True)
     return [Event(*row) for row in rows]
 
 
+def _describes_event(table: Table, plan: AdverseEvents, shares_file: bool) -> Index:
+    """The rows that say anything of an event. An export may also have one for each participant or form without any.
+
+    In a file of events alone, even "not serious" tells of one. A checkbox of REDCap's is 0 with or without.
+    """
+    columns = {"term": plan.term, "system": plan.system, "onset": plan.onset}
+    columns |= {"severity.column": plan.severity.column if plan.severity else None}
+    columns |= {name: name for name in table.names if VERBATIM.fullmatch(folded(name)) and table.names.count(name) == 1}
+    for name in () if shares_file else FLAGS:
+        if (flag := getattr(plan, name)) and "___" not in flag.column:
+            columns[f"{name}.column"] = flag.column
+    nothing = NOT_A_NUMBER | NO_EVENT
+    filled = [~table.column(name, f"{KEY}.{key}").holds(nothing) for key, name in columns.items() if name]
+    return np.asarray(np.any(filled, axis=0) & ~table.column(plan.term, f"{KEY}.term").holds(NO_EVENT - {"-"}))
+
+
 def labels_in(table: Table, name: str, key: str) -> list[str]:
     """Each row's value in its usual spelling, or blank."""
-    factor = table.column(name, key).factor()
-    return [factor.levels[code].label if code >= 0 else "" for code in factor.codes.tolist()]
+    return table.column(name, key).factor().row_labels
 
 
 def _refuse_others(column: Column, factor: Factor, known: Container[int | None], fault: str) -> None:
     """To pass over a value could hide the worst of the events."""
     others = [at for at, level in enumerate(factor.levels) if at not in known and not level.names & UNKNOWNS]
-    column.refuse(
-        np.isin(factor.codes, others), f"{fault}. Correct it, or list it under variables.{column.name}.missing."
-    )
+    column.refuse(np.isin(factor.codes, others), fault, or_missing=True)
 
 
 def _marked(table: Table, flag: Flag | None, key: str) -> list[bool]:
@@ -88,7 +116,7 @@ def _marked(table: Table, flag: Flag | None, key: str) -> list[bool]:
         for words in (AFFIRMATIONS, DENIALS)
     )
     if identity(flag.event) in AFFIRMATIONS and (yeses or noes):
-        _refuse_others(column, factor, [*yeses, *noes], "is neither yes nor no")
+        _refuse_others(column, factor, [*yeses, *noes], "is neither yes nor no. Write the one that it means.")
         return list(map(bool, np.isin(factor.codes, yeses)))
     if factor.find(flag.event) is None and not yeses and _may_be_absent(column, factor, flag.event, key):
         return [False] * len(table.rows)
@@ -100,6 +128,6 @@ def _may_be_absent(column: Column, factor: Factor, mark: str, key: str) -> bool:
     names = [" ".join(level.names) for level in factor.levels]
     if identity(mark) not in DENIALS and all(level.names & (DENIALS | UNKNOWNS) for level in factor.levels):
         return True
-    if key.endswith(".fatal") and column.may_yet_occur(factor, mark):  # among the outcomes of a running trial
+    if key.endswith(".fatal") and may_yet_occur(column, factor, mark):  # among the outcomes of a running trial
         return not any(re.search(DEATH, name) for name in names)
-    return all(re.search(NEGATED, name) for name in names) or column.is_paired(factor, mark)
+    return all(re.search(NEGATED, name) for name in names) or is_paired(factor, mark)

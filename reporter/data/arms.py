@@ -5,20 +5,22 @@ import re
 
 import numpy as np
 
-from analyses.arrays import Index
 from reporter import limits
-from reporter.data.cells import identity
-from reporter.data.column import Column, Factor, Level
-from reporter.data.table import Table
+from reporter.data.categories import read_categories
+from reporter.data.cells import identity, means_missing
+from reporter.data.column import Column
+from reporter.data.levels import Factor, Level
 from reporter.errors import InputError, Problems, quoted, suggest
 from reporter.plan.schema import Arms
 
+UNASSIGNED = {"screen failure", "scrnfail", "not assigned", "notassgn", "not randomized", "not randomised"}
 SOME_TREATMENT = Level("treatment", "treatment", frozenset({"treatment"}))  # where a plan names only the control
 
 
 def read_arms(column: Column, arms: Arms) -> Factor:
     """Control first, then the treatment arms."""
-    found = column.factor([arms.control, *arms.treatment, *arms.labels])
+    values, is_complete = [arms.control, *arms.treatment, *arms.labels], arms.treatment or len(arms.labels) > 1
+    found = column.factor(values) if is_complete else read_categories(column, values)
     labels, problems = {}, Problems()
     for value, label in arms.labels.items():
         with problems:
@@ -40,7 +42,8 @@ def read_arms(column: Column, arms: Arms) -> Factor:
     order = list(dict.fromkeys([*order, *labels]))
     if arms.treatment or len(labels) > 1:
         strangers = np.isin(found.codes, [place for place in present if place not in order])
-        column.refuse(strangers, "is not an arm that the plan names. Correct it, name it, or exclude it with `where`.")
+        fault = "is not an arm that the plan names. Correct it, name it, or exclude it with `where`."
+        column.refuse(strangers, fault, or_missing=True)
     else:
         _refuse_misspellings(column, named, order)
     order = list(dict.fromkeys([*order, *present]))
@@ -55,27 +58,15 @@ def read_arms(column: Column, arms: Arms) -> Factor:
     return Factor([named.levels[place] for place in order], places[found.codes])
 
 
-def read_received(table: Table, plan: Arms, arms: Factor) -> Index:
-    """The arm whose treatment each row received. Where that is not recorded, the assigned one."""
-    if plan.received is None:
-        return arms.codes
-    column = table.column(plan.received, "arms.received")
-    found = column.factor()
-    places = [next((at for at, arm in enumerate(arms.levels) if arm.names & level.names), -1) for level in found.levels]
-    received = np.array([*places, -1])[found.codes]
-    column.refuse(
-        (received < 0) & (found.codes >= 0),
-        f"is not an arm. Correct it, or list it under variables.{column.name}.missing.",
-    )
-    return np.where(received < 0, arms.codes, received)
-
-
 def _refuse_misspellings(column: Column, arms: Factor, named: list[int]) -> None:
     """A value that is rare beside a common one, and nearly spelt like it, is a slip and not a further arm."""
     counts = arms.counts
     for place, level in enumerate(arms.levels):
         if place in named or len(arms.levels) < 3:
             continue
+        if level.names & UNASSIGNED or means_missing(level.label):
+            mend = f"If these were never assigned an arm, list it under {column.setting('missing')}."
+            column.refuse(arms.codes == place, f"looks like no arm. {mend} Otherwise list each under arms.treatment.")
         common = [other.key for other, count in zip(arms.levels, counts, strict=True) if count >= 5 * counts[place]]
         like = difflib.get_close_matches(level.key, common, n=1, cutoff=0.75)
         mend = "Correct it, or list every treatment arm under arms.treatment."

@@ -1,7 +1,8 @@
 """One column, read as numbers, levels or identifiers. A cell that does not fit is an error that names it."""
 
-import difflib
-from collections import Counter
+import json
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,36 +12,15 @@ import numpy as np
 
 from analyses.arrays import Array, Index
 from reporter import limits
-from reporter.data.cells import NOT_A_NUMBER, Cell, folded, identity, number, tidy
+from reporter.data.cells import ERROR, NOT_A_NUMBER, Cell, Formula, Percent, identity, may_mean_missing, tidy
+from reporter.data.indicators import read_indicator
+from reporter.data.levels import Factor, Level, natural_order
+from reporter.data.measurements import is_number, read_numbers, to_number
+from reporter.data.notes import Notes
 from reporter.errors import MOST_LISTED, InputError, Problem, listed, quoted, suggest
 from reporter.plan.source import Variable
 
-# Where only one of a pair occurs, the other is still a credible value: nobody had the event.
-PAIRS = [{"0", "1"}, {"1", "2"}, {"no", "yes"}, {"n", "y"}, {"false", "true"}]
-
-
-@dataclass(frozen=True)
-class Level:
-    key: str  # the identity of its cells
-    label: str
-    names: frozenset[str]  # every identity by which a plan may refer to it
-
-
-@dataclass(frozen=True)
-class Factor:
-    levels: list[Level]
-    codes: Index  # each row's place in `levels`, or -1 where it is missing
-
-    def find(self, value: str) -> int | None:
-        """The level that a plan's value names, by its code first and then by its label."""
-        wanted = identity(value)
-        by_code = (place for place, level in enumerate(self.levels) if level.key == wanted)
-        by_label = (place for place, level in enumerate(self.levels) if wanted in level.names)
-        return next(by_code, next(by_label, None))
-
-    @property
-    def counts(self) -> Index:
-        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.levels))
+MISSING_TEXT = {"NA", "<NA>", "NaN", "nan", "."}  # as R, pandas and SAS write a missing level
 
 
 @dataclass(frozen=True)
@@ -54,22 +34,40 @@ class Column:
     value_labels: Mapping[Cell, str]
     declared: Variable
     interim: bool  # of a running trial, where a value that the plan names may not have occurred yet
+    notes: Notes
 
     @property
     def label(self) -> str:
         return self.declared.label or tidy(self.stored_label or self.name.replace("_", " "))
 
-    def refuse(self, faulty: Index, text: str) -> None:
-        """Stop if any row is `faulty`, naming each such value with its rows."""
-        rows: dict[str, list[int]] = {}
-        for cell, row in zip(self.cells[faulty], self.rows[faulty], strict=True):
-            rows.setdefault(tidy(cell), []).append(row)
-        problems = [
-            Problem(
-                f"{self.file}, row{'s' * (len(at) > 1)} {listed(at)}, column {self.name}", f"{quoted(value)} {text}"
-            )
-            for value, at in list(rows.items())[:MOST_LISTED]
-        ]
+    def setting(self, key: str = "") -> str:
+        """The dotted key of this column's entry under [variables], as TOML needs it written."""
+        name = self.name if re.fullmatch(r"[\w-]+", self.name, re.ASCII) else json.dumps(self.name, ensure_ascii=False)
+        return f"variables.{name}.{key}" if key else f"variables.{name}"
+
+    def _place(self, rows: Sequence[int]) -> str:
+        return f"{self.file}, row{'s' * (len(rows) > 1)} {listed(rows)}, column {self.name}"
+
+    def _rows_by_cell(self, chosen: Index) -> dict[Cell, list[int]]:
+        rows = defaultdict(list)
+        for cell, row in zip(self.cells[chosen].tolist(), self.rows[chosen].tolist(), strict=True):
+            rows[cell if cell in self.value_labels else tidy(cell)].append(row)
+        return rows
+
+    def _shown(self, cell: Cell) -> str:
+        label = self.value_labels.get(cell)
+        return quoted(tidy(cell)) + (f" ({tidy(label)})" if label else "")
+
+    def refuse(self, faulty: Index, text: str, or_missing: bool = False) -> None:
+        """Stop if any row is `faulty`, naming each such value with its rows.
+
+        `or_missing` offers to list a value as missing, but only one that looks like no real value.
+        """
+        rows, problems = self._rows_by_cell(faulty), []
+        for cell, at in list(rows.items())[:MOST_LISTED]:
+            offered = or_missing and may_mean_missing(self.value_labels.get(cell, cell))
+            offer = f" If it stands for a missing value, list it under {self.setting('missing')}." * offered
+            problems.append(Problem(self._place(at), f"{self._shown(cell)} {text}{offer}"))
         if len(rows) > MOST_LISTED:
             problems.append(
                 Problem(f"{self.file}, column {self.name}", f"{len(rows) - MOST_LISTED:,} more values have this fault.")
@@ -77,19 +75,62 @@ class Column:
         if problems:
             raise InputError(problems)
 
+    def error(self, faulty: Index, text: str) -> InputError:
+        """One problem for all the `faulty` rows, with the first of their values as an example."""
+        example = self._shown(self.cells[faulty][0])
+        return InputError.at(f"{self._place(self.rows[faulty].tolist())}, such as {example}", text)
+
+    def refuse_dates(self, otherwise: str) -> None:
+        mend = "Name a column of the time between the two dates, such as the days from randomization."
+        raise self.error(
+            self.is_filled, f"holds dates, where a duration or a number is needed. {mend} {otherwise}".strip()
+        )
+
+    def note(self, kind: str, chosen: Index, values: Sequence[str] | None = None) -> None:
+        """Record for `reporter check` how the `chosen` rows were read: under `values`, or else each under its own."""
+        if values is None:
+            for cell, rows in self._rows_by_cell(chosen).items():
+                self.notes.add(kind, self.file, rows, self.name, [self._shown(cell)])
+        elif chosen.any():
+            self.notes.add(kind, self.file, self.rows[chosen].tolist(), self.name, values)
+
     @cached_property
     def distinct(self) -> tuple[list[Cell], Index]:
         """Each distinct cell once, and each row's place among them. Cells declared missing become blank."""
         places: dict[Cell, int] = {}
         inverse = np.array([places.setdefault(cell, len(places)) for cell in self.cells.tolist()], dtype=int)
-        missing = {identity(value) for value in self.declared.missing}
-        return ["" if missing and self._names(cell) & missing else cell for cell in places], inverse
+        if not self.declared.missing:
+            return list(places), inverse
+        missing = {identity(value) for value in self.declared.missing} - {""}
+        absent = np.array([bool(self.names(cell) & missing) for cell in places], dtype=bool)
+        # 99.9 is 99.9000015 once it has been stored in four bytes
+        if codes := [code for code in (to_number(value, ".") for value in missing) if np.isfinite(code) and code % 1]:
+            numbers = np.array([to_number(cell, ".") for cell in places])
+            absent |= np.isclose(numbers[:, None], codes, rtol=1e-7, atol=0).any(axis=1)
+        self.note("missing", absent[inverse])
+        return ["" if gone else cell for cell, gone in zip(places, absent, strict=True)], inverse
 
-    def _names(self, cell: Cell) -> set[str]:
-        return {identity(cell), identity(self.value_labels.get(cell, cell))}
+    @property
+    def is_filled(self) -> Index:
+        cells, inverse = self.distinct
+        return np.array([isinstance(cell, float) or bool(tidy(cell)) for cell in cells], dtype=bool)[inverse]
+
+    def holds(self, words: set[str]) -> Index:
+        """The rows whose value or its label is one of the folded `words`."""
+        cells, inverse = self.distinct
+        return np.array([bool(self.names(cell) & words) for cell in cells], dtype=bool)[inverse]
+
+    def names(self, cell: Cell) -> set[str]:
+        """Every identity by which a plan may refer to a cell."""
+        other = cell.stored if isinstance(cell, Percent) else self.value_labels.get(cell)
+        return {identity(cell)} if other is None else {identity(cell), identity(other)}
+
+    def is_real(self, cell: Cell) -> bool:
+        """Whether the plan says that it is a value, however much it looks like a code for none."""
+        return any(identity(value) in self.names(cell) for value in self.declared.real)
 
     @cached_property
-    def _plain_numbers(self) -> Array | None:
+    def plain_numbers(self) -> Array | None:
         """The quick route for a column that holds nothing but numbers with a decimal point."""
         with suppress(ValueError):
             values = self.cells.astype(float)
@@ -99,64 +140,51 @@ class Column:
                 return values
         return None
 
-    def numbers(self) -> Array:
-        """NaN where missing."""
-        if self._plain_numbers is not None:
-            return self._plain_numbers
-        cells, inverse = self.distinct
-        by_point, by_comma = (np.array([_number(cell, mark) for cell in cells]) for mark in ".,")
-        mend = f"Correct it, leave it blank, or list it under variables.{self.name}.missing."
-        self.refuse((np.isinf(by_point) & np.isinf(by_comma))[inverse], f"is not a number. {mend}")
-        mark = self.decimal()
-        if mark is None:  # the rest of the file does not settle it, but this column may
-            unreadable = {".": np.isinf(by_point).any(), ",": np.isinf(by_comma).any()}
-            if len(set(unreadable.values())) == 1:
-                differs = (by_point != by_comma) & ~np.isnan(by_point)
-                self.refuse(differs[inverse], 'has an unclear decimal mark. Set decimal = "." or "," beside `file`.')
-            mark = "," if unreadable["."] else "."
-        values = (by_point if mark == "." else by_comma)[inverse]
-        self.refuse(np.isinf(values), f'is not a number with the decimal mark "{mark}". Correct it, or set `decimal`.')
-        return np.asarray(values)
+    def numbers(self, otherwise: str = "") -> Array:
+        """Each row's number; NaN where missing. `otherwise` is a further mend for text."""
+        self._refuse_errors()
+        return read_numbers(self, otherwise)
 
-    @property
-    def is_categorical(self) -> bool:
-        """Declared so, fully labelled, or mostly text. Text among numbers is an error, never a level."""
-        if self.declared.type or self.declared.levels or self.declared.unit:
-            return self.declared.type == "categorical" or bool(self.declared.levels)
-        if self._plain_numbers is not None and not self.value_labels:
-            return bool(np.isin(self._plain_numbers, (0, 1)).all())
-        present = [cell for cell in self.distinct[0] if folded(cell) not in NOT_A_NUMBER]
-        numeric = [cell for cell in present if _is_number(cell)]
-        if all(cell in self.value_labels for cell in present) or {identity(cell) for cell in present} <= {"0", "1"}:
-            return True
-        if labelled := [cell for cell in present if cell in self.value_labels]:
-            mend = f'Under variables.{self.name}, list it as `missing`, or set type = "numeric" or "categorical".'
-            self.refuse(
-                np.isin(self.cells, np.array(labelled, dtype=object)), f"has a label, unlike other values. {mend}"
-            )
-        measurements = len(present) > 12 and all(folded(cell)[0].isdigit() for cell in present)  # such as "12 mg"
-        return not numeric and not measurements
+    def _refuse_errors(self) -> None:
+        if self.plain_numbers is not None:
+            return
+        cells, inverse = self.distinct
+        formulas = np.array([isinstance(cell, Formula) for cell in cells], dtype=bool)
+        mend = "Open the workbook in a spreadsheet program, recalculate it and save it."
+        self.refuse(formulas[inverse], f"is not a number or text, but a formula with no stored result. {mend}")
+        errors = np.array([isinstance(cell, str) and bool(ERROR.fullmatch(cell)) for cell in cells], dtype=bool)
+        self.refuse(errors[inverse], "is not a number or text, but a spreadsheet's error. Correct it.", or_missing=True)
 
     def factor(self, named: Sequence[str] = ()) -> Factor:
-        """Levels as declared, or else in order. `NA` is one, unless the rest are numbers and it is not `named`."""
+        """Levels as declared, or else in their natural order. `NA` is missing, unless the plan names it."""
+        self._refuse_errors()
         cells, inverse = self.distinct
         keys = [identity(cell) for cell in cells]
         declared = self.declared.levels or {}
-        if all(key in NOT_A_NUMBER or key in ("true", "false") or _is_number(key) for key in keys):
-            absent = NOT_A_NUMBER - {identity(value) for value in [*named, *declared]}
-            keys = ["" if key in absent else key for key in keys]
-        spellings = Counter(dict(enumerate(np.bincount(inverse).tolist())))
-        usual = {keys[place]: cells[place] for place, _ in reversed(spellings.most_common()) if keys[place]}
-        if len(usual) > limits.LEVELS:
-            raise InputError.at(f"{self.file}, column {self.name}", f"has over {limits.LEVELS} levels. Group them.")
-        order = sorted(usual, key=lambda key: (_number(key, "."), key))
-        levels = [
-            Level(key, tidy(self.value_labels.get(usual[key], usual[key])), frozenset(self._names(usual[key])))
-            for key in order
+        coded = all(key in NOT_A_NUMBER or key in ("true", "false") or is_number(key) for key in keys)
+        meant = {identity(value) for value in [*named, *declared, *self.declared.real]}
+        absent = [
+            bool(key) and key not in meant and (key in NOT_A_NUMBER if coded else tidy(cell) in MISSING_TEXT)
+            for key, cell in zip(keys, cells, strict=True)
         ]
+        self.note("missing", np.array(absent, dtype=bool)[inverse])
+        keys = ["" if gone else key for key, gone in zip(keys, absent, strict=True)]
+        spellings = defaultdict(list)  # the commonest first
+        for place in np.argsort(-np.bincount(inverse), kind="stable").tolist():
+            spellings[keys[place]].append(cells[place])
+        order = [key for key in spellings if key]
+        if len(order) > limits.LEVELS:
+            raise InputError.at(f"{self.file}, column {self.name}", f"has over {limits.LEVELS} levels. Group them.")
+        order.sort(key=lambda key: (natural_order(key), key))
+        levels = []
+        for key in order:
+            usual = spellings[key][0]
+            levels.append(Level(key, tidy(self.value_labels.get(usual, usual)), frozenset(self.names(usual))))
+            if len(texts := dict.fromkeys(map(tidy, spellings[key]))) > 1:
+                self.notes.add("spellings", self.file, (), self.name, map(quoted, texts))
         places = {key: place for place, key in enumerate(order)}
-        found = Factor(levels, np.array([places.get(key, -1) for key in keys])[inverse])
-        return self.arranged(found, declared, f"variables.{self.name}.levels") if declared else found
+        found = Factor(levels, np.array([places.get(key, -1) for key in keys], dtype=int)[inverse])
+        return self.arranged(found, declared, self.setting("levels")) if declared else found
 
     def arranged(self, found: Factor, labels: Mapping[str, str], key: str) -> Factor:
         """`found` in the order of `labels` and under them. Levels that `labels` lacks are refused."""
@@ -171,9 +199,8 @@ class Column:
                 places[place] = len(levels)
             levels.append(Level(level.key, label, level.names | {identity(label)}))
         codes = places[found.codes]
-        self.refuse(
-            (codes < 0) & (found.codes >= 0), f"is not in {key} ({listed(list(labels))}). Correct it or add it."
-        )
+        fault = f"is not in {key} ({listed(list(labels))}). Correct it or add it."
+        self.refuse((codes < 0) & (found.codes >= 0), fault, or_missing=True)
         return Factor(levels, codes)
 
     def level(self, factor: Factor, value: str, key: str) -> int:
@@ -187,50 +214,21 @@ class Column:
         hint = suggest(value, present) if present else "The column is blank."
         return InputError.at(key, f"{quoted(value)} does not occur in column {self.name} of {self.file}. {hint}")
 
-    def indicator(self, event: str, key: str, others: Sequence[str] = (), any_code: bool = False) -> Array:
-        """1 for the event, 0 otherwise, NaN where missing.
-
-        There is one other level, unless `others` lists them; or unless `any_code` is set and all are numbers.
-        """
-        factor = self.factor([event])
-        if self._never_happened(factor, event):
-            return np.where(factor.codes < 0, np.nan, 0.0)
-        place = self.level(factor, event, key)
-        rest = [other for other in np.argsort(-factor.counts, kind="stable") if other != place]
-        strange = [other for other in rest if other not in map(factor.find, others)] if others else rest[1:]
-        if others or not (any_code and all(_is_number(level.key) for level in factor.levels)):
-            listing = "`censored`" if any_code else f"variables.{self.name}.missing"
-            self.refuse(
-                np.isin(factor.codes, strange),
-                f"is a third value where two are expected. Correct it, or list it under {listing}.",
-            )
-        return np.where(factor.codes < 0, np.nan, factor.codes == place)
-
-    def _never_happened(self, factor: Factor, event: str) -> bool:
-        if factor.find(event) is not None or len(factor.levels) != 1:
-            return False
-        labelled = any(identity(event) in self._names(code) for code in self.value_labels)
-        return labelled or self.is_paired(factor, event) or self.may_yet_occur(factor, event)
-
-    @staticmethod
-    def is_paired(factor: Factor, value: str) -> bool:
-        return all(any({name, identity(value)} in PAIRS for name in level.names) for level in factor.levels)
-
-    def may_yet_occur(self, factor: Factor, value: str) -> bool:
-        """In a running trial, if nothing like it is there."""
-        names = [name for level in factor.levels for name in level.names]
-        return self.interim and not difflib.get_close_matches(identity(value), names)
+    def indicator(self, event: str, key: str) -> Array:
+        """1 for the event, 0 for the one other level, NaN where missing."""
+        mend = "Correct a slip. If all are real, add a column that says whether each had the event, and name that."
+        return read_indicator(self, event, key, (), mend)
 
     def is_among(self, values: Sequence[str], key: str) -> Index:
-        cells, inverse = self.distinct
-        names = [self._names(cell) for cell in cells]
+        self._refuse_errors()
+        cells = self.distinct[0]
+        present = set().union(*map(self.names, cells))
         for value in () if self.interim else values:
-            if identity(value) and not any(identity(value) in each for each in names):
+            if identity(value) and identity(value) not in present:
                 raise self._absent(
                     value, [tidy(self.value_labels.get(each, each)) for each in cells[: limits.LEVELS]], key
                 )
-        wanted = {identity(value) for value in values}
-        return np.array([bool(each & wanted) for each in names])[inverse]
+        return self.holds({identity(value) for value in values})
 
     @property
     def texts(self) -> list[str]:
@@ -243,19 +241,7 @@ class Column:
         if unique and len(set(names)) < len(names):
             counts = Counter(names)
             self.refuse(
-                np.array([counts[name] > 1 for name in names]), "is repeated. Keep one row for each participant."
+                np.array([counts[name] > 1 for name in names]),
+                "is repeated. Correct a slip, or choose one row for each participant with data.where.",
             )
         return names
-
-
-def _number(cell: Cell, decimal: str) -> float:
-    """NaN for a missing value, and infinity for what is no number."""
-    if isinstance(cell, float):
-        return cell if abs(cell) < 1e100 else np.inf
-    text = folded(cell)
-    value = np.nan if text in NOT_A_NUMBER else number(text, decimal)
-    return np.inf if value is None else value
-
-
-def _is_number(cell: Cell) -> bool:
-    return any(np.isfinite(_number(cell, mark)) for mark in ".,")

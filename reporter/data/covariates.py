@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analyses.arrays import Array, Index
+from reporter.data.categories import MANY_LEVELS, is_categorical, read_categories
 from reporter.data.column import Column
 from reporter.plan.source import Variable
 
@@ -29,9 +30,14 @@ class Covariate:
 
     @classmethod
     def read(cls, name: str, column: Column, grouping: bool = False) -> "Covariate":
-        if not grouping and not column.is_categorical:
-            return cls(name, column.label, column.declared.unit, column.numbers(), None)
-        factor = column.factor()
+        if not grouping and not is_categorical(column):
+            values = column.numbers(f'If the column holds categories, set {column.setting("type")} = "categorical".')
+            distinct = np.unique(values[~np.isnan(values)])
+            may_be_codes = 2 < len(distinct) <= MANY_LEVELS and np.isin(distinct, range(MANY_LEVELS + 1)).all()
+            if may_be_codes and not (column.declared.type or column.declared.unit):
+                column.notes.add("slope", column.file, column=column.name, values=[column.setting("type")])
+            return cls(name, column.label, column.declared.unit, values, None)
+        factor = read_categories(column)
         codes = np.where(factor.codes < 0, np.nan, factor.codes)
         return cls(name, column.label, None, codes, [level.label for level in factor.levels])
 

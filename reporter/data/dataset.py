@@ -11,12 +11,16 @@ import numpy as np
 from analyses.arrays import Index
 from reporter.data.cells import folded
 from reporter.data.files import Locate
+from reporter.data.identifiers import refuse_repeated_participants
+from reporter.data.notes import Note
+from reporter.data.other_rows import with_other_rows
 from reporter.data.readers import read_table
 from reporter.data.table import Table
 from reporter.data.typed import read_frame
-from reporter.errors import InputError, NoRowsError
+from reporter.errors import InputError, NoRowsError, Problems
+from reporter.outcomes.base import Outcome
 from reporter.plan.schema import Plan
-from reporter.plan.source import Source
+from reporter.plan.source import Source, Variable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,7 +47,11 @@ class Dataset:
     def _configured(self, table: Table, source: Source) -> Table:
         main = self._plan.data
         decimal, dates = source.decimal or main.decimal, source.dates or main.dates
-        return replace(table, decimal=decimal, dates=dates, variables=self._plan.variables, interim=self.interim)
+        variables = dict(self._plan.variables)
+        if isinstance(source, Outcome) and source.column and source.unit:  # percentages and durations are read in it
+            name = next((key for key in variables if folded(key) == folded(source.column)), source.column)
+            variables[name] = variables.get(name, Variable()).model_copy(update={"unit": source.unit})
+        return replace(table, decimal=decimal, dates=dates, variables=variables, interim=self.interim)
 
     @property
     def is_named(self) -> bool:
@@ -64,7 +72,28 @@ class Dataset:
     @cached_property
     def participants(self) -> Table:
         strictly = replace(self.everyone, interim=False)  # a misspelt value would drop participants unseen
-        return replace(strictly.where(self._plan.data.where, "data.where"), interim=self.interim)
+        plan, problems = self._plan, Problems()
+        table = strictly.where(plan.data.where, "data.where")
+        if plan.data.id is None:
+            refuse_repeated_participants(table, plan.columns(None, None))
+        elif len(table.rows) < len(strictly.rows):
+            outcomes = [name for each in plan.outcomes.values() if self.shares_file(each) for name in each.columns]
+            chosen = [name for name, variable in plan.variables.items() if variable.where]
+            for name in filter(table.has, dict.fromkeys([*plan.participant_columns, *chosen])):
+                with problems:
+                    table = with_other_rows(table, self.everyone, plan.data.id, name, outcomes)
+            problems.stop_if_any()
+        return replace(table, interim=self.interim)
+
+    def shares_file(self, source: Source) -> bool:
+        """Whether a source's rows lie in the participants' own file and sheet."""
+        return source.file in (None, self._plan.data.file) and source.sheet in (None, self._plan.data.sheet)
+
+    @property
+    def notes(self) -> list[Note]:
+        """What was skipped, merged or taken as missing in all that has been read."""
+        notes = (note for table in (self.tables if self.is_named else []) for note in table.notes)
+        return list({(*note[:-1], *note.rows): note for note in notes}.values())
 
     @cached_property
     def identifiers(self) -> list[str]:
@@ -102,9 +131,9 @@ class Dataset:
         places |= {name: place for place, name in enumerate(self.identifiers)}
         if len({folded(name) for name in places}) == len(places):  # case tells nobody apart
             places = {folded(name): place for name, place in places.items()} | places
-        person = np.array(
-            [places.get(name, places.get(folded(name), UNKNOWN)) for name in column.identifiers(unique=False)]
-        )
+        names, typed = column.identifiers(unique=False), set(self.identifiers)
+        person = np.array([places.get(name, places.get(folded(name), UNKNOWN)) for name in names])
+        column.note("other_case", (person >= 0) & np.array([name not in typed for name in names]), values=())
         self.strangers[key] = table.take(person == UNKNOWN)
         if not self.interim:
             column.refuse(

@@ -4,13 +4,16 @@ import calendar
 import re
 from dataclasses import replace
 from datetime import date
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from analyses.arrays import Array
 from reporter.data.cells import NOT_A_NUMBER, Cell, folded
-from reporter.data.column import Column
+from reporter.errors import quoted
+
+if TYPE_CHECKING:
+    from reporter.data.column import Column
 
 Order = Literal["dmy", "mdy"]
 
@@ -20,11 +23,14 @@ WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 CENTURY_TURNS = 69  # a two-digit year from here on is in the 1900s, as in POSIX
 
 
-def read_dates(column: Column, order: Order | None) -> Array:
+def read_dates(column: "Column", order: Order | None) -> Array:
     """Each cell's day as `date.toordinal` counts it; NaN where missing. Day and month are never guessed."""
     cells, inverse = column.distinct
     day_first, month_first = (np.array([_day(cell, each) for cell in cells]) for each in ("dmy", "mdy"))
-    column.refuse((np.isinf(day_first) & np.isinf(month_first))[inverse], "is not a date. Write it as 2013-04-03.")
+    unreadable = np.isinf(day_first) & np.isinf(month_first)
+    column.refuse(unreadable[inverse], "is not a date. Write it as 2013-04-03.", or_missing=True)
+    column.note("missing", np.isnan(day_first)[inverse] & column.is_filled)
+    _refuse_swapped(column, day_first, month_first)
     if order is None:
         if np.isinf(day_first).any() == np.isinf(month_first).any():
             unclear = (day_first != month_first) & ~np.isnan(day_first)
@@ -37,7 +43,30 @@ def read_dates(column: Column, order: Order | None) -> Array:
     return days
 
 
-def read_periods(column: Column, order: Order | None) -> Array:
+def _refuse_swapped(column: "Column", day_first: Array, month_first: Array) -> None:
+    """A spreadsheet that expects the other order makes 03/01/2024 a wrong date, and leaves 13/01/2024 as text."""
+    one_way = np.isinf(day_first) != np.isinf(month_first)
+    settled = np.isfinite(day_first) & (day_first == month_first)
+    if not one_way.any():
+        return
+    days = [date.fromordinal(int(day)) for day in day_first[settled]]
+    swappable = settled.copy()
+    swappable[settled] = [day.day != day.month for day in days]
+    either_way = np.isfinite(day_first) & np.isfinite(month_first) & ~settled
+    if swappable.sum() > either_way.sum() and all(day.day <= 12 for day in days):
+        text = quoted(column.distinct[0][int(one_way.argmax())])
+        raise column.error(
+            swappable[column.distinct[1]],
+            f"has date cells mixed with text such as {text}, so a spreadsheet may have swapped their day and month. "
+            "Enter every date of the column again from its source, as 2013-04-03.",
+        )
+
+
+def is_date(cell: Cell) -> bool:
+    return any(np.isfinite(_day(cell, order)) for order in ("dmy", "mdy"))
+
+
+def read_periods(column: "Column", order: Order | None) -> Array:
     """Two rows: each cell's earliest and latest possible day. They differ for a partial date, such as 2013-04."""
     cells, inverse = column.distinct
     partial = np.array([_period(cell) for cell in cells]).T[:, inverse]

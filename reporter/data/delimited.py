@@ -2,10 +2,11 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterator
-from itertools import islice
 
-from reporter.data.grid import HEADER_WITHIN, from_rows, header_fit
+from reporter.data.grid import from_rows
+from reporter.data.headers import find_header
 from reporter.data.table import Table
 from reporter.errors import InputError
 
@@ -17,7 +18,7 @@ def read_delimited(text: str, file: str, wanted: Collection[str]) -> Table:
 
     def fit(separator: str) -> tuple[int, int]:
         try:
-            return max(header_fit(row, wanted) for row in islice(_rows(text[:1_000_000], separator), HEADER_WITHIN))
+            return find_header(_rows(text[:1_000_000], separator), wanted).fit
         except (csv.Error, ValueError):
             return 0, 0
 
@@ -32,9 +33,13 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
 def _whole_rows(text: str, separator: str, file: str) -> Iterator[list[str]]:
     """Refuses a stray quotation mark, which would silently merge rows into one cell."""
     number, quoting = 1, '"' in text
+    spaced = quoting and 4 * text.count(f"{separator} ") > 3 * text.count(separator)
+    between_cells = re.compile(re.escape(separator) + ("" if spaced else "(?! )"))  # in prose, a space follows
     try:
         for row in _rows(text, separator):
-            if quoting and any(_holds_rows(cell, row, separator) for cell in row if "\n" in cell or "\r" in cell):
+            if quoting and any(
+                _holds_rows(row, at, between_cells) for at, cell in enumerate(row) if "\n" in cell or "\r" in cell
+            ):
                 raise csv.Error
             yield row
             number += 1
@@ -43,6 +48,7 @@ def _whole_rows(text: str, separator: str, file: str) -> Iterator[list[str]]:
         raise InputError.at(f"{file}, row {number}", mend) from None
 
 
-def _holds_rows(cell: str, row: list[str], separator: str) -> bool:
-    """Two rows that were joined between the same columns leave a whole row's separators inside the cell."""
-    return cell.count(separator) >= max(len(row) - 1, 1)
+def _holds_rows(row: list[str], place: int, separator: re.Pattern[str]) -> bool:
+    """Whether a cell of several lines holds the end of its own row and the start of another."""
+    first, *later = (len(separator.findall(line)) for line in re.split(r"[\r\n]", row[place]))
+    return first >= len(row) - 1 - place and max(later) >= place and first + sum(later) > 0

@@ -1,50 +1,64 @@
-"""The table within rows of cells: under its header, without title rows or empty rows."""
+"""The table within rows of cells: under its header, without titles, units, footnotes or empty rows."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 
 import numpy as np
 
 from reporter import limits
-from reporter.data.cells import Cell, folded, tidy
+from reporter.data.cells import NOT_A_NUMBER, Cell, folded, tidy
+from reporter.data.headers import find_header, is_units_row
+from reporter.data.measurements import is_number
+from reporter.data.notes import Notes
 from reporter.data.table import Table, chosen_columns, refuse_size
 from reporter.errors import InputError, listed
 
-HEADER_WITHIN = 50  # rows
 SAMPLE_ROWS = 200
 TOTALS = {"total", "totals", "total:", "grand total", "sum", "mean", "average"}
+NOTE_MARK = re.compile(r"[*†‡§#]+ ?[^\W\d]\D|(?:(?:foot)?notes?|source|abbreviations?|key|legend|nb)(?::|$)")
 
-
-def header_fit(row: Sequence[Cell], wanted: Collection[str]) -> tuple[int, int]:
-    """How many of the wanted names a row holds; then how many cells it fills."""
-    names = [folded(cell) for cell in row]
-    return len(set(names) & set(map(folded, wanted))), sum(map(bool, names))
+Record = Sequence[Cell]
 
 
 def from_rows(
-    records: Iterable[Sequence[Cell]], file: str, wanted: Collection[str], usual_decimal: str | None, pad: bool = False
+    records: Iterable[Record], file: str, wanted: Collection[str], usual_decimal: str | None, pad: bool = False
 ) -> Table:
     """Only the `wanted` columns are kept, or all if none is named. With `pad`, a short row ends in blank cells."""
-    records = iter(records)
+    records, notes = iter(records), Notes()
     head = list(islice(records, SAMPLE_ROWS)) or [[]]
-    fits = [header_fit(record, wanted) for record in head[:HEADER_WITHIN]]
-    named, widest = max(fit[0] for fit in fits), max(fit[1] for fit in fits)
-    start = next(at for at, fit in enumerate(fits) if fit[0] == named and (named or fit[1] >= 0.75 * widest))
-    names = [tidy(cell) for cell in head[start]]
+    header = find_header(head, wanted)
+    start, names = header.place + 1, header.names
     while names and not names[-1]:
         names.pop()
-    width, saved, chosen = len(names), len(head[start]), chosen_columns(names, wanted)
+    width, heading, chosen = len(names), head[header.place], chosen_columns(names, wanted)
+    if titles := [at + 1 for at in range(header.place - header.joined) if any(map(tidy, head[at]))]:
+        notes.add("titles", file, titles)
+    if header.joined:
+        notes.add("headings", file, [start - 1, start])
+    if head[start:] and is_units_row(head[start], head[start + 1 :]):
+        start += 1
+        notes.add("units", file, [start])
+    footnotes = _Footnotes(names, head[start:])
 
-    numbers, body, ragged, totals = [], [], [], []
-    for number, record in enumerate(chain(head[start + 1 :], records), start + 2):
-        if not any(cell != "" and tidy(cell) for cell in record):
+    numbers, body, ragged, totals = list[int](), [], [], []
+    for number, record in enumerate(chain(head[start:], records), start + 1):
+        first = next((cell for cell in record if cell != "" and tidy(cell)), None)
+        if first is None:
+            continue
+        if record == heading:
+            notes.add("header_again", file, [number])
+            continue
+        is_sparse = len(record) - record.count("") <= footnotes.widest
+        if is_sparse and footnotes.include(record, set_apart=bool(numbers) and numbers[-1] < number - 1):
+            notes.add("footnotes", file, [number])
             continue
         if pad:
             record = [*record, *[""] * (width - len(record))]
-        elif len(record) < width or any(map(tidy, record[saved:])):
+        elif len(record) < width or any(map(tidy, record[len(heading) :])):
             ragged.append(number)
             continue
-        if isinstance(first := next(cell for cell in record if cell != ""), str) and first.strip().lower() in TOTALS:
+        if isinstance(first, str) and first.strip().lower() in TOTALS:
             totals.append(number)
         numbers.append(number)
         body.append([record[place] for place in chosen])
@@ -53,12 +67,40 @@ def from_rows(
     if ragged:
         raise InputError.at(
             f"{file}, row{'s' * (len(ragged) > 1)} {listed(ragged)}",
-            f"should have {width} cells like the header. Remove any note or total, and put quotation marks around a "
-            "cell that holds the separator.",
+            f"should have {width} cells like the header. Give a record all its cells, with quotation marks around one "
+            "that holds the separator; and remove a row that is no record.",
         )
     if 0 < len(totals) <= 3 and totals == numbers[-len(totals) :]:
         raise InputError.at(f"{file}, row {totals[0]}", "looks like a total, not a record. Remove it.")
     refuse_size(file, len(body), len(chosen))
     cells = dict(zip(chosen, np.array(body, dtype=object).T, strict=True))
-    sample = [cell for record in head[start + 1 :] for cell in record]
-    return Table(file, names, cells, np.array(numbers), usual_decimal=usual_decimal, sample=sample)
+    sample = [cell for record in head[start:] for cell in record]
+    return Table(file, names, cells, np.array(numbers), usual_decimal=usual_decimal, sample=sample, notes=notes)
+
+
+class _Footnotes:
+    """Tells a remark from a record that is nearly blank, by what the fuller rows hold in the same column."""
+
+    def __init__(self, names: Sequence[str], sample: Sequence[Record]) -> None:
+        self.widest = max(min(2, len(names) - 1), 1)  # cells that a remark may fill
+        self._names = names
+        full = [record for record in sample if sum(cell != "" for cell in record) > 1]
+        columns = ([folded(record[at]) for record in full if at < len(record)] for at in range(len(names)))
+        usual = [[text for text in column if text not in NOT_A_NUMBER] for column in columns]
+        self._words = [max((len(text.split()) for text in column), default=np.inf) for column in usual]
+        self._numbered = [bool(column) and all(re.search(r"\d", text) for text in column) for column in usual]
+
+    def include(self, record: Record, set_apart: bool) -> bool:
+        """`set_apart` says that the row above is no record."""
+        filled = [(at, cell) for at, cell in enumerate(record) if cell != "" and tidy(cell)]
+        at, text = filled[0][0], folded(filled[0][1])
+        if at >= len(self._names):
+            return True
+        if any(is_number(cell) for _, cell in filled):
+            return False
+        if NOTE_MARK.match(text) or len(filled) > 1:
+            return bool(NOTE_MARK.match(text))
+        further_words = len(text.split()) - self._words[at]
+        if self._numbered[at]:  # identifiers or numbers
+            return further_words > bool(re.search(r"\d", text))
+        return set_apart and (further_words > 1 or not self._names[at])

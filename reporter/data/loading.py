@@ -7,16 +7,17 @@ import numpy as np
 
 from analyses.arrays import Array, Index
 from reporter import limits
-from reporter.data.adverse_events import read_events
-from reporter.data.arms import read_arms, read_received, sentence_label
+from reporter.data.adverse_events import Event, read_events
+from reporter.data.arms import read_arms, sentence_label
 from reporter.data.cells import folded
-from reporter.data.column import Factor
 from reporter.data.covariates import Covariate
 from reporter.data.dataset import Dataset
 from reporter.data.dates import read_periods
 from reporter.data.draws import read_draws
+from reporter.data.levels import Factor
 from reporter.data.sets import Endpoint
 from reporter.data.table import Table
+from reporter.data.treatment_received import read_received, safety_arms
 from reporter.data.trial import Rows, Trial, planned_trial
 from reporter.errors import InputError, NoRowsError, Problems, quoted
 from reporter.outcomes.base import Outcome
@@ -93,10 +94,27 @@ def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
         raise InputError.at("study.data_cutoff", f"is before the last enrollment, on {latest}. {mend}")
     total = len(dataset.everyone.rows)
     accounted = Rows(total, total - len(table.rows), int((~assigned).sum()), arms.codes[assigned], enrolled)
-    safety = None if events is None else (events, read_received(table, plan.arms, arms) if plan.arms else arms.codes)
+    safety = None if events is None else (events, _safety_arms(plan, table, arms, events))
     return Trial(
         labels, endpoints, accounted, [covariates[name].among(assigned) for name in plan.baseline], safety=safety
     )
+
+
+def _safety_arms(plan: Plan, table: Table, arms: Factor, events: list[Event]) -> Index:
+    """The arm under which each row's adverse events count, or -1 outside the safety population."""
+    if plan.arms is None:
+        return arms.codes
+    affected = {event.person for event in events}
+    received = read_received(table, plan.arms, arms, affected)
+    counted = safety_arms(received, arms.codes, affected)
+    for kind, rows in {
+        "untreated": (counted < 0) & (arms.codes >= 0),
+        "untreated_with_event": counted != received,
+        "no_arm_with_event": (counted < 0) & np.isin(np.arange(len(counted)), list(affected)),
+    }.items():
+        if rows.any():
+            table.notes.add(kind, table.file, table.rows[rows])
+    return counted
 
 
 def _require_separate_subgroups(endpoint: Endpoint) -> None:

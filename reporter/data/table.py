@@ -1,5 +1,6 @@
 """A file's rows, with columns found by name whatever their case or padding."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,10 +13,17 @@ from analyses.arrays import Index
 from reporter import limits
 from reporter.data.cells import Cell, folded, number, tidy
 from reporter.data.column import Column
-from reporter.errors import InputError, NoRowsError, Problems, quoted, suggest
+from reporter.data.notes import Notes
+from reporter.errors import InputError, NoRowsError, Problems, listed, quoted, suggest
 from reporter.plan.source import Variable
 
 ANY_DIGIT = str.maketrans("23456789", "1" * 8)
+# Columns that are kept though no plan names them: they tell a repeated participant, and an event that is not yet coded.
+IDENTIFIER = re.compile(
+    r"p?id|(?:u?subj|pat|pt|record|study|case|person)[ _.]?(?:id|no|nr|num|number)"
+    r"|(?:subject|patient|participant)(?:[ _.]?(?:id|no\.?|nr|num|number|code))?"
+)
+VERBATIM = re.compile(r"ae[ _.]?(?:term|llt|text|desc\w*)|.*verbatim.*|reported[ _.]term|(?:event[ _.])?description")
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,8 @@ class Table:
     value_labels: Mapping[str, Mapping[Cell, str]] = field(default_factory=dict)
     variables: Mapping[str, Variable] = field(default_factory=dict)
     interim: bool = False
+    origins: Mapping[int, Index] = field(default_factory=dict)  # in place of `rows`, for a column from other rows
+    notes: Notes = field(default_factory=Notes)
 
     def has(self, name: str) -> bool:
         return folded(name) in map(folded, self.names)
@@ -41,9 +51,13 @@ class Table:
         places = [place for place, each in enumerate(self.names) if tidy(each) == tidy(name)]
         places = places or [place for place, each in enumerate(self.names) if folded(each) == folded(name)]
         if not places:
-            raise InputError.at(
-                key, f"{self.file} has no column {quoted(name)}. {suggest(name, filter(None, self.names))}"
+            headed = [each for each in self.names if folded(each).endswith(f" {folded(name)}")]
+            hint = (
+                f"Use one of {listed([*map(quoted, headed)])}."
+                if headed[1:]
+                else suggest(name, filter(None, self.names))
             )
+            raise InputError.at(key, f"{self.file} has no column {quoted(name)}. {hint}")
         if len(places) > 1:
             raise InputError.at(key, f"{self.file} has {len(places)} columns named {quoted(name)}. Rename all but one.")
         header = self.names[places[0]]
@@ -51,7 +65,8 @@ class Table:
             file=self.file,
             name=header,
             cells=self.cells[places[0]],
-            rows=self.rows,
+            rows=self.origins.get(places[0], self.rows),
+            notes=self.notes,
             decimal=lambda: self._decimal,
             stored_label=self.labels.get(header),
             value_labels=self.value_labels.get(header, {}),
@@ -73,7 +88,8 @@ class Table:
         return usual if not marks else marks.pop() if len(marks) == 1 else None
 
     def take(self, kept: Index) -> Self:
-        return replace(self, cells={place: column[kept] for place, column in self.cells.items()}, rows=self.rows[kept])
+        cells, origins = ({place: each[kept] for place, each in part.items()} for part in (self.cells, self.origins))
+        return replace(self, cells=cells, origins=origins, rows=self.rows[kept])
 
     def where(self, conditions: Mapping[str, list[str]], key: str) -> Self:
         """The rows in which each named column has one of its listed values."""
@@ -97,7 +113,11 @@ def _marked(cells: Iterable[Cell]) -> Iterable[str]:
 def chosen_columns(names: Sequence[str], wanted: Collection[str]) -> list[int]:
     """The places of the wanted columns; of all named ones, if none is wanted."""
     keys = set(map(folded, wanted))
-    return [place for place, name in enumerate(names) if (folded(name) in keys if keys else name)]
+    return [
+        place
+        for place, name in enumerate(map(folded, names))
+        if (name in keys or IDENTIFIER.fullmatch(name) or VERBATIM.fullmatch(name) if keys else name)
+    ]
 
 
 def refuse_size(file: str, rows: int, columns: int) -> None:

@@ -1,9 +1,11 @@
 """Short views of the results, for a terminal or a notebook."""
 
 import textwrap
+from collections.abc import Sequence
 
 import lxml.html
 
+from reporter.data.notes import Note
 from reporter.documents.document import compose
 from reporter.documents.views import context
 from reporter.results import Results
@@ -11,9 +13,9 @@ from reporter.results import Results
 COLUMNS = 100
 
 
-def check_in_words(results: Results) -> str:
+def check_in_words(results: Results, notes: Sequence[Note]) -> str:
     lines = []
-    for block in compose("check", context(results), styled=False).root.iter("h2", "p", "li"):
+    for block in compose("check", context(results) | {"notes": notes}, styled=False).root.iter("h2", "p", "li"):
         text, item = " ".join(block.text_content().split()), block.tag == "li"
         wrapped = textwrap.fill(text, COLUMNS, initial_indent="  - " * item, subsequent_indent="    " * item)
         lines.append(f"\n{wrapped}" if block.tag == "h2" else wrapped)

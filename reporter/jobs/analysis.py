@@ -14,11 +14,11 @@ from reporter.results import Results
 
 
 def check(plan: PathLike, *, data: Data = None) -> str:
-    """Each prior in words, if the plan and data are sound. It fits nothing and shows no result by arm."""
+    """How the data were read and each prior in words, if the plan and data are sound. It shows no result by arm."""
     from reporter.documents.excerpts import check_in_words
 
     project = Project.read(Path(plan), replacement(data))
-    return check_in_words(describe_trial(project.plan, project.trial).results)
+    return check_in_words(describe_trial(project.plan, project.trial).results, project.notes)
 
 
 def analyze(plan: PathLike, *, data: Data = None, out: PathLike | None = None, progress: Progress = silent) -> Results:

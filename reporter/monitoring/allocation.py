@@ -2,16 +2,18 @@
 
 import secrets
 import string
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from analyses.arrays import Index
-from reporter.data.arms import SOME_TREATMENT, named_arms, read_arms, read_received, sentence_label
+from reporter.data.arms import SOME_TREATMENT, named_arms, read_arms, sentence_label
 from reporter.data.column import Column
 from reporter.data.dataset import Dataset, Replacement
 from reporter.data.files import Locate
+from reporter.data.treatment_received import BLANK_MEND, UnclearBlankError, read_received
 from reporter.errors import InputError
 from reporter.plan.schema import Arms, Plan
 
@@ -22,7 +24,7 @@ FEW_ROWS = 40  # up to which an arm may credibly be empty or rare
 class Allocation:
     labels: list[str]  # control first; none for a single group
     assigned: Index  # -1 where blank
-    received: Index
+    received: Index  # -1 where never treated
     planned: list[int]  # each arm's place in the plan's order
 
     def coded(self, key: dict[str, str]) -> Self:
@@ -35,19 +37,24 @@ class Allocation:
         return type(self)([key[self.labels[arm]] for arm in order], places[self.assigned], places[self.received], order)
 
 
-def read_allocation(plan: Plan, locate: Locate, data: Replacement) -> Allocation:
-    table = Dataset(plan, locate, data).participants
-    size = len(table.rows)
+def read_allocation(plan: Plan, locate: Locate, data: Replacement, affected: Collection[int] = ()) -> Allocation:
+    """`affected` are the participants who have an adverse event."""
+    dataset = Dataset(plan, locate, data)
     if plan.arms is None:
-        return Allocation([], np.zeros(size, dtype=int), np.zeros(size, dtype=int), [0])
+        one_group = np.zeros(len(dataset.participants.rows), dtype=int)
+        return Allocation([], one_group, one_group, [0])
     for key, name in (("column", plan.arms.column), ("received", plan.arms.received)):
-        if name and not table.has(name):
-            raise InputError.at(f"arms.{key}", f"{table.file} has no such column. For blinded data, use --open-only.")
+        if name and not dataset.everyone.has(name):
+            fault = f"{dataset.everyone.file} has no such column. For blinded data, use --open-only."
+            raise InputError.at(f"arms.{key}", fault)
     try:
-        column = table.column(str(plan.arms.column), "arms.column")
+        table = dataset.participants
+        column, size = table.column(str(plan.arms.column), "arms.column"), len(table.rows)
         arms = read_arms(_with_those_to_come(column, plan.arms) if size <= FEW_ROWS else column, plan.arms)
         arms = replace(arms, codes=arms.codes[:size])
-        received = read_received(table, plan.arms, arms)
+        received = read_received(replace(table, interim=True), plan.arms, arms, affected)
+    except UnclearBlankError:
+        raise InputError.at("arms.received", f"is blank for someone with an adverse event. {BLANK_MEND}") from None
     except InputError:
         mend = "List each arm under arms.treatment; or someone who may see the arms can run `reporter check`."
         raise InputError.at("arms", f"the data's arms do not fit the plan. {mend}") from None

@@ -10,6 +10,7 @@ import numpy as np
 
 from analyses.arrays import Array, Index
 from reporter.data.adverse_events import Event, labels_in, read_events
+from reporter.data.categories import read_categories
 from reporter.data.cells import NOT_A_NUMBER, identity
 from reporter.data.covariates import Covariate
 from reporter.data.dataset import Dataset, Replacement
@@ -83,6 +84,10 @@ class Cohort:
     def events_by(self, day: int) -> list[Event]:
         return [event for start, event in self.events if start <= day]
 
+    def affected(self, day: int) -> set[int]:
+        """The participants who have had an adverse event."""
+        return {event.person for event in self.events_by(day)}
+
 
 def read_cohort(plan: Plan, locate: Locate, data: Replacement) -> Cohort:
     """The arms' columns are never among those that are read."""
@@ -106,7 +111,9 @@ def read_cohort(plan: Plan, locate: Locate, data: Replacement) -> Cohort:
         *(flaw for key, rows in dataset.strangers.items() for flaw in _strangers(plan, key, rows, names.get(key, ""))),
         *(Flaw("no_rows", names.get(key, ""), "", 0) for key in dataset.empty),
     ]
-    sites = labels_in(table, site, "monitoring.site") if site else [""] * len(ids)
+    sites = [""] * len(ids)
+    if site:  # a site may be called NA, as a region is
+        sites = read_categories(table.column(site, "monitoring.site")).row_labels
     baseline = [covariates[name] for name in plan.baseline]
     return Cohort(plan, ids, enrolled, sites, ended, reasons, completed, baseline, outcomes, dated, flaws)
 

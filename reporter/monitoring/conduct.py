@@ -12,6 +12,7 @@ from reporter import results
 from reporter.analysis.baseline import characteristic
 from reporter.analysis.harms import count_harms
 from reporter.analysis.study import identify
+from reporter.data.treatment_received import safety_arms
 from reporter.monitoring import stored
 from reporter.monitoring.allocation import Allocation
 from reporter.monitoring.cohort import Cohort, Flaw
@@ -27,10 +28,12 @@ def describe_conduct(
 ) -> stored.OpenResults:
     """Without an `allocation`, everyone is in one group. Those with no arm form a last group, with a blank label."""
     present, arms = cohort.present(day), allocation.labels if allocation else []
-    assigned, received = (
-        np.where(present, np.where(each < 0, len(arms), each), -1)
-        for each in ((allocation.assigned, allocation.received) if allocation else np.zeros((2, len(present)), int))
-    )
+    assigned = received = np.zeros(len(present), dtype=int)
+    if allocation:
+        armless = np.flatnonzero(allocation.assigned < 0).tolist()
+        assigned = np.where(allocation.assigned < 0, len(arms), allocation.assigned)
+        received = safety_arms(allocation.received, assigned, {*cohort.affected(day), *armless})
+    assigned, received = np.where(present, [assigned, received], -1)
     labels = [*arms, ""] if arms and (assigned == len(arms)).any() else arms
     groups, enrolled = max(len(labels), 1), int(present.sum())
 

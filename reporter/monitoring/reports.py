@@ -45,7 +45,8 @@ def issue_reports(
     plan, history = read_plan(path), History(out)
     require_monitoring(plan)
     templates, cohort = templates_of(plan, path.parent.joinpath), read_cohort(plan, path.parent.joinpath, data)
-    allocation = None if open_only else read_allocation(plan, path.parent.joinpath, data)
+    affected = cohort.affected(cutoff.toordinal())
+    allocation = None if open_only else read_allocation(plan, path.parent.joinpath, data, affected)
     job = Job(plan, cohort, cutoff, history, templates, formats)
     with history.locked():
         progress("Writing the open report")
@@ -101,6 +102,8 @@ class Job:
         flaws = [each for each in cohort.flaws if each.day <= day] + [
             Flaw("no_arm", "", cohort.ids[at], 0) for at in armless
         ]
+        untreated = [at for at in cohort.affected(day) if allocation.received[at] < 0 <= allocation.assigned[at]]
+        flaws += [Flaw("event_untreated", "", cohort.ids[at], 0) for at in untreated]
         people, plan = changes.participants_on(cohort, allocation, day), changes.plan_values(self.plan, closed=True)
         plan |= {"arms.control": allocation.labels[0]} if self.plan.monitoring.coded and allocation.labels else {}
         listed = sorted(flaw[:3] for flaw in flaws)

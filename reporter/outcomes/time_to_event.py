@@ -12,6 +12,7 @@ from analyses.models.base import Model
 from analyses.models.rows import RowModel
 from analyses.models.survival import Survival, cut_points, kaplan_meier
 from reporter import precision
+from reporter.data.follow_up import read_status, read_times
 from reporter.data.table import Table
 from reporter.errors import InputError, Problems
 from reporter.outcomes.base import Course, Outcome
@@ -55,12 +56,10 @@ class TimeToEvent(Outcome):
         assert self.status is not None
         y, problems = np.zeros((len(table.rows), 2)), Problems()
         with problems:
-            column = table.column(str(self.column), f"{key}.column")
-            y[:, 0] = column.numbers()
-            column.refuse(y[:, 0] < 0, "is a negative time. Correct it, or leave it blank.")
+            y[:, 0] = read_times(table.column(str(self.column), f"{key}.column"))
         with problems:
             column = table.column(self.status.column, f"{key}.status.column")
-            y[:, 1] = column.indicator(self.status.event, f"{key}.status.event", self.status.censored, any_code=True)
+            y[:, 1] = read_status(column, self.status.event, self.status.censored, f"{key}.status")
         problems.stop_if_any()
         return y
 

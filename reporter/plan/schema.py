@@ -63,7 +63,12 @@ class Arms(Section):
     control: Value = Field(description='Name the control arm as it stands in the data, as in control = "placebo".')
     treatment: Values = []
     received: str | None = None
+    untreated: Values | None = None
     labels: dict[str, Text] = {}
+
+    def faults(self) -> Iterator[Fault]:
+        if self.untreated is not None and self.received is None:
+            yield "untreated", "needs `received`. Name the column of the treatment received."
 
 
 class Prose(Section):
@@ -102,21 +107,26 @@ class Plan(Section):
     def sources(self) -> list[Outcome | AdverseEvents]:
         return [*self.outcomes.values(), *filter(None, [self.adverse_events])]
 
+    @property
+    def participant_columns(self) -> list[str]:
+        """Those that describe a participant, other than an outcome."""
+        names = [
+            *([self.arms.column, self.arms.received] if self.arms else []),
+            *self.monitoring.columns,
+            *self.baseline,
+            *(name for outcome in self.outcomes.values() for name in outcome.participant_columns),
+        ]
+        return [name for name in dict.fromkeys(names) if name is not None]
+
     def columns(self, file: str | None, sheet: str | None) -> set[str]:
         """Those that are read from an outcome's own file and sheet; with neither, from the participants' file."""
-        outcomes = self.outcomes.values()
         names = [
             self.data.id,
             *(n for each in self.sources if (each.file, each.sheet) == (file, sheet) for n in each.columns),
         ]
         if file is None and sheet is None:
-            names += [
-                *([self.arms.column, self.arms.received] if self.arms else []),
-                *self.monitoring.columns,
-                *self.data.where,
-                *self.baseline,
-            ]
-            names += [name for outcome in outcomes for name in outcome.participant_columns]
+            names += [*self.participant_columns, *self.data.where]
+            names += [name for variable in self.variables.values() for name in variable.where]
         return {name for name in names if name is not None}
 
     def faults(self) -> Iterator[Fault]:
@@ -138,5 +148,7 @@ class Plan(Section):
         yield from ((f"monitoring.{key}", text) for key, text in self.monitoring.faults_for(self.outcomes))
         if self.adverse_events and not (self.adverse_events.is_separate and self.data.id):
             yield "adverse_events", "needs a `file` with one row for each event, and data.id to join it on."
+        if self.data.id is None and any(variable.where for variable in self.variables.values()):
+            yield "data.id", "is missing. Name the column by which a variable's `where` finds each participant's rows."
         if not self.outcomes and not self.diagnostic_tests:
             yield "outcomes", "is missing. Add an outcome, as in [outcomes.pain]."

@@ -25,10 +25,15 @@ class Variable(Section):
     type: Literal["numeric", "categorical"] | None = None
     levels: dict[str, Text] | None = None
     missing: Values = []
+    real: Values = []
+    duration: Literal["h:mm", "m:ss"] | None = None
+    where: dict[str, Values] = {}
 
     def faults(self) -> Iterator[Fault]:
         if self.levels and self.type == "numeric":
             yield "levels", 'does not go with type = "numeric". Keep one.'
+        for value in sorted({*self.missing} & {*self.real}):
+            yield "real", f"has {value}, which is also under `missing`. Keep one."
 
 
 class Flag(Section):

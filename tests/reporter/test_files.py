@@ -146,9 +146,9 @@ def test_indomethacin_from_stata(run):
 
 
 @pytest.mark.parametrize("name", ["None", "NA"])
-def test_an_arm_or_a_level_called_none(run, name):
+def test_an_arm_or_a_level_that_the_plan_calls_none(run, name):
     rows = ROWS.replace({"placébo": name, "F": name})
-    results = run(PLAN.replace("placébo", name), rows).results
+    results = run(PLAN.replace("placébo", name) + '[variables]\nsex.real = "NA"', rows).results
     assert [(arm.label, arm.n) for arm in results.arms] == [(name, 12), ("drug", 12)]
     assert {category.label for category in results.baseline[1].categories} == {name, "M"}
 

@@ -1,0 +1,65 @@
+"""Whether a column holds categories, and whether `NA` is one of them."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from reporter.data.cells import NOT_A_NUMBER, Percent, folded, identity, means_missing, tidy
+from reporter.data.column import Column
+from reporter.data.levels import Factor
+from reporter.data.measurements import CLOCK, is_number
+
+# The names of variables whose numbers are codes with no order.
+NOMINAL = re.compile(
+    r"(?:(?:study|trial|clinical|recruiting|recruitment|rand|pooled)[ _.]?)?"
+    r"(?:site|cent(?:er|re)|clinic|hospital|inst|institution|practice|ward|school|village|cluster|country|region"
+    r"|strat(?:um|a)|investigator|inv(?=id)|surgeon|therapist|race|ethnic(?:ity)?|sex|gender)"
+    r"[ _.]?(?:id|n|no|nr|num|number|code|cd|gr\d*n?)?"
+)
+PLACES = re.compile(r"region|countr|continent|geograph|\b(?:eu|europe|emea|apac|asia|latam|africa)\b")
+MANY_LEVELS = 12
+
+
+def is_categorical(column: Column) -> bool:
+    """Declared so, fully labelled, all text, or codes under a name such as site. Text among numbers is an error."""
+    declared, labels = column.declared, column.value_labels
+    if declared.type or declared.levels or declared.unit:
+        return declared.type == "categorical" or bool(declared.levels)
+    nominal = any(NOMINAL.fullmatch(folded(name)) for name in (column.name, column.label))
+    if column.plain_numbers is not None and not labels and not nominal:
+        return bool(np.isin(column.plain_numbers, (0, 1)).all())
+    cells, inverse = column.distinct
+    present = [cell for cell in cells if folded(cell) not in NOT_A_NUMBER and not means_missing(labels.get(cell, ""))]
+    if all(cell in labels for cell in present) or {identity(cell) for cell in present} <= {"0", "1"}:
+        return True
+    numeric = [cell for cell in present if is_number(cell) or isinstance(cell, Percent) or CLOCK.fullmatch(tidy(cell))]
+    if nominal and all(identity(cell).lstrip("-").isdecimal() for cell in numeric):
+        if numeric:
+            column.notes.add("categories", column.file, column=column.name)
+        return True
+    if len(present) <= MANY_LEVELS and (labelled := {cell for cell in present if cell in labels}):
+        mend = f'Set {column.setting("type")} = "numeric" for a scale, or "categorical" for categories.'
+        column.refuse(np.array([cell in labelled for cell in cells])[inverse], f"has a label, unlike others. {mend}")
+    measurements = len(present) > MANY_LEVELS and all(folded(cell)[0].isdigit() for cell in present)  # such as "12 mg"
+    return not numeric and not measurements
+
+
+def read_categories(column: Column, named: Sequence[str] = ()) -> Factor:
+    """The column's levels. It stops where `NA` or `N/A` could as well be a level as a missing value."""
+    factor, (cells, inverse) = column.factor(named), column.distinct
+    others = [level.label for level in factor.levels if level.key not in NOT_A_NUMBER]
+    is_place = PLACES.search(" ".join(map(folded, [column.name, column.label, *others])))
+    abbreviated = all(re.fullmatch("[A-Z]{2}", label) for label in others) and "NO" not in others
+    alone = len(others) == 1 and not column.interim
+    meant = {identity(value) for value in named}
+    unclear = [
+        identity(cell) in {"na", "n/a"} - meant
+        and (cell != "NA" or bool(is_place) or abbreviated or alone)
+        and not column.is_real(cell)
+        for cell in (tidy(cell) for cell in cells)
+    ]
+    if not column.declared.levels and not all(is_number(level.key) for level in factor.levels):
+        mend = f"List it under {column.setting('missing')}, or as a level under {column.setting('real')}."
+        column.refuse(np.array(unclear)[inverse], f"may be a missing value or a level. {mend}")
+    return factor
