@@ -1,19 +1,36 @@
 """A short run of the calibration study."""
 
+import numpy as np
 import pytest
+from scipy import stats
 
-from tests.studies.calibration import ALPHA, MODELS, WRONG, calibrate, one
+from tests.studies.calibration import ALPHA, ESS, MODELS, WRONG, one
+
+DATASETS, CLUSTERED_DATASETS = 32, 12
+
+
+def uniformity(name):
+    """The P value of uniform ranks, by the mean and the variance of their normal scores.
+
+    A wrong model shows in a few extreme ranks, which these weigh heavily and the study's Kolmogorov test does not.
+    """
+    rows = [one(name, seed) for seed in range(CLUSTERED_DATASETS if "clustered" in name else DATASETS)]
+    assert None not in rows
+    scores = stats.norm.ppf(np.clip(np.array(rows)[:, 2:], 0.5 / ESS, 1 - 0.5 / ESS))
+    below = np.r_[
+        stats.norm.cdf(scores.sum(axis=0) / len(rows) ** 0.5), stats.chi2.cdf((scores**2).sum(axis=0), len(rows))
+    ]
+    return 2 * np.minimum(below, 1 - below).min() * len(below)
 
 
 @pytest.mark.parametrize("name", MODELS)
 def test_true_values_have_uniform_ranks(name):
-    found = calibrate(name, 12 if "clustered" in name else 32)
-    assert (found.refused, found.p > ALPHA) == (0, True)
+    assert uniformity(name) > ALPHA
 
 
 @pytest.mark.parametrize("name", WRONG)
-def test_a_wrong_likelihood_is_caught(name):
-    assert calibrate(name, 100).p < ALPHA
+def test_that_very_test_catches_a_wrong_likelihood(name):
+    assert uniformity(name) < ALPHA
 
 
 @pytest.mark.parametrize("seed", [20, 313, 362, 566])
