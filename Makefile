@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # For a Python that lacks ensurepip, as Debian's does without python3-venv, but has a pip of its own.
 BORROW_PIP := { $(PYTHON) -m venv --without-pip .venv && $(PYTHON) -m pip --python $(BIN)/python install --quiet pip; }
 
-.PHONY: demo test lint studies benchmark pins pango
+.PHONY: demo test lint studies mutations benchmark pins pango
 
 demo: .venv/installed pango
 	$(BIN)/reporter demo
@@ -21,6 +21,9 @@ studies: .venv/installed-dev pango
 	$(BIN)/python -m tests.studies.calibration
 	$(BIN)/python -m tests.studies.documents
 	$(BIN)/python -m tests.studies.programs
+
+mutations: .venv/installed-dev pango
+	$(BIN)/python -m tests.studies.mutations
 
 benchmark: .venv/installed-dev pango
 	$(BIN)/python -m tests.benchmarks.peers
