@@ -81,17 +81,25 @@ def read_events(plan: AdverseEvents, dataset: Dataset) -> list[Event]:
 def _describes_event(table: Table, plan: AdverseEvents, shares_file: bool) -> Index:
     """The rows that say anything of an event. An export may also have one for each participant or form without any.
 
-    In a file of events alone, even "not serious" tells of one. A checkbox of REDCap's is 0 with or without.
+    In a file of events alone, even "not serious" tells of one, unless the term is "None".
     """
-    columns = {"term": plan.term, "system": plan.system, "onset": plan.onset}
-    columns |= {"severity.column": plan.severity.column if plan.severity else None}
-    columns |= {name: name for name in table.names if VERBATIM.fullmatch(folded(name)) and table.names.count(name) == 1}
-    for name in () if shares_file else FLAGS:
-        if (flag := getattr(plan, name)) and "___" not in flag.column:
-            columns[f"{name}.column"] = flag.column
-    nothing = NOT_A_NUMBER | NO_EVENT
-    filled = [~table.column(name, f"{KEY}.{key}").holds(nothing) for key, name in columns.items() if name]
-    return np.asarray(np.any(filled, axis=0) & ~table.column(plan.term, f"{KEY}.term").holds(NO_EVENT - {"-"}))
+
+    def filled(name: str | None, key: str, nothing: set[str]) -> Index:
+        if name is None:
+            return np.zeros(len(table.rows), dtype=bool)
+        return ~table.column(name, f"{KEY}.{key}").holds(NOT_A_NUMBER | nothing)
+
+    described = filled(plan.term, "term", NO_EVENT) | filled(plan.system, "system", NO_EVENT)
+    described |= filled(plan.severity.column if plan.severity else None, "severity.column", NO_EVENT | {"0"})
+    for name in table.names:
+        match = VERBATIM.fullmatch(folded(name))
+        if match and (match["certain"] or not shares_file) and table.names.count(name) == 1:
+            described |= filled(name, "term", NO_EVENT | DENIALS)
+    hinted = filled(plan.onset, "onset", NO_EVENT)
+    for key in () if shares_file else FLAGS:
+        if (flag := getattr(plan, key)) and "___" not in flag.column:  # REDCap's checkboxes are 0 in any row
+            hinted |= filled(flag.column, f"{key}.column", set())
+    return described | (hinted & ~table.column(plan.term, f"{KEY}.term").holds(NO_EVENT - {"-"}))
 
 
 def labels_in(table: Table, name: str, key: str) -> list[str]:

@@ -8,14 +8,14 @@ import numpy as np
 from reporter.data.cells import NOT_A_NUMBER, Percent, folded, identity, means_missing, tidy
 from reporter.data.column import Column
 from reporter.data.levels import Factor
-from reporter.data.measurements import CLOCK, is_number
+from reporter.data.measurements import CLOCK, is_number, refuse_usual_codes, to_number
 
 # The names of variables whose numbers are codes with no order.
 NOMINAL = re.compile(
     r"(?:(?:study|trial|clinical|recruiting|recruitment|rand|pooled)[ _.]?)?"
-    r"(?:site|cent(?:er|re)|clinic|hospital|inst|institution|practice|ward|school|village|cluster|country|region"
-    r"|strat(?:um|a)|investigator|inv(?=id)|surgeon|therapist|race|ethnic(?:ity)?|sex|gender)"
-    r"[ _.]?(?:id|n|no|nr|num|number|code|cd|gr\d*n?)?"
+    r"(?:(?:site|cent(?:er|re)|clinic|hospital|inst|institution|ward|village|cluster|country|region|strat(?:um|a)"
+    r"|investigator|surgeon|therapist|race|ethnic(?:ity)?|sex|gender)[ _.]?(?:id|no|nr|num|number|code|cd|gr\d*n?)?"
+    r"|(?:school|practice|inv)[ _.]?(?:id|no|nr|number|code)|(?:race|ethnic|sex|region\d?)_?n)"
 )
 PLACES = re.compile(r"region|countr|continent|geograph|\b(?:eu|europe|emea|apac|asia|latam|africa)\b")
 MANY_LEVELS = 12
@@ -28,9 +28,10 @@ def is_categorical(column: Column) -> bool:
         return declared.type == "categorical" or bool(declared.levels)
     nominal = any(NOMINAL.fullmatch(folded(name)) for name in (column.name, column.label))
     if column.plain_numbers is not None and not labels and not nominal:
-        return bool(np.isin(column.plain_numbers, (0, 1)).all())
+        return bool(np.isin(np.nan_to_num(column.plain_numbers), (0, 1)).all())
     cells, inverse = column.distinct
-    present = [cell for cell in cells if folded(cell) not in NOT_A_NUMBER and not means_missing(labels.get(cell, ""))]
+    absent = {code for code, label in labels.items() if means_missing(label)}
+    present = [cell for cell in cells if folded(cell) not in NOT_A_NUMBER and cell not in absent]
     if all(cell in labels for cell in present) or {identity(cell) for cell in present} <= {"0", "1"}:
         return True
     numeric = [cell for cell in present if is_number(cell) or isinstance(cell, Percent) or CLOCK.fullmatch(tidy(cell))]
@@ -46,8 +47,14 @@ def is_categorical(column: Column) -> bool:
 
 
 def read_categories(column: Column, named: Sequence[str] = ()) -> Factor:
-    """The column's levels. It stops where `NA` or `N/A` could as well be a level as a missing value."""
+    """The column's levels. It stops where `NA`, `N/A` or 999 could as well be a level as a missing value."""
     factor, (cells, inverse) = column.factor(named), column.distinct
+    if column.declared.levels:
+        return factor
+    if all(is_number(level.key) for level in factor.levels):
+        bare = [np.nan if len(level.names) > 1 else to_number(level.key, ".") for level in factor.levels]
+        refuse_usual_codes(column, np.array([*bare, np.nan])[factor.codes], named)
+        return factor
     others = [level.label for level in factor.levels if level.key not in NOT_A_NUMBER]
     is_place = PLACES.search(" ".join(map(folded, [column.name, column.label, *others])))
     abbreviated = all(re.fullmatch("[A-Z]{2}", label) for label in others) and "NO" not in others
@@ -59,7 +66,6 @@ def read_categories(column: Column, named: Sequence[str] = ()) -> Factor:
         and not column.is_real(cell)
         for cell in (tidy(cell) for cell in cells)
     ]
-    if not column.declared.levels and not all(is_number(level.key) for level in factor.levels):
-        mend = f"List it under {column.setting('missing')}, or as a level under {column.setting('real')}."
-        column.refuse(np.array(unclear)[inverse], f"may be a missing value or a level. {mend}")
+    mend = f"List it under {column.setting('missing')}, or as a level under {column.setting('real')}."
+    column.refuse(np.array(unclear)[inverse], f"may be a missing value or a level. {mend}")
     return factor

@@ -16,7 +16,8 @@ _MISSING = re.compile(
     r"(?:missing|unknown|refused|declined|skipped|no (?:answer|data)|(?:don'?t|do not|does not) know"
     r"|not (?:done|known|available|applicable|assessed|answered|asked|measured|recorded|reported|collected|stated))"
 )
-_PERHAPS_MISSING = {"nd", "n/d", "n.d.", "n.a.", "nk", "nr", "ne", "u", "unk", "dk", "m", "null", "<na>", "#n/a"}
+_PERHAPS_MISSING = {"nd", "n/d", "n.d", "n.a", "nk", "nr", "ne", "u", "unk", "dk", "m", "null", "<na>", "#n/a"}
+_PLAIN_FORMS = str.maketrans("’−", "'-") | {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # with full-width ones
 _SPELLINGS = {
     decimal: re.compile(
         rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)"
@@ -71,7 +72,8 @@ def tidy(cell: Cell) -> str:
 
 
 def folded(cell: Cell) -> str:
-    return tidy(cell).casefold().replace("’", "'").replace("−", "-")
+    text = tidy(cell).casefold()
+    return text if text.isascii() else text.translate(_PLAIN_FORMS)
 
 
 def number(text: str, decimal: str) -> float | None:
@@ -83,8 +85,9 @@ def number(text: str, decimal: str) -> float | None:
 
 
 def identity(cell: Cell) -> str:
-    """Equal for all spellings of one level: " Yes" and "YES"; 1, "1.0" and "1,0"."""
+    """Equal for all spellings of one level: " Yes", "YES" and "yes."; 1, "1.0" and "1,0"."""
     text = folded(cell)
+    text = text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
     plain = re.fullmatch(r"[+-]?\d{1,15}(?:\.\d*|,\d{1,2})?", text, re.ASCII)
     return f"{float(text.replace(',', '.')) + 0.0:.15g}" if plain else text
 

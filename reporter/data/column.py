@@ -131,12 +131,13 @@ class Column:
 
     @cached_property
     def plain_numbers(self) -> Array | None:
-        """The quick route for a column that holds nothing but numbers with a decimal point."""
+        """The quick route for a column of nothing but blanks, `NA` and numbers with a decimal point."""
         with suppress(ValueError):
-            values = self.cells.astype(float)
+            filled = (self.cells != "") & (self.cells != "NA")
+            values = np.where(filled, self.cells, np.nan).astype(float)
             text = "".join(cell for cell in self.cells.tolist() if isinstance(cell, str))
             plain = "_" not in text and ("." not in text or self.decimal() == ".") and not self.declared.missing
-            if plain and (np.abs(values) < 1e100).all():
+            if plain and (np.abs(values[filled]) < 1e100).all():
                 return values
         return None
 
@@ -176,10 +177,11 @@ class Column:
         if len(order) > limits.LEVELS:
             raise InputError.at(f"{self.file}, column {self.name}", f"has over {limits.LEVELS} levels. Group them.")
         order.sort(key=lambda key: (natural_order(key), key))
-        levels = []
+        levels, whole = [], all(key.isdecimal() for key in order)  # pandas writes 1.0 for 1 where a value is missing
         for key in order:
             usual = spellings[key][0]
-            levels.append(Level(key, tidy(self.value_labels.get(usual, usual)), frozenset(self.names(usual))))
+            label = tidy(self.value_labels.get(usual, key if whole and tidy(usual) == f"{key}.0" else usual))
+            levels.append(Level(key, label, frozenset(self.names(usual))))
             if len(texts := dict.fromkeys(map(tidy, spellings[key]))) > 1:
                 self.notes.add("spellings", self.file, (), self.name, map(quoted, texts))
         places = {key: place for place, key in enumerate(order)}

@@ -76,10 +76,9 @@ class Dataset:
         table = strictly.where(plan.data.where, "data.where")
         if plan.data.id is None:
             refuse_repeated_participants(table, plan.columns(None, None))
-        elif len(table.rows) < len(strictly.rows):
+        elif plan.data.where:
             outcomes = [name for each in plan.outcomes.values() if self.shares_file(each) for name in each.columns]
-            chosen = [name for name, variable in plan.variables.items() if variable.where]
-            for name in filter(table.has, dict.fromkeys([*plan.participant_columns, *chosen])):
+            for name in filter(table.has, plan.participant_columns):
                 with problems:
                     table = with_other_rows(table, self.everyone, plan.data.id, name, outcomes)
             problems.stop_if_any()

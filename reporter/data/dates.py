@@ -20,6 +20,7 @@ Order = Literal["dmy", "mdy"]
 MONTHS = [name.lower() for name in calendar.month_name[1:]]
 TIME = re.compile(r"(?:t|,? |:)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[+-]\d\d:?\d\d)?$")
 WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
+DAY_NUMBER = re.compile(r"[1-5]\d{4}(?:[.,]\d+)?")
 CENTURY_TURNS = 69  # a two-digit year from here on is in the 1900s, as in POSIX
 
 
@@ -28,6 +29,10 @@ def read_dates(column: "Column", order: Order | None) -> Array:
     cells, inverse = column.distinct
     day_first, month_first = (np.array([_day(cell, each) for cell in cells]) for each in ("dmy", "mdy"))
     unreadable = np.isinf(day_first) & np.isinf(month_first)
+    serial = unreadable & np.array([bool(DAY_NUMBER.fullmatch(folded(cell))) for cell in cells])
+    if serial.any():
+        mend = "Give the column a date format in the program that made the file, and save it again."
+        raise column.error(serial[inverse], f"is not a date but a day number, which programs count differently. {mend}")
     column.refuse(unreadable[inverse], "is not a date. Write it as 2013-04-03.", or_missing=True)
     column.note("missing", np.isnan(day_first)[inverse] & column.is_filled)
     _refuse_swapped(column, day_first, month_first)

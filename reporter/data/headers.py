@@ -11,8 +11,8 @@ from reporter.data.measurements import is_number
 
 HEADER_WITHIN = 50  # rows
 UNIT = re.compile(
-    r"[(\[].*[)\]]|%|(?:in )?(?:years?|yrs?|months?|weeks?|days?|hours?|h|min|minutes?|s|sec|seconds?|points?|pts|score"
-    r"|[kmµμn]?g|[cm]?m|m?l|mm ?hg|bpm|lbs?|°[cf]|[a-zµμ]{1,5}/[a-zµμ]{1,4}[2²3³]?)"
+    r"[(\[].*[)\]]|[%–-]|(?:in )?(?:years?|yrs?|months?|weeks?|days?|hours?|h|min|minutes?|s|sec|seconds?|points?"
+    r"|pts|score|[kmµμn]?g|[cm]?m|m?l|mm ?hg|bpm|lbs?|°[cf]|[a-zµμ]{1,5}/[a-zµμ]{1,4}[2²3³]?)"
 )
 
 

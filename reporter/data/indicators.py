@@ -25,7 +25,7 @@ def read_indicator(column: "Column", event: str, key: str, others: Sequence[str]
     if others:
         expected = [factor.find(value) for value in others]
     else:
-        credible = [at for at in rest if not _is_code(column, factor.levels[at])]
+        credible = [at for at in rest if not _is_code(column, factor.levels[at], event)]
         expected = [*sorted(credible, key=lambda at: _implausibility(factor.levels[at], event))[:1]]
     strange = np.isin(factor.codes, [at for at in rest if at not in expected])
     if expected:
@@ -35,7 +35,10 @@ def read_indicator(column: "Column", event: str, key: str, others: Sequence[str]
     return np.where(factor.codes < 0, np.nan, factor.codes == place)
 
 
-def _is_code(column: "Column", level: Level) -> bool:
+def _is_code(column: "Column", level: Level, event: str) -> bool:
+    """Whether a level stands for a missing value, as "Not done" does unless the event is "Done"."""
+    if f"not {identity(event)}" in level.names:
+        return False
     usual = USUAL_CODE.fullmatch(level.key) and abs(float(level.key)) >= 9 and len(level.names) == 1
     return bool(usual or means_missing(level.label)) and not any(map(column.is_real, level.names))
 

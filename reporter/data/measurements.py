@@ -1,6 +1,7 @@
 """A column read as numbers: under its decimal mark, in its unit, and with no code taken for a measurement."""
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,6 +31,7 @@ SECONDS = {
     **dict.fromkeys(("d", "day"), 86_400),
     **{"week": 604_800, "month": 2_629_800, "year": 31_557_600},
 }
+NO_NUMBER = "is not a number. Write the number that the analysis is to use."
 SCALE_ENDS = (0, 10, 100)
 FEWEST_OTHERS = 5  # values, beside which a code can stand out
 
@@ -37,8 +39,9 @@ FEWEST_OTHERS = 5  # values, beside which a code can stand out
 def read_numbers(column: "Column", otherwise: str) -> Array:
     """Each row's number; NaN where missing. `otherwise` is a further mend for text."""
     values = _parsed(column, otherwise) if column.plain_numbers is None else column.plain_numbers
+    column.note("missing", np.isnan(values) & (column.cells == "NA"))
     values = _without_labelled_codes(column, values)
-    _refuse_usual_codes(column, values)
+    refuse_usual_codes(column, values)
     present = values[~np.isnan(values)]
     compact = present.size and present.min() >= 19_000_101 and all(is_date(each) for each in np.unique(present))
     if compact and column.declared.type != "numeric":
@@ -71,7 +74,7 @@ def _parsed(column: "Column", otherwise: str) -> Array:
     text = np.isinf(by_point) & np.isinf(by_comma)
     if text.any() and 2 * sum(is_date(cells[at]) for at in np.flatnonzero(text)) > (~np.isnan(by_point)).sum():
         column.refuse_dates(otherwise)
-    column.refuse(text[inverse], f"is not a number. Write the number alone. {otherwise}".strip(), or_missing=True)
+    column.refuse(text[inverse], f"{NO_NUMBER} {otherwise}".strip(), or_missing=True)
     column.note("missing", np.isnan(by_point)[inverse] & column.is_filled)
     mark = column.decimal()
     if mark is None:  # the rest of the file does not settle it, but this column may
@@ -161,11 +164,12 @@ def _without_labelled_codes(column: "Column", values: Array) -> Array:
     return values
 
 
-def _refuse_usual_codes(column: "Column", values: Array) -> None:
-    """Stop at a value such as 999 or -99 that is far outside all others."""
+def refuse_usual_codes(column: "Column", values: Array, named: Sequence[str] = ()) -> None:
+    """Stop at a value such as 999 or -99 that is far outside all others, unless the plan has `named` it."""
     distinct = np.unique(values[~np.isnan(values)])
     rounded = distinct[np.isin(distinct, distinct.round(4))].tolist()
     codes = [each for each in rounded if USUAL_CODE.fullmatch(f"{each:.15g}") and not column.is_real(each)]
+    codes = [each for each in codes if identity(each) not in map(identity, named)]
     others = values[~np.isnan(values) & ~np.isin(values, codes)]
     if len(others) < FEWEST_OTHERS:
         return
@@ -183,5 +187,5 @@ def _refuse_usual_codes(column: "Column", values: Array) -> None:
 
 
 def _refuse_codes(column: "Column", faulty: Index, fault: str) -> None:
-    mend = f"If it is a code, list it under {column.setting('missing')}; if it is a measurement, under"
+    mend = f"If it is a code, list it under {column.setting('missing')}; if it is a real value, under"
     column.refuse(faulty, f"{fault}. {mend} {column.setting('real')}.")

@@ -23,7 +23,10 @@ IDENTIFIER = re.compile(
     r"p?id|(?:u?subj|pat|pt|record|study|case|person)[ _.]?(?:id|no|nr|num|number)"
     r"|(?:subject|patient|participant)(?:[ _.]?(?:id|no\.?|nr|num|number|code))?"
 )
-VERBATIM = re.compile(r"ae[ _.]?(?:term|llt|text|desc\w*)|.*verbatim.*|reported[ _.]term|(?:event[ _.])?description")
+VERBATIM = re.compile(
+    r"(?P<certain>ae[ _.]?(?:term|llt|text|desc\w*)|.*verbatim.*|reported[ _.]term)"
+    r"|ae(?:seq|stdtc)?|(?:adverse[ _.]?)?event|(?:event[ _.])?description|symptom"  # in a file of events alone
+)
 
 
 @dataclass(frozen=True)

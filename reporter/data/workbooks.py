@@ -36,7 +36,8 @@ class Sheet:
         for first, last, column in self.merged:
             starting[first].append((last, column))
         for at, row in enumerate(self.cells()):
-            for column, (last, cell) in spanning.items():
+            has_own = bool(spanning) and any(cell != "" for cell in row)  # or it only makes the row above taller
+            for column, (last, cell) in spanning.items() if has_own else ():
                 if at <= last:
                     row += [""] * (column + 1 - len(row))
                     row[column] = cell
@@ -52,7 +53,7 @@ def read_workbook(content: bytes, file: str, wanted: Collection[str], sheet: str
         place = f"{file} (sheet {name})" if len(sheets) > 1 else file
         table = from_rows(sheets[name].rows(), place, wanted, usual_decimal=None, pad=True)
     spans = (range(first + 2, last + 2) for first, last, column in sheets[name].merged if column in table.cells)
-    if filled := [row for span in spans for row in span if table.rows[0] <= row <= table.rows[-1]]:
+    if filled := {row for span in spans for row in span}.intersection(table.rows.tolist()):
         table.notes.add("merged", place, filled)
     return table
 

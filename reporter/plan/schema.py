@@ -148,7 +148,16 @@ class Plan(Section):
         yield from ((f"monitoring.{key}", text) for key, text in self.monitoring.faults_for(self.outcomes))
         if self.adverse_events and not (self.adverse_events.is_separate and self.data.id):
             yield "adverse_events", "needs a `file` with one row for each event, and data.id to join it on."
-        if self.data.id is None and any(variable.where for variable in self.variables.values()):
-            yield "data.id", "is missing. Name the column by which a variable's `where` finds each participant's rows."
+        yield from self._variable_faults()
         if not self.outcomes and not self.diagnostic_tests:
             yield "outcomes", "is missing. Add an outcome, as in [outcomes.pain]."
+
+    def _variable_faults(self) -> Iterator[Fault]:
+        describing = {name.casefold() for name in self.participant_columns}
+        own = {name.casefold() for each in self.outcomes.values() if not each.is_separate for name in each.columns}
+        for name in (name for name, variable in self.variables.items() if variable.where):
+            if not (self.data.id and self.data.where):
+                yield f"variables.{name}.where", "needs data.id and data.where, to find each participant's other rows."
+            elif name.casefold() not in describing - own:
+                mend = "An outcome's rows are chosen with its own `file` and `where`."
+                yield f"variables.{name}.where", f"is for a covariate, the arm or a column of [monitoring]. {mend}"

@@ -141,6 +141,26 @@ def test_check_lists_merged_spellings(folder):
     assert '"Yes" and "YES" are read as one level' in folder.save(with_x(["Yes", "Yes", "YES", "No"])).check(ADJUSTED)
 
 
+@pytest.mark.parametrize("spelling", ["yes.", "\uff59\uff45\uff53"])
+def test_other_spellings_of_a_level(folder, spelling):
+    assert folder.save(with_x(["yes", "no", "yes", spelling])).covariate(ADJUSTED).levels == ["no", "yes"]
+
+
+def test_a_usual_code_among_numbered_categories(folder):
+    text = continuous('adjust = ["site"]')
+    message = folder.save(with_x(["1.0", "2.0", "3.0", "-99.0"], "site")).refusal(text)
+    assert folder.covariate(mended(text, message, "missing", -99)).levels == ["1", "2", "3"]
+
+
+def test_not_done_is_the_opposite_of_done(folder):
+    assert folder.save(with_x(["Done", "Not done"], "y")).y(binary(event='"done"')).tolist() == [1, 1, 0, 0] * 6
+
+
+def test_day_numbers_are_not_guessed_at(folder):
+    text = continuous('[monitoring]\nenrolled = "x"')
+    assert "Give the column a date format" in folder.save(with_x([45_300, 45_310])).refusal(text)
+
+
 def test_no_mend_discards_a_real_value(folder):
     message = folder.save(with_x([0, 1, "2+"])).refusal(ADJUSTED)
     assert "missing" not in message
@@ -200,6 +220,12 @@ def test_a_baseline_score_is_never_taken_from_the_outcome(folder, screened):
         assert (folder.covariate(text).values.tolist(), folder.y(text).tolist()) == ([*ROWS.age], [*ROWS.y])
     else:
         assert "nobody in the arm" in folder.refusal(text)
+
+
+def test_a_variable_cannot_choose_the_rows_of_an_outcome(folder):
+    text = continuous(data='id = "id"\nwhere = { event = "final" }\nbaseline = ["y"]')
+    message = folder.save(by_event(ROWS)).refusal(f'variables.y.where = {{ event = "screening" }}\n{text}')
+    assert "variables.y.where: is for a covariate" in message
 
 
 def test_a_blank_at_baseline_is_not_filled_from_a_later_visit(folder):

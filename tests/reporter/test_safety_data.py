@@ -49,7 +49,9 @@ def test_rows_of_participants_in_the_same_file_are_no_events(folder, serious):
         ({"term": "None", "serious": "N"}, 4),
         ({"onset": "2024-01-09"}, 5),
         ({"AETERM": "felt faint"}, 5),
-        ({"serious": "N"}, 5),
+        ({"serious": "No"}, 5),
+        ({"term": "None", "Description": "felt faint"}, 5),
+        ({"term": "No adverse event", "onset": "2024-01-09"}, 4),
         ({"term": "None", "serious": "Y"}, 5),
     ],
 )
@@ -90,6 +92,14 @@ def test_a_blank_beside_an_event_must_be_settled(folder, untreated, denominators
 
 def test_a_column_that_is_mostly_blank_must_be_settled(folder):
     assert "so is most of the arm" in undosed(folder, "", range(3, 24, 2)).refusal(with_events(arms=RECEIVED))
+
+
+def test_the_appendix_has_the_same_denominators(folder):
+    undosed(folder, "").save(pd.concat([EVENTS, pd.DataFrame({"id": [2, 3]})]), "events.csv")
+    reporter.appendix(folder.plan(with_events(arms=RECEIVED)), out=folder.path / "appendix", formats="html")
+    text = text_of(read_page(folder.path / "appendix/appendix.html").body)
+    assert "(2 of 8 with drug and 1 of 12 with placebo)" in text
+    assert "Anyone who was never treated is left out" in text
 
 
 def test_another_word_for_no_treatment(folder):

@@ -46,7 +46,9 @@ def sheet(request, folder):
     return lambda rows: folder.save((as_text if "csv" in request.param else workbook)(rows), request.param)
 
 
-@pytest.mark.parametrize("units", [["", "", "(years)", "", "(points)"], ["", "", "yrs", "M/F", "mmHg"]])
+@pytest.mark.parametrize(
+    "units", [["", "", "(years)", "", "(points)"], ["", "", "yrs", "M/F", "mmHg"], ["", "", "-", "", "-"]]
+)
 def test_a_row_of_units(sheet, units):
     folder = sheet([HEADER, units, *BODY])
     assert folder.y(PLAN).tolist() == Y
@@ -114,6 +116,12 @@ def test_merged_cells_give_each_row_their_value(folder):
         trial = folder.save(content, name).trial(PLAN)
         assert (trial.sizes, trial.rows.no_arm) == ([5, 6], 1)
         assert "given the value of a merged cell above" in folder.check(PLAN)
+
+
+def test_rows_of_double_height_count_once(folder):
+    rows = [HEADER[1:], *(each for row in BODY for each in (row[1:], []))]
+    blocks = [f"{column}{row}:{column}{row + 1}" for row in range(2, 26, 2) for column in "ABCD"]
+    assert folder.save(workbook(rows, merged=blocks), "data.xlsx").y(continuous()).tolist() == Y
 
 
 def percentages(shown):
