@@ -1,22 +1,26 @@
 """Priors for a control arm from historical ones: the power prior and the meta-analytic predictive prior."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
 from analyses.arrays import Array, softplus
+from analyses.curve import Curve
 from analyses.density import Density
 from analyses.distributions import Half, Mixture, Normal
 from analyses.hierarchy import Hierarchy, LogLikelihood, even_grid
+from analyses.joint import Joint
+from analyses.models.logistic import Logistic
+from analyses.models.regression import Regression
 
 COMPONENTS = 3
 
 
 @dataclass(frozen=True)
 class Study:
-    """A historical control arm, on the intercept's scale."""
+    """A control arm, on the intercept's scale."""
 
     estimate: float
     se: float
@@ -24,7 +28,7 @@ class Study:
     log_likelihood: LogLikelihood
 
     @classmethod
-    def binomial(cls, events: int, total: int) -> "Study":
+    def binomial(cls, events: float, total: float) -> "Study":
         some, others = events + 0.5, total - events + 0.5
         return cls(
             float(np.log(some / others)),
@@ -80,3 +84,27 @@ def as_mixture(density: Density) -> Mixture:
 def robust(informative: Mixture, vague: Normal, weight: float) -> Mixture:
     """With a vague part that takes over if the trial disagrees (Schmidli, 2014). It comes last."""
     return Mixture((*((1 - weight) * each for each in informative.weights), weight), (*informative.parts, vague))
+
+
+def for_model(prior: Mixture, model: Regression) -> Mixture:
+    """From a prior on a population's mean with control, the prior on the one that the model gives its participants."""
+    joint = Joint.with_defaults(model)
+    gap, variance = model.control_gap(joint.constrain(joint.peaks.center[:1]))
+    return replace(prior, parts=tuple(Normal(part.mean - gap, (part.sd**2 + variance) ** 0.5) for part in prior.parts))
+
+
+def conflict(prior: Mixture, model: Regression) -> float:
+    """Box's two-sided probability, under `prior`, of a control arm as far out as the trial's own.
+
+    The trial is taken as one study with the mean and variance that the model gives it under its default priors.
+    """
+    joint, step = Joint.with_defaults(model), 1e-3
+    points = joint.peaks[[0]].points(step * np.eye(len(joint.priors) + 1)[:, 1:])[0]
+    control = replace(joint, intercept="control")
+    mean, *nearby = control.described(control.unconstrain(joint.constrain(points)))[:, 0]
+    se, risk = float(np.linalg.norm(nearby - mean) / step), special.expit(mean)
+    if isinstance(model, Logistic):
+        study = Study.binomial(se**-2 / (1 - risk), se**-2 / (1 - risk) / risk)
+    else:
+        study = Study.normal(mean, se, 1)
+    return Curve.of(study.log_likelihood, mean + se * np.linspace(-40, 40, 81)).conflict(for_model(prior, model))

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _z, _weights = special.roots_hermitenorm(9)
 NODES = _z, _weights / _weights.sum()  # for an expectation over a standard normal
+_even = np.linspace(-4.8, 4.8, 25)
+POPULATION = _even, special.softmax(-(_even**2) / 2)  # for an average over all clusters, even if their SD is large
 COST = 20  # evaluations of each row
 
 
@@ -45,22 +47,27 @@ class _ByRow:
 class _ByCluster:
     """The same, where a random intercept only multiplies a cluster's expected number of events."""
 
-    def __init__(self, rows: _ByRow, events: Array) -> None:
-        zero = np.zeros((len(rows.eta), rows.model.clusters))
-        self.events, self.at_zero = totals(rows.model, events[None]), rows.height(zero)
-        self.expected = np.maximum(self.events - rows.slope(zero, np.arange(len(zero))), 0)
+    def __init__(self, rows: _ByRow, counts: Array) -> None:
+        self.events, expected = (
+            totals(rows.model, counts[None, :, 0]),
+            totals(rows.model, counts[:, 1] * np.exp(rows.eta)),
+        )
+        # Heights are taken from where a cluster expects about its own events. From zero, large terms would cancel.
+        self.anchor = np.log((self.events + 1) / expected)
+        self.at_anchor = rows.height(self.anchor)
 
     def height(self, intercepts: Array) -> Array:
-        return np.asarray(self.at_zero + self.events * intercepts - self.expected * np.expm1(intercepts))
+        shift = intercepts - self.anchor
+        return np.asarray(self.at_anchor + self.events * shift - (self.events + 1) * np.expm1(shift))
 
     def slope(self, intercepts: Array, points: Index) -> Array:
-        return np.asarray(self.events - self.expected[points] * np.exp(intercepts))
+        return np.asarray(self.events - (self.events + 1) * np.exp(intercepts - self.anchor[points]))
 
 
 def _quadrature(model: "Regression", theta: Array) -> tuple[Array, Array]:
     """Nodes by points by clusters: the random intercepts in units of their SD, and the log of each one's term."""
     rows, sd = _ByRow(model, *model.split(theta)), theta[:, -1:]
-    given = rows if model.events is None else _ByCluster(rows, model.events)
+    given = rows if model.poisson_counts is None else _ByCluster(rows, model.poisson_counts)
     mode, precision = np.zeros((2, len(theta), model.clusters))
     step, active = 1e-4 * model.scale, np.arange(len(theta))
     for iteration in range(40):
@@ -87,6 +94,12 @@ def draw(model: "Regression", theta: Array, rng: np.random.Generator) -> Array:
     """Each random intercept given one point and the data, in units of their SD. The nodes have its moments."""
     nodes, terms = (each[:, 0] for each in _quadrature(model, theta))
     return np.asarray(np.take_along_axis(nodes, (terms + rng.gumbel(size=terms.shape)).argmax(axis=0)[None], 0)[0])
+
+
+def expected(model: "Regression", theta: Array) -> Array:
+    """Points by rows: the mean of the row's random intercept, given the data."""
+    nodes, terms = _quadrature(model, theta)
+    return np.asarray(theta[:, -1:] * (nodes * special.softmax(terms, axis=0)).sum(axis=0)[:, model.design.cluster])
 
 
 def gradient(model: "Regression", theta: Array) -> Array:

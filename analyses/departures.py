@@ -10,7 +10,6 @@ from analyses.arrays import Array, logistic
 from analyses.clusters import NODES
 from analyses.density import Density
 from analyses.joint import Joint
-from analyses.models.base import Derived
 from analyses.models.relative_risk import RelativeRisk
 from analyses.models.rows import RowModel
 from analyses.models.single import Binomial
@@ -52,9 +51,7 @@ class Departure:
         for point, effect in zip(points, effects, strict=True):
             own = 0 if in_control else effect
             grid = own + shifts[::4]
-            expected = np.interp(
-                own + shifts, grid, model.compared(model.with_effect(point[None], index, grid))[:, arm]
-            )
+            expected = np.interp(own + shifts, grid, model.score_at(point[None], index, grid))
             now = expected[len(shifts) // 2]
             change = share * (expected - now) + model.unseen(point[None], 0 if in_control else arm, shifts)
             equivalent = np.interp(now + many[:, 0] * change, expected, shifts)
@@ -80,15 +77,19 @@ def _along(joint: Joint, index: int, effects: Array) -> Array:
     return joint.constrain(joint.peaks[[0]].given(index, effects[None]).center)
 
 
-def as_derived(joint: Joint, index: int, posterior: Density, effects: Array, in_control: bool, measure: str) -> Array:
-    """A derived measure, where one arm has moved to take the effect's `LEVELS` to `effects`, by their last axis."""
+def as_derived(
+    joint: Joint, index: int, posterior: Density, effects: Array, in_control: bool, measure: str, own: Array
+) -> Array:
+    """A derived measure, where one arm has moved to take the effect's `LEVELS` to `effects`, by their last axis.
+
+    `own` are the measure's posterior quantiles that go with those levels, to which the model's change is added.
+    """
     model, values = joint.model, np.empty_like(effects)
     assert isinstance(model, RowModel)
-    key = Derived(measure, model.parameters[index].arm or 0)
     for at, point in enumerate(_along(joint, index, posterior.quantile(LEVELS))):
         grid = np.quantile(effects[..., at], np.linspace(0, 1, min(effects[..., at].size, 61)))
-        points = model.with_effect(np.tile(point, (len(grid), 1)), index, grid, in_control)
-        values[..., at] = np.interp(effects[..., at], grid, model.derived(points)[key])
+        before, *after = model.derived_at(point[None], index, np.r_[point[index], grid], in_control, measure)
+        values[..., at] = own[at] + np.interp(effects[..., at], grid, after) - before
     return values
 
 

@@ -76,6 +76,12 @@ class Design:
         distinct, place = np.unique(self.covariates, axis=0, return_inverse=True)
         return distinct, np.bincount(place, self.weights) / self.size
 
+    def variance_of_mean(self, values: Array) -> float:
+        """The sampling variance of a mean over the participants. Clusters may raise it."""
+        deviations = values - np.average(values, weights=self.weights)
+        by_cluster = np.bincount(self.cluster, self.weights * deviations)
+        return float(max(self.weights @ deviations**2, by_cluster @ by_cluster) / self.size**2)
+
     def redundant_covariate(self) -> int | None:
         """The first covariate column that is constant, or that the arms and earlier columns determine."""
         centered = self.matrix[:, 1:]
@@ -85,6 +91,14 @@ class Design:
         floor = 1e-6 * np.linalg.norm(centered, axis=0) + 1e-12 * np.linalg.norm(self.predictors, axis=0)
         redundant = np.flatnonzero((novelty <= floor)[self.arms - 1 :])
         return int(redundant[0]) if redundant.size else None
+
+    def without_redundant_covariates(self) -> tuple[Self, list[int]]:
+        """Also the columns that are kept."""
+        design, columns = self, list(range(self.covariates.shape[1]))
+        while (redundant := design.redundant_covariate()) is not None:
+            del columns[redundant]
+            design = replace(self, covariates=self.covariates[:, columns])
+        return design, columns
 
 
 def allocate(totals: Index, shares: tuple[float, ...]) -> Index:

@@ -31,6 +31,17 @@ class Distribution(ABC):
     @abstractmethod
     def quantile(self, p: Array) -> Array: ...
 
+    def joint_logpdf(self, x: Array) -> Array:
+        """Of points by parameters that all have this prior. In most families they are independent."""
+        return np.asarray(self.logpdf(x).sum(axis=1))
+
+    def joint_score(self, x: Array) -> Array:
+        return self.score(x)
+
+    def joint_quantile(self, p: Array) -> Array:
+        """Each column's quantile, given the columns before it."""
+        return self.quantile(p)
+
     def below(self, x: float) -> float:
         return float(self.cdf(np.asarray(x)))
 
@@ -165,6 +176,45 @@ class Gamma(Positive):
 
     def quantile(self, p: Array) -> Array:
         return self.scale * special.gammaincinv(self.shape, p)
+
+
+@dataclass(frozen=True)
+class SharedExponential(Positive):
+    """Exponential, with one unknown rate for all that have this prior: the multivariate Lomax distribution.
+
+    The rate is gamma with mean 1 / `scale`. So the prior says that the values are alike, and little of their size.
+    """
+
+    scale: float
+    shape: float = 4  # of the rate. With less, the tails are too heavy to integrate where levels are empty.
+
+    @property
+    def _offset(self) -> float:
+        return self.shape * self.scale
+
+    def joint_logpdf(self, x: Array) -> Array:
+        power = x.shape[1] + self.shape
+        constant = special.gammaln(power) - special.gammaln(self.shape) + self.shape * np.log(self._offset)
+        return np.asarray(constant - power * np.log(self._offset + x.sum(axis=1)))
+
+    def joint_score(self, x: Array) -> Array:
+        return np.broadcast_to(-(x.shape[1] + self.shape) / (self._offset + x.sum(axis=1, keepdims=True)), x.shape)
+
+    def joint_quantile(self, p: Array) -> Array:
+        totals = self._offset * np.cumprod((1 - p) ** (-1 / (self.shape + np.arange(p.shape[1]))), axis=1)
+        return np.diff(totals, prepend=self._offset)
+
+    def logpdf(self, x: Array) -> Array:
+        return self.joint_logpdf(x.reshape(-1, 1)).reshape(x.shape)
+
+    def score(self, x: Array) -> Array:
+        return -(1 + self.shape) / (self._offset + x)
+
+    def cdf(self, x: Array) -> Array:
+        return 1 - (1 + x / self._offset) ** -self.shape
+
+    def quantile(self, p: Array) -> Array:
+        return self._offset * ((1 - p) ** (-1 / self.shape) - 1)
 
 
 @dataclass(frozen=True)

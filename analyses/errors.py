@@ -3,3 +3,7 @@
 
 class EngineError(Exception):
     """The engine doubts its own result, and so gives none."""
+
+
+class ConvergenceError(Exception):
+    """A classical estimate was sought and not found."""

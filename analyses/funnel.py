@@ -23,14 +23,14 @@ class Funnel:
     def _between(self, u: Array) -> Array:
         """The variance that the clusters add to the intercept. Its prior limits that."""
         joint = self.joint
-        return np.minimum(joint.constrain(u)[:, -1] ** 2 / joint.model.clusters, joint.priors[0].spread ** 2)
+        return np.fmin(joint.described(u)[:, -1] ** 2 / joint.model.clusters, joint.priors[0].spread ** 2)
 
     def stretched(self, v: Array) -> tuple[Array, Array]:
         """The joint posterior's own coordinates, and their log Jacobian."""
         peak, u = self.modes[[self.highest]], v.copy()
         variance, usual = (peak.root[0, 0] ** 2).sum(), self._between(peak.center)
         within = np.maximum(variance - usual, LEAST_SHARE * variance)
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"):
             stretch = np.sqrt((within + self._between(v)) / (within + usual))
         center = np.interp(v[:, self.index], self.modes.center[:, self.index], self.modes.center[:, 0])
         u[:, 0] = center + (v[:, 0] - center) * stretch

@@ -45,6 +45,7 @@ class Integration:
 
 TOLERANCE = Accuracy(0.005, 0.0005, 0.01)
 MARGIN = 4  # how many standard errors should fit within the tolerance
+COSTLY = 1 / 32  # the share of the limit on work from which half as many will do
 
 
 def integrate(
@@ -65,12 +66,13 @@ def integrate(
     laplace, proposals = _place_knots(target, index, priors)
     knots, dimension = laplace.knots, proposals.root.shape[2]
     work = len(knots) * (joint.model.cost + 4 * dimension)
-    count = int(np.clip(2 ** np.floor(np.log2(1e6 / work)), 64, 512))
+    count = int(np.clip(2 ** np.floor(np.log2(1e6 / work)), 64, 512)) if dimension else 2 * importance.REPLICATES
     most = min(MOST_POINTS, 2 ** int(np.log2(WORK_LIMIT / work)))
     watched = np.exp(relevance(laplace, priors[:-1], knots))
     watched /= watched.sum()
     df = importance.degrees_of_freedom(dimension, heavy=False)
-    funnel = Funnel(target, index, proposals, int(watched.argmax())) if joint.model.clusters else None
+    has_funnel = joint.model.clusters and joint.model.parameters[0].role == "intercept"
+    funnel = Funnel(target, index, proposals, int(watched.argmax())) if has_funnel else None
 
     def sampled(df: float, count: int, adapt: bool = False) -> tuple[Integration, float]:
         points, ridge = importance.sobol_points(dimension, count, df), proposals
@@ -98,6 +100,8 @@ def integrate(
             (found, excess), tails = (heavier, tails) if heavier[1] < excess else ((found, excess), [])
         elif count := more_points(count, most, excess):
             found, excess = sampled(found.df, count)
+        elif joint.model.clusters:  # a chain would stick in the long tail of their SD
+            return replace(found, df=min(found.df, importance.degrees_of_freedom(dimension, heavy=True)))
         else:
             return found
 
@@ -115,13 +119,14 @@ def assess(
 
 def more_points(count: int, most: int, excess: float) -> int:
     """How many points to try next, or 0 if the errors are small enough."""
-    if MARGIN * excess <= 1 or (count >= most and excess <= 1):
+    margin = MARGIN if count < COSTLY * most else MARGIN / 2
+    if margin * excess <= 1 or (count >= most and excess <= 1):
         return 0
     if not np.isfinite(excess):
         raise EngineError(IRREGULAR)
     if count >= most:
         raise EngineError(f"the numerical integration stayed {excess:.1f} times less accurate than required")
-    return min(most, count * int(np.clip(2 ** np.ceil(np.log2(MARGIN * excess)), 2, 8)))
+    return min(most, count * int(np.clip(2 ** np.ceil(np.log2(margin * excess)), 2, 8)))
 
 
 def _place_knots(target: Joint, index: int, priors: Sequence[Distribution]) -> tuple[Curve, Ellipsoids]:

@@ -11,11 +11,12 @@ import numpy as np
 from analyses.arrays import Array, Index, logistic, softplus
 from analyses.distributions import Distribution, Mixture
 from analyses.models.base import Model
+from analyses.models.marginal_risk import MarginalRisk
 from analyses.newton import Ellipsoids, maximize
 
 NEGLIGIBLE_PEAK = 9.0  # in log mass, below the heaviest
 
-# At the average of arm and covariates; in the control arm at the covariates' average; or with all of them at zero
+# At the average of arm and covariates; the control arm's average over everyone; or with all of them at zero
 Intercept = Literal["centered", "control", "written"]
 
 
@@ -25,6 +26,10 @@ class Joint:
     priors: tuple[Distribution, ...]  # one for each parameter
     intercept: Intercept = "centered"  # which one its prior describes
     flat: frozenset[int] = frozenset()  # parameters whose prior is left out
+
+    @classmethod
+    def with_defaults(cls, model: Model) -> Self:
+        return cls(model, tuple(parameter.default for parameter in model.parameters))
 
     def without_prior(self, index: int) -> Self:
         """The density that is integrated for a likelihood curve. Equal for all priors on that one parameter."""
@@ -42,11 +47,28 @@ class Joint:
 
     @cached_property
     def stated(self) -> Array:
-        """The matrix that takes `theta` to the quantities that the priors describe."""
+        """The matrix that takes `theta`, or a marginal risk in place of its intercept, to what the priors describe."""
         shifted: Any = {"centered": [], "control": self.model.effects, "written": slice(None)}[self.intercept]
         matrix = np.eye(len(self.priors))
-        matrix[:, shifted] = self.model.as_written[:, shifted]
+        if not self._marginal_risk:
+            matrix[:, shifted] = self.model.as_written[:, shifted]
         return matrix
+
+    @cached_property
+    def _marginal_risk(self) -> MarginalRisk | None:
+        """Where the prior describes one, its log odds are the first coordinate of `u`."""
+        return self.model.marginal_risk if self.intercept == "control" else None
+
+    def described(self, u: Array) -> Array:
+        """The quantities that the priors describe."""
+        return np.asarray(self._bounded(u) @ self.stated.T)
+
+    def prior_quantiles(self, shares: Array) -> Array:
+        """Points of `theta`, from points by parameters of probabilities."""
+        values = np.empty_like(shares)
+        for prior, columns in self._groups.items():
+            values[:, columns] = prior.joint_quantile(shares[:, columns])
+        return self._with_intercept(values @ np.linalg.inv(self.stated).T)
 
     @cached_property
     def _groups(self) -> dict[Distribution, list[int]]:
@@ -83,6 +105,14 @@ class Joint:
         return Ellipsoids(center, starts.root)
 
     def constrain(self, u: Array) -> Array:
+        return self._with_intercept(self._bounded(u))
+
+    def _with_intercept(self, values: Array) -> Array:
+        if not self._marginal_risk:
+            return values
+        return self._marginal_risk.solved(values.reshape(-1, values.shape[-1])).reshape(values.shape)
+
+    def _bounded(self, u: Array) -> Array:
         positive, boxed, lower, width = self._bounds
         theta = u.copy()
         theta[..., positive] = np.exp(u[..., positive])
@@ -96,6 +126,8 @@ class Joint:
         """A value outside its interval is put `margin` within it."""
         positive, boxed, lower, width = self._bounds
         u = theta.copy()
+        if self._marginal_risk:
+            u[:, 0] = self._marginal_risk.log_odds(theta)
         u[..., positive] = np.log(theta[..., positive])
         u[..., self.rooted] = np.cbrt(theta[..., self.rooted])
         share = np.clip((theta[..., boxed] - lower) / width, margin, 1 - margin)
@@ -103,9 +135,9 @@ class Joint:
         return u
 
     def log_prior(self, u: Array) -> Array:
-        stated, total = self.constrain(u) @ self.stated.T, self.log_jacobian(u)
+        stated, total = self.described(u), self.log_jacobian(u)
         for prior, columns in self._groups.items():
-            total += prior.logpdf(stated[:, columns]).sum(axis=1)
+            total += prior.joint_logpdf(stated[:, columns])
         return total
 
     def log_jacobian(self, u: Array) -> Array:
@@ -127,17 +159,18 @@ class Joint:
         with np.errstate(all="ignore"):
             theta = self.constrain(u)
             slope = (of_likelihood or self.model.gradient)(theta)
-            return self._by_u(u, theta, slope + self._prior_scores(theta) @ self.stated)
+            if self._marginal_risk:
+                slope = self._marginal_risk.chained(theta, slope)
+            return self._by_u(u, theta, slope + self._prior_scores(u) @ self.stated)
 
     def prior_slopes(self, u: Array) -> Array:
         """The slope of each prior, on the unconstrained scale of the quantity that it describes."""
-        theta = self.constrain(u)
-        return self._by_u(u, theta, self._prior_scores(theta))
+        return self._by_u(u, self._bounded(u), self._prior_scores(u))
 
-    def _prior_scores(self, theta: Array) -> Array:
-        stated, scores = theta @ self.stated.T, np.zeros_like(theta)
+    def _prior_scores(self, u: Array) -> Array:
+        stated, scores = self.described(u), np.zeros_like(u)
         for prior, columns in self._groups.items():
-            scores[:, columns] = prior.score(stated[:, columns])
+            scores[:, columns] = prior.joint_score(stated[:, columns])
         return scores
 
     def _by_u(self, u: Array, theta: Array, slope: Array) -> Array:

@@ -88,7 +88,7 @@ def sample(
             burn_in = max(burn_in, 450)
             u, acceptance = hamiltonian.sample(joint, joint.peaks[[0]], settings.chains, burn_in + kept, burn_in, rng)
         chains = _examine(joint, u[:, burn_in:], integrated, sampler, burn_in, acceptance)
-        if chains.passes(ess_target) and (chains := _with_derived(joint, chains)).passes(ess_target):
+        if chains.passes(ess_target) and (chains := _with_derived(joint, chains, rng)).passes(ess_target):
             return chains
         needed = kept * max(1.25 * ess_target / max(chains.least_ess, 1), 1.5)
         if sampler == "metropolis" and (attempt >= 3 or needed > min(most, 100 * ess_target / settings.chains)):
@@ -122,11 +122,11 @@ def _examine(
     )
 
 
-def _with_derived(joint: Joint, chains: Chains) -> Chains:
+def _with_derived(joint: Joint, chains: Chains, rng: np.random.Generator) -> Chains:
     """A rejected proposal repeats a point, which is worked out only once."""
     moved = np.r_[True, np.diff(chains.flat, axis=0).any(axis=1)]
     place = (np.cumsum(moved) - 1).reshape(chains.theta.shape[:2])
-    derived = {key: draws[place] for key, draws in joint.model.derived(chains.flat[moved]).items()}
+    derived = {key: draws[place] for key, draws in joint.model.derived(chains.flat[moved], rng).items()}
     return replace(chains, derived=derived, derived_diagnostics={key: diagnose(each) for key, each in derived.items()})
 
 

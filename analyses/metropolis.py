@@ -33,7 +33,7 @@ def proposer(guide: Integration, joint: Joint) -> Proposer:
         points, log_density = np.empty((count, len(joint.priors))), np.empty(count)
         for at in np.unique(chosen):
             own, height = along_ridge(guide.parts[at], posteriors[at], int((chosen == at).sum()), rng)
-            share = mixture.shares(joint.constrain(own) @ joint.stated[0])[at]
+            share = mixture.shares(joint.described(own)[:, 0])[at]
             points[chosen == at], log_density[chosen == at] = own, height + np.log(chances[at] / (share + 1e-300))
         return points, log_density
 

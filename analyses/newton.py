@@ -91,7 +91,7 @@ def maximize(target: Target, start: Ellipsoids, tolerance: float = 1e-8) -> Elli
         slope = slopes[:, :1] @ whitening
         rise = (slope**2).sum(axis=(1, 2))
         moved = _line_search(target, center, height, active, (slope @ root[active].mT)[:, 0], rise)
-        unsettled = (moved & (rise > tolerance)) | (np.abs(np.log(values)).max(axis=1) > 4)
+        unsettled = (moved & (rise > tolerance)) | (np.abs(np.log(values)).max(axis=1, initial=0) > 4)
         active = active[unsettled]
     return Ellipsoids(center, root).triangular()
 

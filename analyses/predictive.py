@@ -74,8 +74,7 @@ class PriorCheck:
 def prior_draws(joint: Joint, count: int, rng: np.random.Generator) -> Array:
     """Stratified, which makes a histogram smooth and its quantiles steady."""
     shares = (rng.permuted(np.tile(np.arange(count), (len(joint.priors), 1)), axis=1) + 0.5) / count
-    stated = np.column_stack([prior.quantile(row) for prior, row in zip(joint.priors, shares, strict=True)])
-    return np.asarray(stated @ np.linalg.inv(joint.stated).T)
+    return joint.prior_quantiles(shares.T)
 
 
 def check_prior(joint: Joint, rng: np.random.Generator) -> PriorCheck:

@@ -6,7 +6,7 @@ import numpy as np
 from arviz_stats.base import array_stats
 
 from analyses.arrays import Array
-from analyses.models.regression import Regression
+from analyses.models.rows import RowModel
 
 DRAWS = 4000
 PARETO_LIMIT = 0.7
@@ -20,7 +20,7 @@ class Criteria:
     unreliable: int  # participants whose Pareto k is too high for that
 
 
-def criteria(model: Regression, draws: Array) -> Criteria:
+def criteria(model: RowModel, draws: Array) -> Criteria:
     deviance = -2 * float(model.log_likelihood(draws).mean())
     effective = deviance + 2 * float(model.log_likelihood(draws.mean(axis=0, keepdims=True))[0])
     thinned = draws[np.linspace(0, len(draws) - 1, min(DRAWS, len(draws))).astype(int)]

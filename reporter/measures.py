@@ -3,7 +3,8 @@
 import math
 
 PERCENTAGES = {"risk_difference", "survival_difference", "proportion"}  # stored as proportions, shown times 100
-REVERSED = {"survival_difference", "rmst_difference"}  # these rise as the effect falls
+# These rise as the hazard falls. Where survival curves cross, they need not agree with the hazard ratio on a direction.
+OF_CURVES = {"survival_difference", "rmst_difference"}
 
 
 def is_log(measure: str) -> bool:
@@ -40,4 +41,4 @@ def factor(measure: str) -> int:
 
 
 def orientation(measure: str) -> int:
-    return -1 if measure in REVERSED else 1
+    return -1 if measure in OF_CURVES else 1

@@ -104,6 +104,7 @@ class PriorTerm(Record):
     belief: dict[str, float] = {}  # as stated, on the scale that `link` leads from
     link: str = "identity"
     unscaled: dict[str, float] = {}  # as stated, before autoscaling
+    model: IfAny = None  # if it replaces an earlier term in that model alone; from format 2
 
 
 class Borrowing(Record):
@@ -204,6 +205,7 @@ class Outcome(Record):
     important: Threshold | None
     success: Criterion | None
     covariates: list[str]
+    covariate_sd: float = 2.5  # by default, for each SD of a covariate and in the model's scale; 2.5 in format 1
     cluster: str | None
     clusters: int | None
     subgroup_variables: list[str]
@@ -454,6 +456,7 @@ class BorrowedWeight(Record):
     model: str
     prior: str
     weight: float
+    p_conflict: float | None = None  # of the control arm with the historical ones; from format 2
 
 
 class Subgroup(Record):
@@ -546,7 +549,7 @@ class Harms(Record):
 class Results(Record):
     model_config = ConfigDict(extra="allow")  # an appendix adds fields
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     software: dict[str, str]
     study: Study
     settings: Settings

@@ -5,12 +5,15 @@ Points in parameter space come in batches: `theta` has one row a point and one c
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from analyses.arrays import Array
 from analyses.distributions import Distribution
+
+if TYPE_CHECKING:
+    from analyses.models.marginal_risk import MarginalRisk
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,10 @@ class Model(ABC):
     @abstractmethod
     def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast: ...
 
+    def scale_of(self, parameter: Parameter) -> float:
+        """The `scale` of the outcomes that a parameter describes."""
+        return self.scale
+
     @property
     def effects(self) -> list[int]:
         return [index for index, parameter in enumerate(self.parameters) if parameter.role == "effect"]
@@ -88,6 +95,11 @@ class Model(ABC):
 
     def from_written(self, written: Array) -> Array:
         return np.asarray(written @ np.linalg.inv(self.as_written).T)
+
+    @property
+    def marginal_risk(self) -> "MarginalRisk | None":
+        """Where the control arm's average is not a linear function of the parameters."""
+        return None
 
     @property
     def clusters(self) -> int:
@@ -109,5 +121,6 @@ class Model(ABC):
         """The same likelihood on as few rows as possible."""
         return self
 
-    def derived(self, theta: Array) -> dict[Derived, Array]:
+    def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+        """A value for each point. `rng` draws whatever else they depend on."""
         return {}

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from analyses.arrays import Array, Index, logistic, softplus
-from analyses.distributions import Gamma
+from analyses.distributions import Half, StudentT
 from analyses.models.base import Derived, Parameter
 from analyses.models.regression import Regression
 
@@ -35,8 +35,8 @@ class Poisson(Regression):
         return float(np.log(max(events, 0.5) / exposure))
 
     @property
-    def events(self) -> Array | None:
-        return self.y[:, 0]
+    def poisson_counts(self) -> Array | None:
+        return self.y
 
     def pointwise(self, eta: Array, extras: Array) -> Array:
         log_mean = eta + self._offset
@@ -55,7 +55,7 @@ class Poisson(Regression):
         mean = np.exp(np.minimum(eta + self._offset, np.log(LARGEST_MEAN))) * self._frailty(eta.shape, extras, rng)
         return np.dstack(np.broadcast_arrays(rng.poisson(np.minimum(mean, LARGEST_MEAN)), self.y[:, 1]))
 
-    def derived(self, theta: Array) -> dict[Derived, Array]:
+    def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
         rates = self.standardized(theta)
         by_arm = {Derived("rate", arm, of_arm=True): rates[:, arm] for arm in range(self.design.arms)}
         return by_arm | {
@@ -93,10 +93,10 @@ class NegativeBinomial(Poisson):
 
     @property
     def extras(self) -> tuple[Parameter, ...]:
-        return (Parameter("dispersion", Gamma(1, 1), 0.5, 0.2, may_vanish=True),)
+        return (Parameter("dispersion", Half(StudentT(1, 0, 1)), 0.5, 0.2, may_vanish=True),)
 
     @property
-    def events(self) -> Array | None:
+    def poisson_counts(self) -> Array | None:
         return None
 
     def pointwise(self, eta: Array, extras: Array) -> Array:

@@ -7,13 +7,21 @@ import numpy as np
 
 from analyses.arrays import Array, logistic, softplus
 from analyses.models.base import Derived
+from analyses.models.marginal_risk import MarginalRisk
 from analyses.models.regression import Regression
+from analyses.models.rows import STRETCHED_COVARIATE_SD, STRETCHED_INTERCEPT_SD
 
 RISK_GROUPS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Logistic(Regression):
+    covariate_sd = STRETCHED_COVARIATE_SD
+
+    @property
+    def intercept_sd(self) -> float:
+        return STRETCHED_INTERCEPT_SD if self.design.covariates.size else super().intercept_sd
+
     @cached_property
     def _sign(self) -> Array:
         return 1 - 2 * self.y
@@ -27,7 +35,16 @@ class Logistic(Regression):
     def expectation(self, eta: Array, extras: Array) -> Array:
         return logistic(eta)
 
-    def derived(self, theta: Array) -> dict[Derived, Array]:
+    @property
+    def marginal_risk(self) -> MarginalRisk | None:
+        return MarginalRisk(self.design) if self.design.clustered or self.design.covariates.size else None
+
+    def control_gap(self, point: Array) -> tuple[float, float]:
+        risks = MarginalRisk(self.design).by_row(point)[0]
+        risk = float(np.average(risks, weights=self.design.weights))
+        return 0, self.design.variance_of_mean(risks) / (risk * (1 - risk)) ** 2
+
+    def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
         risks = self.standardized(theta)
         contrasts: dict[Derived, Array] = {}
         for arm in range(1, self.design.arms):

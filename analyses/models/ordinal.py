@@ -6,29 +6,45 @@ from functools import cached_property
 import numpy as np
 
 from analyses.arrays import Array, Index, centered_steps, logistic, softplus
-from analyses.distributions import Gamma
+from analyses.distributions import SharedExponential
 from analyses.models.base import Parameter
 from analyses.models.regression import Regression
+from analyses.models.rows import STRETCHED_COVARIATE_SD, STRETCHED_INTERCEPT_SD
+
+TYPICAL_GAP = 2.0  # on the logit scale; the data settle the real size
 
 
 @dataclass(frozen=True, eq=False)
 class Ordinal(Regression):
-    """The cutpoints sum to zero, and the extras are the gaps between them. An empty level has a narrow gap."""
+    """The extras are the gaps between the cutpoints. As written, the cutpoints sum to zero."""
+
+    covariate_sd = STRETCHED_COVARIATE_SD
 
     levels: int
 
+    @property
+    def intercept_sd(self) -> float:
+        return STRETCHED_INTERCEPT_SD
+
     @cached_property
     def extras(self) -> tuple[Parameter, ...]:
-        typical = min(1.5, 8 / self.levels)
         return tuple(
-            Parameter("gap", Gamma(1, typical), typical / 2, 0.3, place=at, may_vanish=True)
+            Parameter("gap", SharedExponential(TYPICAL_GAP), min(0.75, 4 / self.levels), 0.3, place=at, may_vanish=True)
             for at in range(1, self.levels - 1)
         )
 
     @cached_property
     def _from_gaps(self) -> Array:
-        """Gaps by cutpoints."""
-        return centered_steps(self.levels - 2)
+        """Gaps by cutpoints. These are centered where the data are, so that a vague outer gap moves no other."""
+        below = np.cumsum(self.design.weights @ self._membership)[:-1] / self.design.size
+        weights, steps = below * (1 - below) + 1e-6, centered_steps(self.levels - 2)
+        return np.asarray(steps - np.average(steps, axis=1, weights=weights, keepdims=True))
+
+    @cached_property
+    def as_written(self) -> Array:
+        matrix = super().as_written
+        matrix[0, self.width : self.width + len(self.extras)] = -self._from_gaps.mean(axis=1)
+        return matrix
 
     @cached_property
     def _level(self) -> Index:

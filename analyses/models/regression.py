@@ -11,7 +11,6 @@ import numpy as np
 from analyses import clusters
 from analyses.arrays import Array, Index, condensed, in_blocks
 from analyses.classical import maximum_likelihood
-from analyses.distributions import Half, Normal
 from analyses.models.base import Classical, Parameter
 from analyses.models.rows import RowModel
 
@@ -44,14 +43,13 @@ class Regression(RowModel):
         return ()
 
     @property
-    def events(self) -> Array | None:
-        """Of each row, if its likelihood has the Poisson's form in the linear predictor."""
+    def poisson_counts(self) -> Array | None:
+        """Each row's count and exposure, if the likelihood is Poisson's."""
         return None
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
-        spread = Parameter("cluster_sd", Half(Normal(0, self.scale)), 0.3 * self.scale, 0.3, may_vanish=True)
-        return (*self.coefficients(self.center), *self.extras, *([spread] if self.design.clustered else []))
+        return (*self.coefficients(self.center, self.scale), *self.extras, *self.cluster_sd)
 
     @cached_property
     def as_written(self) -> Array:
@@ -63,14 +61,15 @@ class Regression(RowModel):
     def cost(self) -> int:
         if not self.design.clustered:
             return len(self.y)
-        return clusters.COST * len(self.y) if self.events is None else 3 * len(self.y) + clusters.COST * self.clusters
+        return (
+            clusters.COST * len(self.y)
+            if self.poisson_counts is None
+            else 3 * len(self.y) + clusters.COST * self.clusters
+        )
 
     @cached_property
     def compact(self) -> Self:
-        rows = np.column_stack([self.design.arm, self.design.covariates, self.y, self.design.cluster])
-        order = np.lexsort(rows.T)
-        first = np.flatnonzero(np.r_[True, np.diff(rows[order], axis=0).any(axis=1)])
-        return self.on_rows(order[first], np.add.reduceat(self.design.weights[order], first))
+        return self.merged()
 
     def split(self, theta: Array) -> tuple[Array, Array]:
         """The linear predictor of each row, without any random intercept; and the extras."""
@@ -85,7 +84,6 @@ class Regression(RowModel):
         return in_blocks(of_block, theta, len(self.y) * (1 + 2 * self.design.clustered))
 
     def by_row(self, theta: Array, rows: Index) -> Array:
-        """Points by `rows`: each one's log likelihood."""
         part = replace(self, design=self.design.rows(rows, self.design.weights[rows]), y=self.y[rows])
         return part.pointwise(theta[:, : self.width] @ self.design.matrix[rows].T, theta[:, self.width :])
 
@@ -110,22 +108,20 @@ class Regression(RowModel):
             eta = eta + theta[:, -1:] * z[:, self.design.cluster]
         return self.sample(eta, extras, rng)
 
-    def standardized(
-        self, theta: Array, outcome: Callable[[Array, Array], Array] | None = None, costly: bool = False
-    ) -> Array:
+    def standardized(self, theta: Array, outcome: Callable[[Array, Array], Array] | None = None) -> Array:
         """Points by arms: the mean `outcome` had everyone, with their own covariates, been in that arm.
 
-        It is also averaged over any random intercept. A `costly` one is taken at a few values and interpolated.
+        It is also averaged over any random intercept.
         """
         design, outcome = self.design, outcome or self.expectation
         patterns, shares = design.patterns
-        nodes, weights = clusters.NODES if design.clustered else (np.zeros(1), np.ones(1))
+        nodes, weights = clusters.POPULATION if design.clustered else (np.zeros(1), np.ones(1))
 
         def of_block(block: Array) -> Array:
             slopes, extras = block[:, 1 : self.width], block[:, self.width : self.width + len(self.extras)]
             control = (block[:, 0] - slopes @ design.means)[:, None] + slopes[:, design.arms - 1 :] @ patterns.T
             effects = [np.zeros((len(block), 1)), *slopes[:, : design.arms - 1].T[:, :, None]]
-            at, mass = condensed(control, shares) if costly or design.clustered else (control, shares)
+            at, mass = condensed(control, shares) if design.clustered else (control, shares)
             by_node = [
                 [np.vecdot(outcome(at + effect + node * block[:, -1:], extras), mass) for effect in effects]
                 for node in nodes
@@ -133,6 +129,13 @@ class Regression(RowModel):
             return np.tensordot(weights, by_node, 1).T
 
         return in_blocks(of_block, theta, len(patterns))
+
+    def control_gap(self, point: Array) -> tuple[float, float]:
+        """The mean and variance of how far a population's mean outcome with control lies above the model's.
+
+        The model's is for these participants, whose covariates are only a sample. Both are on the intercept's scale.
+        """
+        return 0, self.design.variance_of_mean(self.design.covariates @ point[0, self.design.arms : self.width])
 
     def classical(self, level: float) -> list[Classical | None]:
         return maximum_likelihood(self.compact, level)[: self.width]

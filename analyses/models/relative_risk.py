@@ -44,7 +44,7 @@ class RelativeRisk(Logistic):
         total = spared.sum(axis=0)
         return np.column_stack([2 * (control * spared[1] + treated * spared[0]) / total, (treated - control) / total])
 
-    def standardized(self, theta: Array, outcome: object = None, costly: bool = False) -> Array:
+    def standardized(self, theta: Array, outcome: object = None) -> Array:
         return self.expectation(self._log_odds(theta), theta)
 
     def with_effect(self, theta: Array, index: int, effects: Array, in_control: bool = False) -> Array:
@@ -52,7 +52,7 @@ class RelativeRisk(Logistic):
         log_odds = special.logit(np.minimum(self.standardized(theta) * np.exp(moved), 1 - 1e-9))
         return np.column_stack([log_odds.mean(axis=1), effects])
 
-    def derived(self, theta: Array) -> dict[Derived, Array]:
+    def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
         return {
             Derived("risk_difference", 1): np.diff(self.standardized(theta))[:, 0],
             Derived("log_odds_ratio", 1): np.diff(self._log_odds(theta))[:, 0],

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import optimize, special
 
 from analyses.arrays import Array, in_blocks
-from analyses.classical import wald
 from analyses.distributions import Beta, Gamma
 from analyses.models.base import Classical, Parameter
 from analyses.models.linear import LOG_ROOT_TWO_PI, even_bins, residual_features
+from analyses.models.reml import restricted_maximum_likelihood
 from analyses.models.rows import RowModel
 
 MANY_VISITS, FEW_ROWS = 5, 30  # beyond either, effective draws are dear
+SINGULAR = 1e-4  # a residual SD, in units of the visits' own
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,20 +30,28 @@ class Repeated(RowModel):
         return int(self.y.shape[1])
 
     @cached_property
-    def scale(self) -> float:
-        return float(np.nanstd(self.y, ddof=1))
+    def _scales(self) -> Array:
+        return np.asarray(np.nanstd(self.y, axis=0, ddof=1))
 
     @cached_property
-    def center(self) -> float:
-        return float(np.nanmean(self.y))
+    def _centers(self) -> Array:
+        return np.asarray(np.nanmean(self.y, axis=0))
+
+    @property
+    def scale(self) -> float:
+        return float(self._scales[self.primary])
+
+    def scale_of(self, parameter: Parameter) -> float:
+        return float(self._scales[parameter.visit or 0])
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         visits, step = self.visits, self.design.size**-0.5
         shapes = [(visits - earlier) / 2 for earlier in range(visits)]
+        own = list(enumerate(zip(self._centers.tolist(), self._scales.tolist(), strict=True)))
         return (
-            *(replace(each, visit=visit) for visit in range(visits) for each in self.coefficients(self.center)),
-            *(Parameter("residual_sd", Gamma(1, self.scale), self.scale, step, visit=visit) for visit in range(visits)),
+            *(replace(each, visit=visit) for visit, moments in own for each in self.coefficients(*moments)),
+            *(Parameter("residual_sd", Gamma(1, scale), scale, step, visit=visit) for visit, (_, scale) in own),
             *(
                 Parameter(
                     "correlation",
@@ -75,7 +83,7 @@ class Repeated(RowModel):
     @cached_property
     def _patterns(self) -> tuple[Array, Array, Array, Array, Array]:
         """Sufficient statistics of each pattern of visits seen: its mask, size, X'X, X'Y and Y'Y, with Y centered."""
-        seen, y, x = ~np.isnan(self.y), np.nan_to_num(self.y - self.center), self.design.matrix
+        seen, y, x = ~np.isnan(self.y), np.nan_to_num(self.y - self._centers), self.design.matrix
         patterns, member = np.unique(seen, axis=0, return_inverse=True)
         groups = [member == pattern for pattern in range(len(patterns))]
         xx, xy, yy = (np.array([a[rows].T @ b[rows] for rows in groups]) for a, b in ((x, x), (x, y), (y, y)))
@@ -84,7 +92,7 @@ class Repeated(RowModel):
     def _coefficients(self, theta: Array) -> Array:
         """Points by visits by coefficients, for the centered outcome."""
         centered = theta[:, : self.visits * self.width].reshape(len(theta), self.visits, self.width).copy()
-        centered[:, :, 0] -= self.center
+        centered[:, :, 0] -= self._centers
         return centered
 
     def _roots(self, spreads: Array) -> tuple[Array, Array, Array]:
@@ -96,7 +104,7 @@ class Repeated(RowModel):
         return (
             partial,
             left,
-            np.clip(spreads[:, : self.visits, None], 1e-6 * self.scale, 1e9 * self.scale) * partial * left,
+            np.clip(spreads[:, : self.visits], 1e-6 * self._scales, 1e9 * self._scales)[:, :, None] * partial * left,
         )
 
     def root(self, theta: Array) -> Array:
@@ -105,7 +113,9 @@ class Repeated(RowModel):
     def _precisions(self, root: Array) -> tuple[Array, Array]:
         """Points by patterns: the inverse covariance of the visits seen, zero elsewhere; and its log determinant."""
         mask = self._patterns[0]
-        covariance = (root @ root.mT)[:, None] * mask + np.eye(self.visits) * (1 - mask + 1e-10 * self.scale**2 * mask)
+        covariance = (root @ root.mT)[:, None] * mask + np.eye(self.visits) * (
+            1 - mask + 1e-10 * self._scales**2 * mask
+        )
         # Gauss-Jordan sweeps with the batch last are several times faster than LAPACK on many small matrices.
         swept, log_determinant = np.ascontiguousarray(covariance.transpose(2, 3, 0, 1)), np.zeros(covariance.shape[:2])
         for at in range(self.visits):
@@ -133,14 +143,18 @@ class Repeated(RowModel):
 
         return in_blocks(of_block, theta, self.cost // 6)
 
-    def gradient(self, theta: Array) -> Array:
+    def gradient(self, theta: Array, uncertainty: Array | None = None) -> Array:
+        """With a covariance of the coefficients at each point as `uncertainty`, the mean gradient over that."""
+
         def of_block(block: Array) -> Array:
-            spreads = block[:, self.visits * self.width :]
+            spreads = block[:, self.visits * self.width : theta.shape[1]]
             partial, left, root = self._roots(spreads)
             precision, (with_x, squares) = self._precisions(root)[0], self._residuals(block)
-            by_root = (precision @ squares @ precision - self._patterns[1][:, None, None] * precision).sum(
-                axis=1
-            ) @ root
+            if uncertainty is not None:
+                covariance = block[:, theta.shape[1] :].reshape(-1, *[self.visits, self.width] * 2)
+                squares = squares + np.einsum("mvawb,pab->mpvw", covariance, self._patterns[2], optimize=True)
+            by_pattern = precision @ squares @ precision - self._patterns[1][:, None, None] * precision
+            by_root = by_pattern.sum(axis=1) @ root
             pull = by_root * root
             later = pull.sum(axis=2, keepdims=True) - np.cumsum(pull, axis=2)
             lower = (slice(None), *np.tril_indices(self.visits, -1))
@@ -152,10 +166,11 @@ class Repeated(RowModel):
                 [(precision @ with_x).sum(axis=1).reshape(len(block), -1), pull.sum(axis=2) / sds, by_partial]
             )
 
-        return in_blocks(of_block, theta, self.cost // 6)
+        points = theta if uncertainty is None else np.hstack([theta, uncertainty.reshape(len(theta), -1)])
+        return in_blocks(of_block, points, self.cost // 6)
 
     def _means(self, theta: Array) -> Array:
-        return self.design.matrix @ self._coefficients(theta).mT + self.center
+        return self.design.matrix @ self._coefficients(theta).mT + self._centers
 
     def simulate(self, theta: Array, rng: np.random.Generator) -> Array:
         return self._means(theta) + rng.standard_normal((len(theta), *self.y.shape)) @ self.root(theta).mT + 0 * self.y
@@ -164,7 +179,7 @@ class Repeated(RowModel):
         """Points by visits by arms: the mean at the average of the covariates."""
         coefficients, arms = self._coefficients(theta), self.design.arms
         contrasts = np.eye(arms)[:, 1:] - self.design.means[: arms - 1]
-        return self.center + coefficients[:, :, :1] + coefficients[:, :, 1:arms] @ contrasts.T
+        return self._centers[:, None] + coefficients[:, :, :1] + coefficients[:, :, 1:arms] @ contrasts.T
 
     def standardized(self, theta: Array) -> Array:
         return self.trajectories(theta)[:, self.primary]
@@ -176,7 +191,8 @@ class Repeated(RowModel):
 
     @property
     def bins(self) -> Array:
-        return even_bins(self.y[~np.isnan(self.y)], self.scale)
+        values = self.y[:, self.primary]
+        return even_bins(values[~np.isnan(values)], self.scale)
 
     def binned(self, y: Array) -> Array:
         return y[..., self.primary]
@@ -194,30 +210,17 @@ class Repeated(RowModel):
         height = (log_determinant @ sizes - np.tensordot(precision, squares, 3)) / 2
         return information, slope, height - LOG_ROOT_TWO_PI * np.isfinite(self.y).sum()
 
-    def _generalized_least_squares(self, u: Array) -> tuple[Array, Array, Array]:
-        """For log SDs and inverse tanh partial correlations: the restricted deviance, coefficients and information."""
-        origin = np.array([each.start for each in self.parameters[: self.visits * self.width]])
-        spreads = self.scale * np.exp(u[:, : self.visits]), np.tanh(u[:, self.visits :])
-        information, slope, height = self.quadratic(np.hstack(spreads), origin)
-        step = np.linalg.solve(information, slope[:, :, None])[:, :, 0]
-        return np.linalg.slogdet(information)[1] - 2 * height - (slope * step).sum(axis=1), origin + step, information
-
     def classical(self, level: float) -> list[Classical | None]:
-        """Restricted maximum likelihood, with t intervals on each visit's residual degrees of freedom."""
-        count, size = self.visits * (self.visits + 1) // 2, self.visits * self.width
-        probes = 1e-5 * np.vstack([np.zeros(count), np.eye(count), -np.eye(count)])
+        return [*restricted_maximum_likelihood(self, level)]
 
-        def deviance(u: Array) -> tuple[float, Array]:
-            values = self._generalized_least_squares(u + probes)[0] / self.design.size
-            return float(values[0]), (values[1 : count + 1] - values[count + 1 :]) / 2e-5
-
-        best = optimize.minimize(
-            deviance, np.zeros(count), jac=True, method="L-BFGS-B", bounds=[(-6, 6)] * count, tol=1e-13
-        ).x
-        _, coefficients, information = self._generalized_least_squares(best[None])
-        written = self.as_written[:size, :size]
-        errors = np.sqrt(np.diag(written @ np.linalg.inv(information[0]) @ written.T))
-        critical = special.stdtrit(
-            np.repeat(np.isfinite(self.y).sum(axis=0) - self.width, self.width) * 1.0, (1 + level) / 2
-        )
-        return [wald(*each) for each in zip(written @ coefficients[0], errors, critical, strict=True)]
+    def determined_visits(self) -> list[int] | None:
+        """Visits whose covariance is singular: one follows exactly from the others, the arm and the covariates."""
+        seen, pairs = ~np.isnan(self.y), np.transpose(np.triu_indices(self.visits, 1))
+        for visits in [*pairs, *(np.flatnonzero(each) for each in np.unique(seen, axis=0))]:
+            rows = seen[:, visits].all(axis=1)
+            if len(visits) > 1 and rows.sum() > self.width + len(visits):
+                x, y = self.design.matrix[rows], (self.y[rows] / self._scales)[:, visits]
+                _, sizes, directions = np.linalg.svd(y - x @ np.linalg.lstsq(x, y)[0], full_matrices=False)
+                if sizes[-1] < SINGULAR * np.sqrt(rows.sum()) and (involved := np.abs(directions[-1]) > 1e-3).sum() > 1:
+                    return [int(each) for each in visits[involved]]
+        return None

@@ -2,24 +2,29 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from analyses.arrays import Array, Index, weighted_sd
 from analyses.design import Design
-from analyses.distributions import Normal
-from analyses.models.base import Forecast, Model, Parameter
+from analyses.distributions import Half, Normal, StudentT
+from analyses.models.base import Derived, Forecast, Model, Parameter
 
 # Default prior SDs, in units of the model's scale
 EFFECT_SD = 5.0
 NUISANCE_SD = 2.5
-MANY_ROWS = 5000
+# Strong covariates stretch every log odds or log hazard ratio, so narrower priors than these would shrink the effect.
+STRETCHED_COVARIATE_SD, STRETCHED_INTERCEPT_SD = 5.0, 10.0
+CLUSTER_DF = 3  # tails heavy enough that clusters which differ widely are not drawn together
 FORECAST_ROWS = 2000  # beyond this, sampling error is too small to see
 
 
 @dataclass(frozen=True, eq=False)
 class RowModel(Model):
+    covariate_sd: ClassVar[float] = NUISANCE_SD  # for each SD of the covariate
+    many_rows: ClassVar[int] = 5000  # beyond which fewer draws are made
+
     design: Design
     y: Array  # one value or one row of values for each row of the design
 
@@ -53,6 +58,19 @@ class RowModel(Model):
         step = np.eye(theta.shape[1])[index] - in_control * np.eye(theta.shape[1])[0]
         return theta + np.outer(effects - theta[:, index], self.from_written(step))
 
+    def score_at(self, point: Array, index: int, effects: Array) -> Array:
+        """An arm's `compared` score at each of these values of its effect, with the rest as at one point."""
+        return self.compared(self.with_effect(point, index, effects))[:, self.parameters[index].arm or 0]
+
+    def derived_at(self, point: Array, index: int, effects: Array, in_control: bool, measure: str) -> Array:
+        """An arm's derived measure at each of these values of its effect, with the rest as at one point."""
+        points = self.with_effect(np.tile(point, (len(effects), 1)), index, effects, in_control)
+        return self.derived(points, np.random.default_rng(0))[Derived(measure, self.parameters[index].arm or 0)]
+
+    def by_row(self, theta: Array, rows: Index) -> Array:
+        """Points by `rows`: each one's log likelihood."""
+        raise NotImplementedError
+
     def unseen(self, theta: Array, arm: int, shifts: Array) -> Array:
         """For each shift in the linear predictor of what the rows left unseen, the change in the arm's expectation."""
         return np.zeros(len(shifts))
@@ -71,6 +89,10 @@ class RowModel(Model):
         return 0.0
 
     @property
+    def intercept_sd(self) -> float:
+        return NUISANCE_SD
+
+    @property
     def width(self) -> int:
         """The number of regression coefficients."""
         return int(self.design.matrix.shape[1])
@@ -81,23 +103,37 @@ class RowModel(Model):
 
     @property
     def ess_target(self) -> int:
-        return 2000 if len(self.y) > MANY_ROWS or self.design.clustered else super().ess_target
+        return 2000 if len(self.y) > self.many_rows or self.design.clustered else super().ess_target
 
-    def coefficients(self, start: float) -> tuple[Parameter, ...]:
-        scale, design = self.scale, self.design
+    @property
+    def cluster_sd(self) -> tuple[Parameter, ...]:
+        """The SD of the random intercepts, if there are any."""
+        default = Half(StudentT(CLUSTER_DF, 0, self.scale))
+        return (Parameter("cluster_sd", default, 0.3 * self.scale, 0.3, may_vanish=True),) * self.design.clustered
+
+    def coefficients(self, center: float, scale: float) -> tuple[Parameter, ...]:
+        """The intercept, the arms' effects and the covariates', for an outcome of this mean and SD."""
+        design = self.design
         error = scale / np.sqrt(design.size)
         covariate_sds = [weighted_sd(column, design.weights) for column in design.covariates.T]
         return (
-            Parameter("intercept", Normal(self.center, NUISANCE_SD * scale), start, error),
+            Parameter("intercept", Normal(center, self.intercept_sd * scale), center, error),
             *(Parameter("effect", Normal(0, EFFECT_SD * scale), 0, error, arm=arm) for arm in range(1, design.arms)),
             *(
-                Parameter("covariates", Normal(0, NUISANCE_SD * scale / sd), 0, error / sd, column=column)
+                Parameter("covariates", Normal(0, self.covariate_sd * scale / sd), 0, error / sd, column=column)
                 for column, sd in enumerate(covariate_sds)
             ),
         )
 
     def on_rows(self, rows: Index, weights: Array) -> Self:
         return replace(self, design=self.design.rows(rows, weights), y=self.y[rows])
+
+    def merged(self) -> Self:
+        """With equal rows as one weighted row, in order of cluster."""
+        rows = np.column_stack([self.design.arm, self.design.covariates, self.y, self.design.cluster])
+        order = np.lexsort(rows.T)
+        first = np.flatnonzero(np.r_[True, np.diff(rows[order], axis=0).any(axis=1)])
+        return self.on_rows(order[first], np.add.reduceat(self.design.weights[order], first))
 
     def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
         design = self.design

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from analyses import clusters
 from analyses.arrays import Array
 from analyses.distributions import Gamma
 from analyses.models.base import Parameter
@@ -34,6 +35,15 @@ class Student(Measurements):
             + excess / df
         )
         return by_eta, np.column_stack([(excess / scale * weights).sum(axis=1), (by_df / 2 * weights).sum(axis=1)])
+
+    def control_gap(self, point: Array) -> tuple[float, float]:
+        """Under skew the mean is not the location. The gap's variance comes from its influence function."""
+        (eta, extras), design = self.split(point), self.design
+        eta = eta + clusters.expected(self, point) if design.clustered else eta
+        (scale, df), residuals = extras[0], self.y - eta[0]
+        gaps = residuals - self.scores(eta, extras, design.weights)[0][0] * scale**2 * (df + 3) / (df + 1)
+        variance = super().control_gap(point)[1] + design.variance_of_mean(gaps)
+        return float(np.average(residuals, weights=design.weights)), variance
 
     def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:
         return eta + extras[:, :1] * rng.standard_t(extras[:, 1:], eta.shape)

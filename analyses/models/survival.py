@@ -1,98 +1,221 @@
-"""Proportional hazards with a piecewise constant baseline. `y` has the columns time and event."""
+"""Cox's proportional hazards model, by its partial likelihood. `y` has the columns time and event."""
 
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from analyses.arrays import Array, Index, centered_steps
-from analyses.distributions import Normal
-from analyses.models.base import Classical, Derived, Parameter
-from analyses.models.cox import cox
-from analyses.models.regression import Regression
+from analyses.arrays import CACHE_CELLS, Array, Index, condensed, for_each, in_blocks
+from analyses.classical import maximum_likelihood
+from analyses.joint import Joint
+from analyses.kaplan_meier import kaplan_meier, survival_at
+from analyses.models.base import Classical, Derived, Forecast, Parameter
+from analyses.models.curves import PRIOR_EVENTS, ArmHazard, Steps
+from analyses.models.frailty import ROUGH, Frailty
+from analyses.models.risk_sets import RiskSets, in_time_order
+from analyses.models.rows import FORECAST_ROWS, STRETCHED_COVARIATE_SD, RowModel
 
-MOST_INTERVALS = 12
-EVENTS_EACH = 6
-STEP_SD = 1.5  # of the change in log hazard from one interval to the next
-
-
-def cut_points(y: Array) -> tuple[float, ...]:
-    """Where intervals meet, so that each holds about as many events. Arms play no part."""
-    times = y[y[:, 1] == 1, 0]
-    intervals = min(MOST_INTERVALS, len(times) // EVENTS_EACH)
-    cuts = (
-        np.unique(np.quantile(times, np.arange(1, intervals) / intervals, method="lower"))
-        if intervals > 1
-        else times[:0]
-    )
-    return tuple(float(cut) for cut in cuts if 0 < cut < times.max())
+CHECKED_INTERVALS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Survival(Regression):
-    """The intercept is the mean log hazard over the intervals, and the extras are the steps between them."""
+class Survival(RowModel):
+    """`theta` holds the arms' effects, the covariates' coefficients, then the SD of any random intercepts.
 
-    cuts: tuple[float, ...]
+    The baseline hazard has no parameter. Private methods work on the rows in time order.
+    """
+
+    covariate_sd = STRETCHED_COVARIATE_SD
+    many_rows = 1000  # each draw of the curves passes over the rows many times
+
     horizon: float  # of the survival difference and the restricted mean
+    exact_ties: bool = True
 
     @cached_property
-    def extras(self) -> tuple[Parameter, ...]:
-        return tuple(Parameter("hazard_step", Normal(0, STEP_SD), 0, 0.3, place=at + 1) for at in range(len(self.cuts)))
-
-    @cached_property
-    def center(self) -> float:
-        time, events = self.design.weights @ self.y
-        return float(np.log(max(events, 0.5) / time))
-
-    @cached_property
-    def _from_steps(self) -> Array:
-        return centered_steps(len(self.cuts))
-
-    def _time_in(self, times: Array) -> Array:
-        """The time that each of `times` spends in each interval."""
-        starts = np.array([0, *self.cuts])
-        return np.asarray(np.clip(times[..., None] - starts, 0, np.diff(starts, append=np.inf)))
-
-    @cached_property
-    def _exposure(self) -> Array:
-        return self._time_in(self.y[:, 0])
-
-    @cached_property
-    def _events(self) -> Array:
-        return np.eye(len(self.cuts) + 1)[np.searchsorted(self.cuts, self.y[:, 0])] * self.y[:, 1:]
+    def parameters(self) -> tuple[Parameter, ...]:
+        return (*self.coefficients(0, 1)[1:], *self.cluster_sd)
 
     @property
-    def events(self) -> Array | None:
-        return self.y[:, 1]
+    def cost(self) -> int:
+        return 20 * len(self.y) + 100 * self.clusters if self.clusters else 2 * len(self.y)
 
-    def pointwise(self, eta: Array, extras: Array) -> Array:
-        log_hazards = extras @ self._from_steps
-        return (
-            self.y[:, 1] * eta + log_hazards @ self._events.T - np.exp(eta) * (np.exp(log_hazards) @ self._exposure.T)
+    @cached_property
+    def compact(self) -> Self:
+        return self.merged()
+
+    @cached_property
+    def _order(self) -> Index:
+        return in_time_order(self.y)
+
+    @cached_property
+    def _x(self) -> Array:
+        return self.design.matrix[self._order, 1:]
+
+    @cached_property
+    def _efron(self) -> RiskSets:
+        """With a set for every event, as Breslow's baseline hazard needs."""
+        return RiskSets(self.y[self._order], self.design.weights[self._order])
+
+    @cached_property
+    def _sets(self) -> RiskSets:
+        if not self.exact_ties or np.diff(self._efron.times).all():
+            return self._efron
+        pilot = Joint.with_defaults(replace(self, design=replace(self.design, clustered=False), exact_ties=False))
+        return RiskSets(self.y[self._order], self._efron.weights, fitted=np.exp(self._log_risks(pilot.peaks.center)))
+
+    @cached_property
+    def _frailty(self) -> Frailty:
+        return Frailty(self._sets, self.design.cluster[self._order])
+
+    def _log_risks(self, theta: Array) -> Array:
+        """Points by rows, relative to the highest, and without random intercepts."""
+        eta = theta[:, : self.width - 1] @ self._x.T
+        return np.asarray(np.maximum(eta - eta.max(axis=1, keepdims=True), -500))
+
+    def _frailties(self, theta: Array, risks: Array) -> Array:
+        """Points by rows: the mean frailty of the row's cluster."""
+        if not self.clusters:
+            return np.ones_like(risks)
+        return self._frailty.fit(risks, theta[:, -1:], ROUGH)[0][:, self._frailty.cluster]
+
+    def log_likelihood(self, theta: Array) -> Array:
+        def of_block(block: Array) -> Array:
+            if self.clusters:
+                return self._frailty.log_likelihood(self._log_risks(block), block[:, -1:])
+            return self._sets.log_likelihood(self._log_risks(block))
+
+        return in_blocks(of_block, theta, 2 * len(self.y) + 20 * self.clusters)
+
+    def gradient(self, theta: Array) -> Array:
+        def of_block(block: Array) -> Array:
+            risks = np.exp(self._log_risks(block))
+            if self.clusters:
+                by_row, by_sd = self._frailty.scores(risks, block[:, -1:])
+                return np.column_stack([by_row @ self._x, by_sd])
+            return np.asarray((self._sets.events - self._sets.expected(risks)) @ self._x)
+
+        return in_blocks(of_block, theta, 2 * len(self.y) + 20 * self.clusters)
+
+    def by_row(self, theta: Array, rows: Index) -> Array:
+        """In the Poisson form of the partial likelihood, at Breslow's hazards."""
+        places, own = np.argsort(self._order)[rows], np.searchsorted(self._efron.times, self.y[rows, 0])
+
+        def of_block(block: Array) -> Array:
+            risks = np.exp(self._log_risks(block))
+            at_risk = np.pad(self._efron.at_risk(risks), ((0, 0), (0, 1)), constant_values=1)[:, own]
+            expected = self._sets.expected(risks)[:, places] / self.design.weights[rows]
+            return np.asarray(self.y[rows, 1] * np.log(risks[:, places] / at_risk) - expected)
+
+        return in_blocks(of_block, theta, 2 * len(self.y))
+
+    def classical(self, level: float) -> list[Classical | None]:
+        """With Efron's approximation for all ties, as most programs have it."""
+        return maximum_likelihood(replace(self.compact, exact_ties=False), level)[: self.width - 1]
+
+    def error_of_ties(self) -> float:
+        """How far Efron's approximation moves an effect from its exact estimate, in standard errors."""
+        if self._sets.counts.max(initial=1) == 1:
+            return 0
+        pairs = zip(self.classical(0.95), maximum_likelihood(self.compact, 0.95)[: len(self.effects)], strict=False)
+        return max(
+            (abs(ours.estimate - exact.estimate) / exact.se for ours, exact in pairs if ours and exact), default=0
         )
 
-    def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
-        hazards, risk = np.exp(extras @ self._from_steps), np.exp(eta)
-        by_interval = weights @ self._events - hazards * ((risk * weights) @ self._exposure)
-        return self.y[:, 1] - risk * (hazards @ self._exposure.T), by_interval @ self._from_steps.T
+    @cached_property
+    def _arm_hazards(self) -> list[ArmHazard]:
+        y, arm = self.y[self._order], self.design.arm[self._order]
+        return [
+            ArmHazard(y, self._sets.weights, arm == each, self._efron.times, self.horizon)
+            for each in range(self.design.arms)
+        ]
 
-    def surviving(self, time: float, eta: Array, extras: Array) -> Array:
-        return np.exp(-np.exp(eta) * (np.exp(extras @ self._from_steps) @ self._time_in(np.asarray(time)))[:, None])
+    @cached_property
+    def _kinds(self) -> tuple[Index, Array]:
+        """A row for each distinct cluster and pattern of covariates, and the share of participants like it."""
+        columns = np.column_stack([self.design.cluster, self.design.covariates])[self._order]
+        _, rows, place = np.unique(columns, axis=0, return_index=True, return_inverse=True)
+        return rows, np.bincount(place, self._sets.weights) / self.design.size
 
-    def _restricted_mean(self, eta: Array, extras: Array) -> Array:
-        risk, total, alive = np.exp(eta), np.zeros_like(eta), np.ones_like(eta)
-        for hazard, length in zip(
-            np.exp(extras @ self._from_steps).T, self._time_in(np.asarray(self.horizon)), strict=True
-        ):
-            if length:
-                rate = risk * hazard[:, None]
-                lost = alive * np.expm1(rate * -length)
-                total -= lost / rate
-                alive += lost
-        return total
+    def _arm_effects(self, theta: Array) -> Array:
+        """Points by rows."""
+        return theta[:, : self.design.arms - 1] @ self.design.membership[self._order, 1:].T
 
-    def expectation(self, eta: Array, extras: Array) -> Array:
-        return 1 - self.surviving(self.horizon, eta, extras)
+    def _averaged(self, hazards: list[Array], log_risks: Array) -> list[Array]:
+        """Survival at each array of cumulative hazards, points by times, averaged over everyone's risk."""
+        at, mass = condensed(log_risks.take(self._kinds[0], axis=1), self._kinds[1])
+        return [np.vecdot(np.exp(each[:, :, None] * -np.exp(at)[:, None]), mass[..., None, :]) for each in hazards]
+
+    def curves(self, theta: Array, rng: np.random.Generator, until: float = np.inf) -> list[Steps]:
+        """For each arm, one posterior curve for each point, had everyone been in that arm."""
+        sets, membership = self._sets, self.design.membership[self._order]
+        steps = [arm.times <= until for arm in self._arm_hazards]
+
+        def of_block(job: tuple[Array, np.random.Generator]) -> list[Array]:
+            block, own = job
+            eta = self._log_risks(block)
+            if self.clusters:
+                intercepts = self._frailty.fit(np.exp(eta), block[:, -1:], ROUGH)[1]
+                eta += intercepts.draw(own)[:, self._frailty.cluster]
+            risks = np.exp(eta)
+            if sets.times.size:
+                expected = sets.expected(
+                    risks, own.standard_gamma(sets.counts, (len(block), len(sets.counts))) / sets.counts
+                )
+            else:
+                expected = own.gamma(2 * PRIOR_EVENTS, size=(len(block), 1)) * risks * sets.weights
+                expected /= (risks @ sets.weights)[:, None]
+            expected, eta = expected @ membership, eta - self._arm_effects(block)
+            eta = np.maximum(eta - eta.max(axis=1, keepdims=True), -300)[: None if len(self._kinds[0]) > 1 else 1]
+            risks = np.exp(eta)
+            arms = zip(self._arm_hazards, expected.T, steps, strict=True)
+            return self._averaged([arm.draw(risks, events, own)[:, kept] for arm, events, kept in arms], eta)
+
+        cells = len(theta) * (2 * len(self.y) + 200)
+        blocks = np.array_split(theta, min(1 + len(theta) // 4, 1 + cells // CACHE_CELLS))
+        by_arm = zip(*for_each(of_block, list(zip(blocks, rng.spawn(len(blocks)), strict=True)), cells), strict=True)
+        return [
+            Steps(arm.times[kept], np.concatenate(parts))
+            for arm, kept, parts in zip(self._arm_hazards, steps, by_arm, strict=True)
+        ]
+
+    def _differences(self, treated: Steps, control: Steps) -> dict[str, Array]:
+        return {
+            "survival_difference": treated.at(self.horizon) - control.at(self.horizon),
+            "rmst_difference": treated.restricted_mean(self.horizon) - control.restricted_mean(self.horizon),
+        }
+
+    def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+        control, *treated = self.curves(theta, rng, self.horizon)
+        return {
+            Derived(measure, arm): values
+            for arm, own in enumerate(treated, 1)
+            for measure, values in self._differences(own, control).items()
+        }
+
+    def _fitted(self, point: Array) -> tuple[Array, Array]:
+        """At one point: each row's risk, and the cumulative hazard before any event and after each."""
+        risks = np.exp(self._log_risks(point))
+        risks *= self._frailties(point, risks)
+        return risks[0], np.r_[0, np.cumsum(1 / self._efron.at_risk(risks))]
+
+    def _proportional(self, point: Array, effects: Array) -> Steps:
+        """To the horizon, the curve at each log hazard ratio against control, with the baseline held as at `point`."""
+        risks, cumulative = self._fitted(point)
+        times = self._efron.times[self._efron.times <= self.horizon]
+        last = np.unique(np.linspace(0, len(times), 200).astype(int))
+        log_risks = np.log(risks) - self._arm_effects(point)
+        return Steps(times[last[1:] - 1], *self._averaged([np.outer(np.exp(effects), cumulative[last[1:]])], log_risks))
+
+    def score_at(self, point: Array, index: int, effects: Array) -> Array:
+        """The risk by the horizon."""
+        return 1 - self._proportional(point, effects).at(self.horizon)
+
+    def derived_at(self, point: Array, index: int, effects: Array, in_control: bool, measure: str) -> Array:
+        control = (point[0, index] - effects) * in_control
+        return self._differences(self._proportional(point, control + effects), self._proportional(point, control))[
+            measure
+        ]
 
     @property
     def censored_early(self) -> Index:
@@ -100,62 +223,66 @@ class Survival(Regression):
 
     def unseen(self, theta: Array, arm: int, shifts: Array) -> Array:
         """The time from censoring to the horizon."""
-        (eta, extras), own = self.split(theta), self.design.arm == arm
-        lost, weights = own & self.censored_early, self.design.weights / self.design.weights[own].sum()
-        time = self._time_in(np.asarray(self.horizon)) - self._exposure[lost]
-        hazard = np.exp(eta[0, lost]) * (time @ np.exp(extras @ self._from_steps)[0])
+        (risks, cumulative), own = self._fitted(theta), (self.design.arm == arm)[self._order]
+        lost, weights = own & self.censored_early[self._order], self._sets.weights / self._sets.weights[own].sum()
+        ends = cumulative[np.searchsorted(self._efron.times, [self.horizon, *self.y[self._order, 0][lost]], "right")]
+        hazard = risks[lost] * (ends[0] - ends[1:])
         return np.array([(np.exp(-hazard) - np.exp(-hazard * np.exp(shift))) @ weights[lost] for shift in shifts])
 
-    def curves(self, theta: Array, times: Array) -> Array:
-        """Times by points by arms: standardized survival."""
-        return np.array([self.standardized(theta, partial(self.surviving, time)) for time in times])
+    def standardized(self, theta: Array) -> Array:
+        """The risk by the horizon, if control has that of all arms together. A prior says nothing of the baseline."""
+        half = 0.5 / self.design.size
+        pooled = np.clip(survival_at(self.horizon, self.y[:, 0], self.y[:, 1], self.design.weights), half, 1 - half)
+        return np.asarray(1 - pooled ** np.exp(np.pad(theta[:, : self.design.arms - 1], ((0, 0), (1, 0)))))
 
-    def derived(self, theta: Array) -> dict[Derived, Array]:
-        by_measure = {
-            "survival_difference": -self.standardized(theta),
-            "rmst_difference": self.standardized(theta, self._restricted_mean, costly=True),
-        }
-        arms = range(1, self.design.arms)
-        return {Derived(name, arm): each[:, arm] - each[:, 0] for name, each in by_measure.items() for arm in arms}
+    def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
+        risks, shares = self.standardized(theta), self.design.weights @ self.design.membership / self.design.size
+        sizes = np.ceil(shares * min(self.design.size, FORECAST_ROWS)).astype(int)
+        return Forecast(rng.binomial(sizes, risks).sum(axis=1) / sizes.sum(), risks @ shares, risks)
 
-    def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:
-        """The censored keep their follow-up. The others draw one from the censoring distribution, past their event."""
-        hazards, left, times = (
-            np.exp(extras @ self._from_steps),
-            rng.standard_exponential(eta.shape) * np.exp(-eta),
-            np.zeros_like(eta),
-        )
-        for hazard, length in zip(hazards.T[:, :, None], np.diff([0, *self.cuts, np.inf]), strict=True):
-            times += np.clip(left / hazard, 0, length)
-            left = left - hazard * length
-        ends, followed = kaplan_meier(self.y[:, 0], 1 - self.y[:, 1])
-        own = followed[np.searchsorted(ends, self.y[:, 0], "right") - 1]
-        drawn = np.r_[ends, self.y[:, 0].max()][np.searchsorted(-followed, -own * rng.random(eta.shape))]
-        limit = np.where(self.y[:, 1] == 1, np.maximum(drawn, self.y[:, 0]), self.y[:, 0])
+    def simulate(self, theta: Array, rng: np.random.Generator) -> Array:
+        """Events come at the times observed. The censored keep their follow-up, and the others draw one."""
+        risks = np.exp(self._log_risks(theta))
+        cumulative = np.cumsum(1 / self._efron.at_risk(risks * self._frailties(theta, risks)), axis=1)
+        risks = risks[:, np.argsort(self._order)]
+        if self.clusters:
+            risks *= np.exp(theta[:, -1:] * rng.standard_normal((len(theta), self.clusters)))[:, self.design.cluster]
+        steps = list(map(np.searchsorted, cumulative, rng.standard_exponential(risks.shape) / risks))
+        times = np.r_[self._efron.times, np.inf][np.array(steps)]
+        seen, event = self.y.T
+        ends, followed = kaplan_meier(seen, 1 - event)
+        own = followed[np.searchsorted(ends, seen, "right") - 1]
+        drawn = np.r_[ends, seen.max()][np.searchsorted(-followed, -own * rng.random(risks.shape))]
+        limit = np.where(event == 1, np.maximum(drawn, seen), seen)
         return np.dstack([np.minimum(times, limit), times <= limit])
 
     def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
-        """The score for a hazard ratio that drifts over the intervals, in its worst arm."""
-        if not self.cuts:
+        """The score statistic for a hazard ratio that drifts as the events go by, in its worst arm."""
+        if len(np.unique(self._efron.times)) < 2:
             return {}
-        (eta, extras), arms = self.split(theta), self.design.membership
-        risk, place, starts = np.exp(eta), np.searchsorted(self.cuts, y[..., 0]), [0, *self.cuts]
-        lengths, hazards = np.diff(starts, append=np.inf), np.exp(extras @ self._from_steps)
-        expected = np.array(
-            [
-                (risk * np.clip(y[..., 0] - start, 0, length)) @ arms
-                for start, length in zip(starts, lengths, strict=True)
-            ]
-        )
-        expected = expected * hazards.T[:, :, None] + 1e-9
-        events = np.array([(y[..., 1] * (place == at)) @ arms for at in range(len(starts))])
-        share = expected / expected.sum(axis=2, keepdims=True)
-        excess, variance = events - share * events.sum(axis=2, keepdims=True), expected * (1 - share) + 1e-9
-        time = np.arange(len(starts))[:, None, None]
+        shares = np.arange(1, CHECKED_INTERVALS + 1) / CHECKED_INTERVALS
+        ends = np.unique(np.quantile(self._efron.times, shares, method="inverted_cdf"))
+        # Time is counted in events so far. Those with an event are at risk for half of the events at their time.
+        earlier, so_far = (np.searchsorted(self._efron.times, y[..., 0], side) for side in ("left", "right"))
+        clock, edges = so_far - y[..., 1] * (so_far - earlier) / 2, np.searchsorted(self._efron.times, ends, "right")
+        risks, place = np.exp(self._log_risks(theta))[:, np.argsort(self._order)], np.searchsorted(ends, y[..., 0])
+        shape = len(ends) + 1, len(theta), self.design.arms
+        cell = (place * shape[1] + np.arange(shape[1])[:, None]) * shape[2] + self.design.arm
+
+        def totals(by_row: Array) -> Array:
+            """Intervals by points by arms. The last interval is past every event."""
+            weighted = np.broadcast_to(by_row, cell.shape)
+            return np.asarray(np.bincount(cell.ravel(), weighted.ravel(), np.prod(shape)), float).reshape(shape)
+
+        later = np.cumsum(totals(risks)[:0:-1], axis=0)[::-1]
+        to_edge = np.cumsum(totals(risks * clock), axis=0)[:-1] + edges[:, None, None] * later
+        exposure, events = np.maximum(np.diff(to_edge, axis=0, prepend=0), 0) + 1e-200, totals(y[..., 1])[:-1]
+        share, total = exposure / exposure.sum(axis=2, keepdims=True), events.sum(axis=2, keepdims=True)
+        excess, variance = events - share * total, total * share * (1 - share) + 1e-9
+        time = np.arange(len(ends))[:, None, None]
         trend = time - (time * variance).sum(axis=0) / variance.sum(axis=0)
-        return {
-            "proportional_hazards": ((trend * excess).sum(axis=0) ** 2 / (trend**2 * variance).sum(axis=0)).max(axis=1)
-        }
+        scores = (trend * excess).sum(axis=0) ** 2 / ((trend**2 * variance).sum(axis=0) + 1e-9)
+        return {"proportional_hazards": scores.max(axis=1)}
 
     @property
     def bins(self) -> Array:
@@ -163,16 +290,3 @@ class Survival(Regression):
 
     def binned(self, y: Array) -> Array:
         return np.where(y[..., 1] == 1, y[..., 0], np.nan)
-
-    def overall(self, y: Array) -> Array:
-        return np.asarray(((y[..., 1] == 1) & (y[..., 0] <= self.horizon)).mean(axis=1))
-
-    def classical(self, level: float) -> list[Classical | None]:
-        return super().classical(level) if self.design.clustered else [None, *cox(self, level)]
-
-
-def kaplan_meier(times: Array, events: Array) -> tuple[Array, Array]:
-    """Zero and each distinct time, with the estimated survival just after it."""
-    distinct, place = np.unique(times, return_inverse=True)
-    at_risk: Index = len(times) - np.cumsum(np.bincount(place)) + np.bincount(place)
-    return np.r_[0.0, distinct], np.r_[1.0, np.cumprod(1 - np.bincount(place, events) / at_risk)]

@@ -7,8 +7,9 @@ from analyses.arrays import Array, Index, in_blocks
 from analyses.batch import Batch
 from analyses.design import allocate
 from analyses.joint import Joint
-from analyses.models.survival import EVENTS_EACH, MOST_INTERVALS, STEP_SD
 from analyses.simulation.base import Schedule, Trials
+
+SHARES = np.sin(np.linspace(0, np.pi / 2, 25)) ** 2  # of treatment in a risk set, at which the likelihood is taken
 
 
 class Times(Trials):
@@ -53,37 +54,25 @@ class Times(Trials):
         return prediction.growth(now, now + more)
 
     def posterior(self, joint: Joint, look: int, rows: Index) -> Batch:
-        """Each interval's hazard integrates out exactly under a flat prior. Its true prior is taken at the peak."""
+        """By Cox's partial likelihood. Each event is divided between the two `SHARES` nearest to its risk set's."""
         time, event = self.seen(look, rows)
-        total, in_treated = event.sum(axis=1, keepdims=True), event @ self.treated[:, None]
-        intervals = np.clip(total // EVENTS_EACH, 1, MOST_INTERVALS)
-        steps = np.arange(1, MOST_INTERVALS + 1)
-        ranks = np.where(steps < intervals, np.maximum(total - 1, 0) * steps // intervals + 1, total)
-        ordered = np.sort(np.where(event, time, np.inf), axis=1)
-        cuts = np.where(steps < intervals, np.take_along_axis(ordered, np.maximum(ranks - 1, 0), axis=1), np.inf)
+        order = np.argsort(-time, axis=1)
+        trial, place = np.nonzero(np.take_along_axis(event, order, axis=1))
+        shares = np.cumsum(self.treated[order], axis=1)[trial, place] / (place + 1)
+        position = np.interp(shares, SHARES, np.arange(len(SHARES)))
+        lower = np.minimum(position.astype(int), len(SHARES) - 2)
+        cell, cells, upward = trial * len(SHARES) + lower, len(time) * len(SHARES), position - lower
+        events = (np.bincount(cell, 1 - upward, cells) + np.bincount(cell + 1, upward, cells)).reshape(len(time), -1)
         arms = np.column_stack([1 - self.treated, self.treated])
-        exposure = np.diff([np.minimum(time, cut[:, None]) @ arms for cut in cuts.T], axis=0, prepend=0)
-        whole, events = exposure.sum(axis=0), np.diff(ranks, axis=1, prepend=0)
-        shares = (exposure[..., 1] / np.maximum(exposure.sum(axis=2), 1e-300)).T
-        used, intercept = events > 0, joint.priors[0].spread ** 2 + 1 / np.maximum(total, 0.5)
-        pooled = np.maximum(total, 0.5) / whole.sum(axis=1, keepdims=True)
-        levels = np.log(np.maximum(events - 0.5, 0.5) / (exposure.sum(axis=2).T + 1e-9) / pooled)
-        used[:, 0] = True
+        counts, used = event @ arms, events.any(axis=0)
 
         def of_trials(points: Array) -> Array:
             at, x = points[:, 0].astype(int), np.clip(points[:, 1:], -30, 30)
-            risk = np.log1p(shares[at, :, None] * np.expm1(x)[:, None])
-            hazards = levels[at, :, None] - risk  # in each interval: the log hazard that fits best, less the pooled one
-            center = (
-                np.einsum("tk,tkg->tg", used[at] / intervals[at], hazards) + self.schedule.shares[1] * points[:, 1:]
-            )
-            rough = np.einsum("tk,tkg->tg", used[at, 1:] * 1.0, np.diff(hazards, axis=1) ** 2)
-            misfit = center**2 / intercept[at] + rough / (STEP_SD**2 + 2 * intervals[at] / np.maximum(total[at], 1))
-            return np.asarray(in_treated[at] * x - np.einsum("tk,tkg->tg", events[at] * 1.0, risk) - misfit / 2)
+            risks = np.log1p(SHARES[used, None] * np.expm1(x)[:, None])
+            return np.asarray(counts[at, 1:] * x - np.einsum("tk,tkg->tg", events[at][:, used], risks))
 
         def log_likelihood(x: Array) -> Array:
-            return in_blocks(of_trials, np.column_stack([np.arange(len(x)), x]), x.shape[1] * MOST_INTERVALS)
+            return in_blocks(of_trials, np.column_stack([np.arange(len(x)), x]), x.shape[1] * len(SHARES))
 
-        counts = np.hstack([total - in_treated, in_treated]) + 0.5
-        guess = np.diff(np.log(counts / (whole + 1e-9)))[:, 0]
-        return Batch.of_curves(log_likelihood, guess, np.sqrt((1 / counts).sum(axis=1)), joint.priors[1])
+        guess = np.diff(np.log((counts + 0.5) / (time @ arms + 1e-9)))[:, 0]
+        return Batch.of_curves(log_likelihood, guess, np.sqrt((1 / (counts + 0.5)).sum(axis=1)), joint.priors[0])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from analyses.models.rows import NUISANCE_SD
 from reporter import measures, results
 from reporter.analysis.baseline import observed_decimals
 from reporter.analysis.estimates import Summary, shown_threshold
@@ -45,6 +46,7 @@ def describe_outcome(
         prior_odds=outcome.prior_odds,
         powered_for=outcome.family.powered_for if outcome.family else None,
         covariates=[covariate.label for covariate in endpoint.covariates],
+        covariate_sd=getattr(endpoint.sets[0].model, "covariate_sd", NUISANCE_SD),
         cluster=endpoint.cluster.label if endpoint.cluster else None,
         clusters=endpoint.sets[0].model.clusters if endpoint.cluster and not planned else None,
         subgroup_variables=[variable.label for variable in endpoint.subgroups],

@@ -117,7 +117,7 @@ def posteriors_of(outcome: Outcome, fit: Fit, index: int) -> dict[str, Posterior
     own = Posterior(outcome.measure, density, "integration")
     if chains.diagnostics[index].imputed:
         own = replace(sampled(outcome.measure, chains.written[:, :, index], chains.diagnostics[index]), density=density)
-    keys = [key for key in chains.derived if key.arm == arm and not key.of_arm]
+    keys = [key for key in chains.derived if key.arm == arm and measures.shown(key.measure) in outcome.derived]
     return {outcome.measure: own} | {
         key.measure: sampled(key.measure, chains.derived[key], chains.derived_diagnostics[key]) for key in keys
     }
@@ -138,7 +138,7 @@ class Contrast:
 
     @cached_property
     def p_benefit(self) -> float:
-        """Every derived measure has the sign of the effect, so all share the integrated probability."""
+        """By the effect, whose sign most derived measures share."""
         below = self.effect.posterior.below(self.outcome.null or 0)
         return self.outcome.p_benefit(below)
 
@@ -151,6 +151,8 @@ class Contrast:
         density = self.posteriors[size[0]].density
         tails = density.below(-size[1]), 1 - density.below(size[1])
         benefit, harm = tails if self.outcome.sign * measures.orientation(size[0]) < 0 else tails[::-1]
+        if size[0] in measures.OF_CURVES:
+            return benefit, harm
         return min(benefit, self.p_benefit), min(harm, 1 - self.p_benefit)
 
     def _chance(self, p: float, measure: str) -> Chance:
@@ -176,6 +178,10 @@ class Contrast:
             criterion.aim
         ]
         return self._chance(p, margin[0])
+
+    def quantiles(self, measure: str, levels: Array) -> Array:
+        """Of a measure, in the order that goes with these levels of the effect."""
+        return self.posteriors[measure].density.quantile(levels if measures.orientation(measure) > 0 else 1 - levels)
 
     def success_region(self) -> tuple[float, float]:
         """On the effect's own scale. A margin on a derived measure becomes the value with the same probability."""
@@ -205,6 +211,9 @@ class Contrast:
         sizes = outcome.size(outcome.important), outcome.size(outcome.success.margin if outcome.success else None)
         thresholds = [each for size in sizes if (each := shown_threshold(outcome, size))]
         for posterior in self.posteriors.values():
+            own = {}
+            if posterior.measure in measures.OF_CURVES:
+                own = dict(zip(("p_benefit", "p_harm"), self._beyond((posterior.measure, 0)), strict=True))
             for values in posterior.summaries(report):
                 marks = [mark for t in thresholds if t.measure == values["measure"] for mark in (t.benefit, t.harm)]
                 spread = lead.posteriors[posterior.measure].density.spread
@@ -218,5 +227,5 @@ class Contrast:
                     n=self.n,
                     method=posterior.method,
                     p_conflict=self.p_conflict,
-                    **(values | printed | shared),
+                    **(values | printed | shared | own),
                 )

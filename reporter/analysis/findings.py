@@ -6,7 +6,8 @@ import numpy as np
 
 from analyses.influence import drag, influences
 from analyses.joint import Joint
-from analyses.models.base import Classical
+from analyses.models.base import Classical, Model
+from analyses.models.survival import Survival
 from reporter.analysis import wording
 from reporter.analysis.estimates import Contrast
 from reporter.data.sets import Endpoint
@@ -54,10 +55,20 @@ def of_contrast(key: str, contrast: Contrast, level: float) -> Iterator[Finding]
         yield finding("two_peaks")
 
 
+def historical_conflict(p: float, intercept: Parameter, **identity: str) -> Iterator[Finding]:
+    if p < wording.CONFLICT:
+        yield Finding(kind="prior_data_conflict", parameters=[intercept], details={"p": p}, **identity)
+
+
 def separation(estimates: Sequence[Classical | None], names: Sequence[Parameter], **identity: str) -> Iterator[Finding]:
     infinite = [name for name, estimate in zip(names, estimates, strict=False) if estimate is None]
     if named := [name for name in infinite if name.role != "intercept"]:
         yield Finding(kind="separation", parameters=named, **identity)
+
+
+def heavy_ties(fitted: Model, **identity: str) -> Iterator[Finding]:
+    if isinstance(fitted, Survival) and (error := fitted.error_of_ties()) > wording.LITTLE_CHANGE:
+        yield Finding(kind="heavy_ties", details={"error": error}, **identity)
 
 
 def little_information(endpoint: Endpoint, arms: Sequence[str]) -> Iterator[Finding]:

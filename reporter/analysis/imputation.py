@@ -115,7 +115,8 @@ def shift_missing(
             p = claim.probability(shifted)
         if shift and claim.measure != outcome.measure:
             moved, observed = shifted.quantile(departures.LEVELS), prior.joint(complete_cases, arms)
-            values = departures.as_derived(observed, arm, base, moved, False, claim.measure)
+            unmoved = lead.quantiles(claim.measure, departures.LEVELS)
+            values = departures.as_derived(observed, arm, base, moved, False, claim.measure, unmoved)
             p = departures.chance(shifted, moved, values, claim.region)
         printed = Printed(**Posterior(outcome.measure, shifted, "mcmc", ess).printed(report, summary, base.spread))
         shown = measures.to_shown(shift + 0.0, outcome.measure)

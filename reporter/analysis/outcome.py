@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from analyses import mcmc, predictive
-from analyses.errors import EngineError
+from analyses import borrowing, mcmc, predictive
+from analyses.errors import ConvergenceError, EngineError
 from analyses.fit import Fit, fit
 from analyses.imputation import pool
+from analyses.models.regression import Regression
 from analyses.models.rows import RowModel
 from reporter import measures, results
 from reporter.analysis import comparators, computation, evidence, findings, tipping
@@ -136,9 +137,12 @@ class OutcomeAnalysis:
         self._add("findings", findings.informative_priors(fitted.joint, names, prior.record, **identity))
         self._add("findings", findings.shared_control(fitted.joint, names, self.endpoint.plan.main_visit, **identity))
         if prior.borrowed:
-            seen = next(each.design for each in self.endpoint.sets if each.name == rows.name)  # not those imputed
-            weight = prior.borrowed.weight(fitted, float(seen.weights @ seen.membership[:, 0]))
-            self._add("borrowed", [results.BorrowedWeight(weight=weight, **identity)])
+            seen = next(each for each in self.endpoint.sets if each.name == rows.name)  # not those imputed
+            model, controls = seen.model.compact, float(seen.design.weights @ seen.design.membership[:, 0])
+            assert isinstance(model, Regression)
+            weight, p = prior.borrowed.weight(fitted, controls), borrowing.conflict(prior.borrowed.historical, model)
+            self._add("borrowed", [results.BorrowedWeight(weight=weight, p_conflict=p, **identity)])
+            self._add("findings", findings.historical_conflict(p, names[0], **identity))
 
     def _examine(self, rows: AnalysisSet, own: mcmc.Chains, pooled: mcmc.Chains) -> None:
         """What is shown under the primary prior alone. `own` are the chains of these very rows."""
@@ -175,7 +179,7 @@ class OutcomeAnalysis:
         outcome, report, priors = self.endpoint.plan, self.plan.report, {each.record.key: each for each in self.priors}
         for contrast in self.contrasts:
             prior = priors[contrast.prior.key]
-            if self.endpoint.subgroups and contrast.model == "unadjusted" and prior is self.priors[0]:
+            if self.endpoint.subgroups and contrast.model == outcome.primary_model and prior is self.priors[0]:
                 progress(f"Analyzing the subgroups of {self.key}")
                 for record, estimates in analyze_subgroups(self.endpoint, self.arms, contrast, prior, report, summary):
                     self._add("subgroups", [record])
@@ -197,8 +201,15 @@ class OutcomeAnalysis:
     def _compare(self, spread: float) -> None:
         endpoint, level = self.endpoint, self.plan.report.level
         for analysis_set in endpoint.sets:
-            names, estimates = name_parameters(analysis_set, self.arms), analysis_set.model.classical(level)
+            try:
+                names, estimates = name_parameters(analysis_set, self.arms), analysis_set.model.classical(level)
+            except ConvergenceError:
+                self._add(
+                    "findings", [results.Finding(kind="no_convergence", outcome=self.key, model=analysis_set.name)]
+                )
+                continue
             self._add("findings", findings.separation(estimates, names, outcome=self.key, model=analysis_set.name))
+            self._add("findings", findings.heavy_ties(analysis_set.model, outcome=self.key, model=analysis_set.name))
             self._add("classical", comparators.classical_records(endpoint, analysis_set.name, names, estimates, spread))
         if endpoint.plan.augmented:
             self._add("augmented", comparators.augmented_records(endpoint, self.arms, self.priors, level, spread))

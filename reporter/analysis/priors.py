@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from analyses.distributions import Beta, Distribution, Gamma, Half, Normal
+from analyses import borrowing
+from analyses.distributions import Beta, Distribution, Gamma, Half, Normal, SharedExponential, StudentT
 from analyses.joint import Intercept, Joint
 from analyses.models.base import Model
 from analyses.models.base import Parameter as ModelParameter
-from analyses.models.rows import NUISANCE_SD
+from analyses.models.regression import Regression
+from analyses.models.rows import NUISANCE_SD, RowModel
 from reporter import measures
 from reporter.analysis import wording
 from reporter.analysis.borrowing import Borrowed, borrow
@@ -26,10 +28,18 @@ class ResolvedPrior:
     intercept: Intercept
     effect: Distribution
     borrowed: Borrowed | None
+    adjusted_intercept: Distribution | None = None  # where the adjusted model has a default of its own
 
     def joint(self, analysis_set: AnalysisSet, arms: list[str]) -> Joint:
-        priors = tuple(self.distributions[name] for name in name_parameters(analysis_set, arms))
-        return Joint(analysis_set.model.compact, priors, self.intercept)
+        model, priors = (
+            analysis_set.model.compact,
+            [self.distributions[each] for each in name_parameters(analysis_set, arms)],
+        )
+        if self.borrowed and isinstance(model, Regression):
+            priors[0] = borrowing.for_model(self.borrowed.prior, model)
+        elif self.adjusted_intercept and analysis_set.name == "adjusted":
+            priors[0] = self.adjusted_intercept
+        return Joint(model, tuple(priors), self.intercept)
 
 
 def name_parameters(analysis_set: AnalysisSet, arms: list[str]) -> list[Parameter]:
@@ -61,7 +71,8 @@ def _resolve(
 ) -> ResolvedPrior:
     outcome, distributions, terms = endpoint.plan, dict[Parameter, Distribution](), []
     history = sources[0].borrow or (None if sources[0].intercept else sources[1].borrow)
-    borrowed = borrow(history) if history else None
+    offered = borrow(history) if history else None
+    borrowed = offered if offered and offered.record.effective_size else None  # with no weight, as if there were none
     for analysis_set in endpoint.sets:  # so both models take their shared defaults from the unadjusted one
         for name, parameter in zip(name_parameters(analysis_set, arms), analysis_set.model.parameters, strict=True):
             if name not in distributions and borrowed and name.role == "intercept":
@@ -72,6 +83,9 @@ def _resolve(
             elif name not in distributions:
                 distributions[name], term = _term(endpoint, analysis_set, key, sources, name, parameter)
                 terms.append(term)
+    wider = _wider_intercept(endpoint, terms[0])
+    if wider:
+        terms.insert(1, terms[0].model_copy(update={"values": _describe(wider)[1], "model": "adjusted"}))
     terms.sort(key=lambda term: _is_other_visit(endpoint, term.parameter))
     effect = next(distributions[term.parameter] for term in terms if term.parameter.role == "effect")
     median, lower, upper = (
@@ -84,7 +98,7 @@ def _resolve(
         rationale=sources[0].rationale,
         standard=key in outcome.standard_priors,
         terms=terms,
-        borrowing=borrowed.record if borrowed else None,
+        borrowing=offered.record if offered else None,
         median=median,
         central_80=(lower, upper),
         p_benefit=None if outcome.null is None else outcome.p_benefit(effect.below(outcome.null)),
@@ -92,8 +106,15 @@ def _resolve(
     )
     centered = all(term.centered for term in terms if term.parameter.role == "intercept")
     return ResolvedPrior(
-        record, distributions, "control" if borrowed else "centered" if centered else "written", effect, borrowed
+        record, distributions, "control" if borrowed else "centered" if centered else "written", effect, borrowed, wider
     )
+
+
+def _wider_intercept(endpoint: Endpoint, term: PriorTerm) -> Distribution | None:
+    """The adjusted model's default prior on the intercept, if that applies and is wider than the unadjusted one's."""
+    first, last = endpoint.sets[0].model, endpoint.sets[-1].model
+    differs = isinstance(first, RowModel) and isinstance(last, RowModel) and last.intercept_sd > first.intercept_sd
+    return last.parameters[0].default if differs and term.source == "default" else None
 
 
 def _is_other_visit(endpoint: Endpoint, name: Parameter) -> bool:
@@ -136,7 +157,11 @@ def _term(
 
 def autoscaling_unit(model: Model, parameter: ModelParameter) -> float:
     """A coefficient's default SD is a fixed multiple of the outcome's scale over its predictor's."""
-    return model.scale if parameter.default.bounded else parameter.default.spread / NUISANCE_SD
+    if parameter.default.bounded or parameter.role == "intercept":
+        return model.scale_of(parameter)
+    if isinstance(model, RowModel) and parameter.role == "covariates":
+        return parameter.default.spread / model.covariate_sd
+    return parameter.default.spread / NUISANCE_SD  # an arm's SD is taken as one half
 
 
 def skeptical(endpoint: Endpoint) -> Normal:
@@ -156,8 +181,10 @@ def _describe(default: Distribution) -> tuple[str, dict[str, float]]:
             return "exponential", {"mean": mean}
         case Gamma(shape, scale):
             return "gamma", {"shape": shape, "scale": scale}
-        case Half(Normal(0, scale)):
-            return "half_normal", {"scale": scale}
+        case SharedExponential(scale, shape):
+            return "shared_exponential", {"shape": shape, "rate": 1 / scale}
+        case Half(StudentT(df, 0, scale)):
+            return ("half_cauchy", {"scale": scale}) if df == 1 else ("half_t", {"df": df, "scale": scale})
         case Beta(alpha, beta, lower):
             return ("beta", {"alpha": alpha, "beta": beta}) if lower == 0 else ("lkj", {})
     raise NotImplementedError(default)

@@ -8,7 +8,7 @@ from scipy import special
 from analyses import mcmc, selection
 from analyses.curve import average
 from analyses.fit import fit
-from analyses.models.regression import Regression
+from analyses.models.rows import RowModel
 from reporter.analysis.estimates import Contrast, Posterior, Summary
 from reporter.analysis.priors import ResolvedPrior
 from reporter.analysis.streams import stream
@@ -28,7 +28,7 @@ def select(
         candidate = full.with_only(names, outcome)
         joint, rng = prior.joint(candidate, arms), stream(plan.study.seed, endpoint.key, "candidate", *names)
         fitted = next(fit({"": joint}, settings, candidate.model.ess_target, {"": rng}, absolute=True))[1]
-        assert fitted.chains is not None and isinstance(joint.model, Regression)
+        assert fitted.chains is not None and isinstance(joint.model, RowModel)
         effects.append(list(fitted.effects.values()))
         criteria.append(selection.criteria(joint.model, fitted.chains.flat))
     evidence = np.array([each[0].log_evidence for each in effects])

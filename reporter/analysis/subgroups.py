@@ -16,7 +16,7 @@ from analyses.joint import Joint
 from analyses.models.base import Classical
 from reporter import measures
 from reporter.analysis.estimates import Contrast, Posterior, Summary, printed_classical
-from reporter.analysis.priors import ResolvedPrior
+from reporter.analysis.priors import ResolvedPrior, name_parameters
 from reporter.data.covariates import Covariate
 from reporter.data.sets import Endpoint
 from reporter.plan.schema import Report
@@ -30,27 +30,31 @@ FLAT = Curve(np.array([-1.0, 0, 1]), np.zeros(3))
 def analyze_subgroups(
     endpoint: Endpoint, arms: list[str], lead: Contrast, prior: ResolvedPrior, report: Report, summary: Summary
 ) -> Iterator[tuple[Subgroups, list[Estimate]]]:
-    """`lead` is one arm's unadjusted contrast under the primary prior. Each subgroup has its own other parameters."""
-    outcome, whole, arm = endpoint.plan, endpoint.sets[0], arms.index(str(lead.arm))
+    """`lead` is one arm's contrast in the primary model and prior. Each subgroup has its own other parameters."""
+    outcome, whole, arm = endpoint.plan, endpoint.primary, arms.index(str(lead.arm))
     overall, is_log = lead.effect.posterior, measures.is_log(outcome.measure)
     scale = SPREAD_LOG_RATIO if is_log else SPREAD_DIFFERENCE * whole.model.scale
     plausible = Normal(overall.median, float(np.hypot(overall.spread, 2 * scale)))
-    full = prior.joint(whole, arms)
-    priors = tuple(  # a prior on the whole trial's intercept would turn differences in baseline into effects
-        parameter.default if parameter.role == "intercept" else stated
-        for parameter, stated in zip(whole.model.parameters, full.priors, strict=True)
-        if parameter.arm in (None, arm)
-    )
+    stated = [  # a prior on the whole trial's intercept would turn differences in baseline into effects
+        parameter.default if parameter.role == "intercept" else prior.distributions[name]
+        for parameter, name in zip(whole.model.parameters, name_parameters(whole, arms), strict=True)
+    ]
 
     def fit(rows: Index) -> tuple[Curve, Classical | None]:
         design = whole.design.rows(rows, whole.design.weights[rows])
-        design, y = replace(design, arm=np.sign(design.arm), arms=2), whole.y[rows]
-        if len(np.unique(design.arm)) < 2 or outcome.objection(design, y):
+        if len(np.unique(design.arm)) < 2:
             return FLAT, None
-        model = outcome.model(design, y)
-        return integrate(Joint(model.compact, priors), 1, [plausible], guiding=False).curve, model.classical(
-            report.level
-        )[1]
+        design, columns = replace(design, arm=np.sign(design.arm), arms=2).without_redundant_covariates()
+        if outcome.objection(design, whole.y[rows]):
+            return FLAT, None
+        priors = tuple(
+            own
+            for parameter, own in zip(whole.model.parameters, stated, strict=True)
+            if parameter.arm in (None, arm) and parameter.column in (None, *columns)
+        )
+        model = outcome.model(design, whole.y[rows])
+        curve = integrate(Joint(model.compact, priors), model.effects[0], [plausible], guiding=False).curve
+        return curve, model.classical(report.level)[model.effects[0]]
 
     for variable in endpoint.subgroups:
         members = list(_members(variable, whole.participants, np.isin(whole.design.arm, (0, arm))))

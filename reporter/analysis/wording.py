@@ -3,8 +3,8 @@
 import math
 
 from analyses import influence, mcmc, predictive
-from analyses.models.rows import NUISANCE_SD
-from analyses.models.survival import STEP_SD
+from analyses.models.risk_sets import HEAVY_TIES
+from analyses.models.rows import EFFECT_SD, NUISANCE_SD
 from reporter import measures
 from reporter.results import Grade
 
@@ -32,7 +32,8 @@ RULES = {
     "prior_share": influence.SHARE_LIMIT,
     "poor_fit": predictive.POOR_FIT,
     "default_nuisance_sd": NUISANCE_SD,
-    "default_step_sd": STEP_SD,
+    "heavy_ties": HEAVY_TIES,
+    "default_effect_sd": EFFECT_SD,
     "rhat": mcmc.RHAT_LIMIT,
     "agreement": mcmc.AGREEMENT_LIMIT,
     **{f"grade_{grade}": bound for grade, bound in GRADES.items() if bound < math.inf},

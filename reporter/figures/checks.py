@@ -60,7 +60,7 @@ def replication(
     top = sheet.legend(0.55, 0, [(legend[0], {"color": PALE_BLUE, "linewidth": 6}), (legend[1], marker)]) + 0.1
     width, edges = (sheet.width - 0.5) / columns, check.bins
     centers, half = (edges[1:] + edges[:-1]) / 2, 0.44 * np.diff(edges)
-    ys = (0, 1.05 * max(check.observed.max(), check.predicted.max()))
+    ys = (0, 1.05 * max(check.observed.max(), check.predicted.max(), 1))
     for start in range(0, len(arms), columns):
         head = max(text_height(arm, width - 0.2) for arm in arms[start : start + columns]) + 0.06
         for arm in range(start, min(start + columns, len(arms))):

@@ -7,7 +7,7 @@ from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 
 from analyses.arrays import Array, Index
-from analyses.models.survival import kaplan_meier
+from analyses.kaplan_meier import kaplan_meier
 from reporter.documents.numbers import fixed
 from reporter.figures.axes import Axis, linear_ticks, padded
 from reporter.figures.sheet import FULL_WIDTH, LINE, TEXT_WIDTH, Panel, Sheet, text_height
@@ -30,14 +30,17 @@ def survival(y: Array, arm: Index, course: Course, arms: Sequence[str], labels: 
     """Kaplan-Meier steps over the posterior's bands, and the numbers at risk, whose label comes last."""
     sheet, left = Sheet(FULL_WIDTH), 1.65
     panel = Panel(sheet, left, _keys(sheet, left, arms), FULL_WIDTH - left - 0.2, 2.0, (0, float(y[:, 0].max())))
-    lower, middle, upper = course.bands
-    for number in range(len(arms)):
-        panel.fill(course.times, upper[:, number], _tint(SERIES[number % len(SERIES)], 0.16), floor=lower[:, number])
+    stairs = []
+    for bands in course.bands.transpose(2, 0, 1):
+        followed = ~np.isnan(bands[0])
+        stairs.append((np.repeat(course.times[followed], 2)[1:], np.repeat(bands[:, followed], 2, axis=1)[:, :-1]))
+    for number, (corners, (lower, _, upper)) in enumerate(stairs):
+        panel.fill(corners, upper, _tint(SERIES[number % len(SERIES)], 0.16), floor=lower)
     for number in range(len(arms)):
         own = y[arm == number]
         times, estimate = kaplan_meier(own[:, 0], own[:, 1])
         steps = np.unique(np.r_[0, np.flatnonzero(np.diff(np.round(estimate, 3))) + 1, len(times) - 1])
-        panel.curve(course.times, middle[:, number], color=SERIES[number % len(SERIES)], linewidth=0.45)
+        panel.curve(stairs[number][0], stairs[number][1][1], color=SERIES[number % len(SERIES)], linewidth=0.45)
         panel.curve(times[steps], estimate[steps], drawstyle="steps-post", **series_style(number))
     panel.y_axis(linear_ticks((0, 1), 5, percent=True))
     sheet.upright_text(left - 0.62, panel.top + panel.height / 2, labels[1], panel.height)

@@ -1,7 +1,7 @@
 """A measurement, analysed by linear regression."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -12,10 +12,13 @@ from analyses.models.base import Model
 from analyses.models.linear import Linear, LogLinear
 from analyses.models.student import Student
 from reporter.data.table import Table
+from reporter.errors import InputError
 from reporter.outcomes.base import Outcome, Summary
 from reporter.plan.beliefs import Link
 from reporter.plan.section import Count, Fault, Number, Positive, Section
 from reporter.simulation.simulators import OfMeans, Simulator
+
+TWO_VALUES = 30  # rows, from which a measurement would have shown a third value
 
 
 class Moments(Section):
@@ -35,9 +38,17 @@ class Measurement(Outcome):
     """What a comparison of means and a single mean share."""
 
     needs_scale = True
+    for_events: ClassVar[str] = 'Set type = "binary", and name its `event`.'
 
     def read(self, table: Table, key: str) -> Array:
-        return table.column(str(self.column), f"{key}.column").numbers()
+        column = table.column(str(self.column), f"{key}.column")
+        y = column.numbers()
+        seen = y[~np.isnan(y)]
+        values = np.unique(seen).tolist()
+        if len(values) == 2 and (len(seen) >= TWO_VALUES or (values == [0, 1] and not column.interim)):
+            fault = f"column {column.name} holds only {values[0]:g} and {values[1]:g}, so it is no measurement."
+            raise InputError.at(f"{key}.type", f"{fault} {self.for_events}")
+        return y
 
     def placeholder(self, size: int) -> Array:
         z = super().placeholder(size)

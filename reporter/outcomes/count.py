@@ -51,7 +51,10 @@ class Counted(Outcome):
             if self.exposure:
                 column = table.column(self.exposure, f"{key}.exposure")
                 y[:, 1] = column.numbers()
-                column.refuse(y[:, 1] <= 0, "is not a possible exposure. It must be above 0, or blank.")
+                column.refuse(
+                    y[:, 1] <= 0,
+                    "is not a possible exposure. Give the time at risk: a day at least for anyone who was seen.",
+                )
         problems.stop_if_any()
         return y
 

@@ -1,5 +1,6 @@
 """A measurement at several visits, analysed with an unstructured covariance."""
 
+import difflib
 import re
 from typing import Any, Self
 
@@ -13,12 +14,16 @@ from analyses.models.base import Model
 from analyses.models.rows import RowModel
 from reporter import limits
 from reporter.data.cells import identity
+from reporter.data.column import Column
+from reporter.data.levels import Factor
 from reporter.data.table import Table
-from reporter.errors import InputError, quoted, suggest
+from reporter.errors import InputError, listed, quoted, suggest
 from reporter.outcomes.base import Course, Outcome
 from reporter.outcomes.continuous import Measurement
 from reporter.plan.section import Value, Values
 
+LEAVE_OUT = "List `visits` without that one"
+ALIKE = 0.7  # the similarity of two spellings
 ENOUGH = 10  # in each arm, for an interim analysis to use a visit that has fewer than the primary one
 NUMBER = r"(?:(?<!\S)-)?\d+(?:\.\d+)?"  # in "Day -7" the hyphen is a sign, and in "Week-4" it is not
 
@@ -27,6 +32,7 @@ class Repeated(Measurement):
     options = Outcome.options - {"candidates", "cluster", "subgroups"}
     roles = ("effect", "intercept", "covariates", "residual_sd")
     repeats = True
+    for_events = 'Analyze one visit with type = "binary", `event` and `where`.'
 
     visit: str = Field(description="Name the column that holds the visit.")
     primary_visit: Value = Field(description="Name the visit on which the conclusion rests.")
@@ -66,9 +72,11 @@ class Repeated(Measurement):
         labels = self.visits or _in_order([*(level.label for level in found.levels), *to_come], key)
         if len(labels) > limits.VISITS:
             raise InputError.at(
-                f"{key}.visit", f"has over {limits.VISITS} visits. Keep the scheduled ones with `where`."
+                f"{key}.visit", f"has over {limits.VISITS} visits. List the scheduled ones as `visits`."
             )
-        visits = column.arranged(found, {label: label for label in labels}, f"{key}.visits")
+        visits = _among(column, found, labels, f"{key}.visits")
+        _refuse_misspelt(column, found, visits, person)
+        column.note("other_visit", (found.codes >= 0) & (visits.codes < 0))
         if (primary := visits.find(self.primary_visit)) is None:
             raise InputError.at(f"{key}.primary_visit", f"is not a visit. {suggest(self.primary_visit, labels)}")
         cell = np.where(visits.codes < 0, size * len(labels), person * len(labels) + visits.codes)
@@ -80,8 +88,8 @@ class Repeated(Measurement):
 
     def arrange(self, values: Array, table: Table, person: Index, size: int) -> Array:
         column = table.column(self.visit, "visit")
-        visit = column.arranged(column.factor(), {label: label for label in self.visits}, "visits").codes
-        y = np.full((size, len(self.visits) + 1), np.nan)  # the last column takes rows with no visit
+        visit = _among(column, column.factor(), self.visits, "visits").codes
+        y = np.full((size, len(self.visits) + 1), np.nan)  # the last column takes the rows that are left out
         y[person, visit] = values
         return y[:, :-1]
 
@@ -129,11 +137,16 @@ class Repeated(Measurement):
             rows = ~np.isnan(column)
             attended = design.rows(rows, design.weights[rows])
             if len(np.unique(attended.arm)) < design.arms:
-                return f"has no value in an arm at the visit {quoted(label)}. Leave that visit out with `where`"
+                return f"has no value in an arm at the visit {quoted(label)}. {LEAVE_OUT}"
             if attended.redundant_covariate() is not None:
                 return f"has too few values at the visit {quoted(label)} for its covariates. Use fewer covariates"
+            if np.ptp(column[rows]) == 0:
+                return f"has the same value for everyone at the visit {quoted(label)}. {LEAVE_OUT}"
             if objection := super().objection(attended, column[rows]):
-                return f"at the visit {quoted(label)} {objection}"
+                return f"at the visit {quoted(label)} {objection}; or, if it is the baseline, leave it out of `visits`"
+        if copies := repeated.Repeated(design, y, 0).determined_visits():
+            names = listed([quoted(self.visit_labels[at]) for at in copies])
+            return f"has values at the visits {names} that follow exactly from one another. List `visits` without one"
         return None
 
     def course(self, model: RowModel, theta: Array, level: float) -> Course:
@@ -144,12 +157,34 @@ class Repeated(Measurement):
         return Course.of(places, model.trajectories(theta).swapaxes(0, 1), level)
 
 
+def _among(column: Column, found: Factor, labels: list[str], key: str) -> Factor:
+    """The visits in the order of `labels`. The rows of any other are left out."""
+    is_listed = np.isin(found.codes, [place for label in labels if (place := found.find(label)) is not None])
+    kept = Factor(found.levels, np.where(is_listed, found.codes, -1))
+    return column.arranged(kept, {label: label for label in labels}, key)
+
+
+def _refuse_misspelt(column: Column, found: Factor, visits: Factor, person: Index) -> None:
+    """A visit that is not listed is a slip if it looks like a listed one, which its participant lacks."""
+    for code in np.unique(found.codes[(found.codes >= 0) & (visits.codes < 0)]):
+        name = identity(found.levels[code].label)
+        for at, visit in enumerate(visits.levels):
+            other = identity(visit.label)
+            if re.findall(NUMBER, name) == re.findall(NUMBER, other) and difflib.get_close_matches(
+                name, [other], 1, ALIKE
+            ):
+                mend = "Correct it, or list the visits to keep under `where` as well."
+                faulty = (found.codes == code) & ~np.isin(person, person[visits.codes == at])
+                column.refuse(faulty, f"is not under `visits`, but looks like {quoted(visit.label)}. {mend}")
+
+
 def _in_order(labels: list[str], key: str) -> list[str]:
     """By the one number in each, so that Week 8 comes before Week 16."""
     parts = [re.fullmatch(rf"(\D*?)({NUMBER})(\D*)", label.casefold()) for label in labels]
     numbers = {label: float(part[2]) for label, part in zip(labels, parts, strict=True) if part}
     if len(numbers) < len(labels) or len({(part[1], part[3]) for part in parts if part}) > 1:
         raise InputError.at(
-            f"{key}.visits", f"is missing. List the visits in order: {', '.join(map(quoted, labels[:20]))}."
+            f"{key}.visits",
+            f"is missing. List the visits after baseline, in order, from: {', '.join(map(quoted, labels[:20]))}.",
         )
     return sorted(labels, key=numbers.__getitem__)

@@ -79,6 +79,8 @@ class Proportion(SingleGroup, binary.Events):
 
 
 class Mean(SingleGroup, continuous.Measurement):
+    for_events = 'Set type = "proportion", and name its `event`.'
+
     mean: Number | None = None
     sd: Positive | None = None
     n: Annotated[Count, Field(ge=2)] | None = None

@@ -8,9 +8,10 @@ from pydantic import PrivateAttr
 
 from analyses.arrays import Array, Index
 from analyses.design import Design
+from analyses.kaplan_meier import median_time, survival_at
 from analyses.models.base import Model
 from analyses.models.rows import RowModel
-from analyses.models.survival import Survival, cut_points, kaplan_meier
+from analyses.models.survival import Survival
 from reporter import precision
 from reporter.data.follow_up import read_status, read_times
 from reporter.data.table import Table
@@ -34,7 +35,7 @@ class TimeToEvent(Outcome):
 
     status: Status | None = None
     at: Positive | None = None
-    _cuts: tuple[float, ...] = PrivateAttr(())
+    _starts_at_horizon: bool = PrivateAttr(False)  # the first events come at `at`, so restricted means cannot differ
 
     @property
     def measure(self) -> str:
@@ -42,7 +43,7 @@ class TimeToEvent(Outcome):
 
     @property
     def derived(self) -> tuple[str, ...]:
-        return "survival_difference", "rmst_difference"
+        return ("survival_difference", "rmst_difference")[: 2 - self._starts_at_horizon]
 
     @property
     def columns(self) -> list[str]:
@@ -50,7 +51,7 @@ class TimeToEvent(Outcome):
 
     @property
     def details(self) -> dict[str, Any]:
-        return {"at": self.at, "cuts": list(self._cuts)}
+        return {"at": self.at}
 
     def read(self, table: Table, key: str) -> Array:
         assert self.status is not None
@@ -72,8 +73,12 @@ class TimeToEvent(Outcome):
             raise InputError.at(f"{key}.at", f"is past the end of follow-up in an arm. Choose a time up to {last:g}.")
         usual = min(float(np.quantile(each, 1 - STILL_AT_RISK)) for each in times) or last
         unit = 10.0 ** -precision.for_digits(usual, 2)
-        settled = self.model_copy(update={"at": self.at or float(f"{usual // unit * unit:.6g}")})
-        settled._cuts = cut_points(y[seen])
+        settled = self.model_copy(update={"at": self.at or float(f"{(usual + 1e-9 * unit) // unit * unit:.6g}")})
+        settled._starts_at_horizon = y[seen & (y[:, 1] == 1), 0].min(initial=np.inf) == settled.at
+        thresholds = [*(self.important or {}), *((self.success and self.success.margin) or {})]
+        if settled._starts_at_horizon and "rmst_difference" in thresholds:
+            fault = f"no event comes before {settled.at:g}, so the restricted means cannot differ. Choose a later time."
+            raise InputError.at(f"{key}.at", fault)
         return settled
 
     @property
@@ -124,28 +129,25 @@ class TimeToEvent(Outcome):
 
     def features(self, y: Array) -> Array:
         """The event and the cumulative hazard (White and Royston, 2009)."""
-        times, survival = kaplan_meier(y[:, 0], y[:, 1])
-        return np.column_stack(
-            [y[:, 1], -np.log(np.maximum(survival, 1e-3))[np.searchsorted(times, y[:, 0], "right") - 1]]
-        )
+        return np.column_stack([y[:, 1], -np.log(np.maximum(survival_at(y[:, 0], *y.T), 1e-3))])
 
     def placeholder(self, size: int) -> Array:
         return np.column_stack([np.full(size, self.at or 1.0), super().placeholder(size)])
 
     def model(self, design: Design, y: Array) -> Model:
-        return Survival(design, y, self._cuts, self.at or 1.0)
+        return Survival(design, y, self.at or 1.0)
 
     def describe(self, y: Array, weights: Array) -> dict[str, Any]:
-        times, survival = kaplan_meier(y[:, 0], y[:, 1])
-        halved = times[survival <= 0.5 + 1e-12]
-        exactly = np.isclose(survival[survival <= 0.5 + 1e-12], 0.5)  # then the middle of that step, as in SAS and R
-        median = None if not halved.size else float(np.mean([halved[0], *halved[~exactly][:1]]))
-        return {"events": round(y[:, 1].sum()), "proportion": float(y[:, 1].mean()), "median": median}
+        return {"events": round(y[:, 1].sum()), "proportion": float(y[:, 1].mean()), "median": median_time(*y.T)}
 
     def course(self, model: RowModel, theta: Array, level: float) -> Course:
+        """Each arm's curve ends with its follow-up."""
         assert isinstance(model, Survival)
-        times = np.union1d(np.linspace(0, model.y[:, 0].max(), 25), model.cuts)
-        return Course.of(times, model.curves(theta[:: max(1, len(theta) // 1000)], times), level)
+        curves = model.curves(theta[:: max(1, len(theta) // 2000)], np.random.default_rng(0))
+        ends = [model.y[model.design.arm == arm, 0].max() for arm in range(len(curves))]
+        times = np.unique(np.concatenate([[0], ends, *(each.times for each in curves)]))
+        survival = [np.where(times <= end, each.at(times), np.nan) for each, end in zip(curves, ends, strict=True)]
+        return Course.of(times, np.transpose(survival), level)
 
     def is_uninformative(self, y: Array) -> bool:
         return not y[:, 1].any()

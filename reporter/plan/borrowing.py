@@ -35,8 +35,8 @@ class Borrow(Section):
     studies: list[Historical] = Field(
         min_length=1, max_length=limits.LEVELS, description="List the historical control arms."
     )
-    weight: Annotated[float, Field(gt=0, le=1)] | None = None
-    robust: Annotated[float, Field(ge=0, lt=1)] = 0.2
+    weight: Annotated[float, Field(ge=0, le=1)] | None = None
+    robust: Annotated[float, Field(ge=0, le=1)] = 0.2
     tau_scale: Positive | None = None
 
     def faults(self) -> Iterator[Fault]:

@@ -25,8 +25,9 @@ def implications(analysis: OutcomeAnalysis) -> Iterator[Implied]:
     for prior in analysis.priors:
         joint, rng = prior.joint(rows, analysis.arms), stream(analysis.plan.study.seed, analysis.key, "induced")
         with np.errstate(all="ignore"):  # a vague prior may well overflow
-            derived = joint.model.derived(predictive.prior_draws(joint, DRAWS, rng)) if outcome.derived else {}
-        draws = {key.measure: each for key, each in derived.items() if key.arm == 1 and not key.of_arm}
+            derived = joint.model.derived(predictive.prior_draws(joint, DRAWS, rng), rng) if outcome.derived else {}
+        draws = {key.measure: each for key, each in derived.items() if key.arm == 1}
+        draws = {measure: each for measure, each in draws.items() if measures.shown(measure) in outcome.derived}
         draws = {
             measure: np.clip(each, -1e100, 1e100) for measure, each in draws.items() if np.isnan(each).mean() < 0.01
         }
@@ -39,12 +40,14 @@ def implications(analysis: OutcomeAnalysis) -> Iterator[Implied]:
             measure, (lower, upper) = outcome.success_region
             chance = prior.effect.between(lower, upper) if measure == outcome.measure else None
             chance = float(np.mean((lower < draws[measure]) & (draws[measure] < upper))) if measure in draws else chance
+        own, historical = _effective_size(analysis, prior), prior.borrowed and prior.borrowed.record.effective_size
         yield Implied(
             outcome=analysis.key,
             prior=prior.record.key,
             induced=[_induced(measure, values) for measure, values in quantiles.items()],
             p_success=chance,
-            effective_size=_effective_size(analysis, prior),
+            effective_size=None if own is None else own + (historical or 0),
+            historical_size=historical,
             method="conjugate" if isinstance(prior.effect, Beta) else "information",
             drift=list(_drift(analysis, prior)),
         )

@@ -37,7 +37,8 @@ def tipping_points(analysis: OutcomeAnalysis) -> Iterator[Departure]:
             error = (1 / unseen - 1 / sizes[arm]) ** 0.5
             found = departures.Departure.of(joint, index, posterior, arm == 0, missing[arm] / sizes[arm], error)
             if claim.measure != outcome.measure:
-                everyone = departures.as_derived(joint, index, posterior, found.everyone, arm == 0, claim.measure)
+                own = contrast.quantiles(claim.measure, departures.LEVELS)
+                everyone = departures.as_derived(joint, index, posterior, found.everyone, arm == 0, claim.measure, own)
                 found = replace(found, everyone=everyone)
             shift = found.tipping_point(claim.region, claim.threshold)
             yield Departure(

@@ -32,7 +32,8 @@ class Implied(Record):
     prior: str
     induced: list[Induced]
     p_success: float | None  # of what the criterion asks about; with none, of benefit
-    effective_size: float | None
+    effective_size: float | None  # from format 2, with the historical controls
+    historical_size: float | None = None  # their part of it
     method: Literal["information", "conjugate"]
     drift: list[Drift]
 

@@ -46,7 +46,8 @@ def simulate(n: int, seed: int = 1) -> tuple[pd.DataFrame, Array]:
         "heavy": (eta + rng.standard_t(3, n)).round(3),
         "event": (rng.random_sample(n) < expit(eta - 0.5 + rng.normal(0, 0.7, n)[site])) * 1,
     }
-    wide = np.outer(eta, [0.5, 0.8, 1, 1]) + rng.multivariate_normal(np.zeros(4), 0.4 * np.eye(4) + 0.6, n)
+    # Not by `multivariate_normal`, whose factor of the covariance differs between processors
+    wide = np.outer(eta, [0.5, 0.8, 1, 1]) + rng.normal(0, 0.6**0.5, (n, 1)) + rng.normal(0, 0.4**0.5, (n, 4))
     wide[np.arange(4) > rng.choice(4, n, p=[0.1, 0.1, 0.1, 0.7])[:, None]] = np.nan
     return rows.assign(**outcomes), wide.round(3)
 

@@ -1,5 +1,3 @@
-from functools import partial
-
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -9,7 +7,6 @@ from analyses.design import Design
 from analyses.models.counts import Poisson
 from analyses.models.linear import Linear
 from analyses.models.logistic import Logistic
-from analyses.models.survival import Survival
 from tests.support import assert_gradient_is_slope
 
 RNG = np.random.default_rng(5)
@@ -62,12 +59,10 @@ def test_condensed_rows_give_the_same_mean(spread):
         assert np.vecdot(smooth(at), weights) == pytest.approx(smooth(x) @ shares, abs=2e-5)
 
 
-@pytest.mark.parametrize("build", [Poisson, partial(Survival, cuts=(1.0,), horizon=1.0)])
-def test_random_intercepts_by_cluster_totals_agree_with_brute_force(build):
+def test_random_intercepts_by_cluster_totals_agree_with_brute_force():
     rng, site = np.random.default_rng(0), np.arange(60) // 12
     y = np.column_stack([rng.poisson(1.5, 60), rng.uniform(0.2, 2, 60)])
-    y = y if build is Poisson else np.column_stack([y[:, 1], y[:, 0] > 0])
-    model = build(Design.of(np.arange(60) % 2, 2, cluster=site), y)
+    model = Poisson(Design.of(np.arange(60) % 2, 2, cluster=site), y)
     theta, z = np.r_[rng.normal(0, 0.5, len(model.parameters) - 1), 0.7][None], np.linspace(-8, 8, 1601)
     eta, extras = model.split(theta)
     by_site = model.pointwise(eta + 0.7 * z[:, None], extras).reshape(-1, 5, 12).sum(axis=2)

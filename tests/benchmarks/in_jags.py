@@ -4,20 +4,16 @@
 SLOPES = "d ~ dnorm(0, 0.25)\n g ~ dnorm(0, 0.25)\n a ~ dnorm(center, pow(2.5 * scale, -2))\n"
 ETA = "a + d * t[i] + g * x[i]"
 JAGS = {
-    "time to event": (
-        SLOPES
-        + """level[1] <- 0
-        for (k in 2:K) { step[k] ~ dnorm(0, pow(1.5, -2))\n level[k] <- level[k - 1] + step[k] }
-        for (k in 1:K) { h[k] <- exp(level[k] - mean(level[])) }
-        for (i in 1:n) { risk[i] <- exp("""
-        + ETA
-        + """)\n for (k in 1:last[i]) { ended[i, k] ~ dpois(risk[i] * h[k] * exposure[i, k]) } }"""
+    "time to event": (  # the partial likelihood, with Efron's weights on those at risk at each event
+        """d ~ dnorm(0, 0.25)\n g ~ dnorm(0, 0.25)
+        for (i in 1:n) { risk[i] <- exp(d * t[i] + g * x[i]) }
+        for (k in 1:length(who)) { ones[k] ~ dbern(risk[who[k]] / inprod(at_risk[k, ], risk[]) / 2) }"""
     ),
     "ordinal": (
-        SLOPES
-        + """edge[1] <- 0
-        for (k in 2:4) { gap[k] ~ dexp(1 / 1.5)\n edge[k] <- edge[k - 1] + gap[k] }
-        for (k in 1:4) { c[k] <- edge[k] - mean(edge[]) }
+        SLOPES.replace("2.5", "10")
+        + """edge[1] <- 0\n rate ~ dgamma(4, 8)
+        for (k in 2:4) { gap[k] ~ dexp(rate)\n edge[k] <- edge[k - 1] + gap[k] }
+        for (k in 1:4) { c[k] <- edge[k] - inprod(edge[], middle[]) }
         for (i in 1:n) { q[i, 1] <- 1\n q[i, 6] <- 0
           for (k in 1:4) { q[i, k + 1] <- ilogit("""
         + ETA
@@ -25,7 +21,8 @@ JAGS = {
     ),
     "negative binomial": (
         SLOPES
-        + f"alpha ~ dexp(1)\n for (i in 1:n) {{ y[i] ~ dnegbin(1 / (1 + alpha * weeks[i] * exp({ETA})), 1 / alpha) }}"
+        + "alpha ~ dt(0, 1, 1) T(0, )\n"
+        + f"for (i in 1:n) {{ y[i] ~ dnegbin(1 / (1 + alpha * weeks[i] * exp({ETA})), 1 / alpha) }}"
     ),
     "Poisson": (SLOPES + f"for (i in 1:n) {{ y[i] ~ dpois(weeks[i] * exp({ETA})) }}"),
     "log-normal": (SLOPES + f"s ~ dexp(1)\n for (i in 1:n) {{ y[i] ~ dlnorm({ETA}, pow(s, -2)) }}"),
@@ -33,8 +30,9 @@ JAGS = {
         SLOPES + f"s ~ dexp(1 / scale)\n nu ~ dgamma(2, 0.1)\n for (i in 1:n) {{ y[i] ~ dt({ETA}, pow(s, -2), nu) }}"
     ),
     "repeated": (
-        """for (v in 1:4) { b[v] ~ dnorm(0, 0.25)\n g[v] ~ dnorm(0, 0.25)\n a[v] ~ dnorm(center, pow(2.5 * scale, -2))
-          s[v] ~ dexp(1 / scale)\n left[v, 1] <- 1\n L[v, v] <- s[v] * left[v, v]
+        """for (v in 1:4) { b[v] ~ dnorm(0, 0.25)\n g[v] ~ dnorm(0, 0.25)
+          a[v] ~ dnorm(means[v], pow(2.5 * sds[v], -2))
+          s[v] ~ dexp(1 / sds[v])\n left[v, 1] <- 1\n L[v, v] <- s[v] * left[v, v]
           for (k in 1:(v - 1)) { u[v, k] ~ dbeta((5 - k) / 2, (5 - k) / 2)
             L[v, k] <- s[v] * left[v, k] * (2 * u[v, k] - 1)
             left[v, k + 1] <- left[v, k] * sqrt(1 - pow(2 * u[v, k] - 1, 2)) } }
@@ -44,8 +42,8 @@ JAGS = {
           wide[i, v] ~ dnorm(m[i, v, v], pow(L[v, v], -2))\n e[i, v] <- (wide[i, v] - m[i, v, v]) / L[v, v] } }"""
     ),
     "random intercept": (
-        SLOPES
-        + f"""tau ~ dnorm(0, 1) T(0, )\n for (j in 1:max(site)) {{ z[j] ~ dnorm(0, 1) }}
+        SLOPES.replace("2.5", "10")
+        + f"""tau ~ dt(0, 1, 3) T(0, )\n for (j in 1:max(site)) {{ z[j] ~ dnorm(0, 1) }}
         for (i in 1:n) {{ y[i] ~ dbern(ilogit({ETA} + tau * z[site[i]])) }}"""
     ),
     "subgroups": (

@@ -26,8 +26,10 @@ HERE, ITERATIONS = Path(__file__).parent, 4000
 def jags(case, folder, code):
     rows, wide = simulate(SIZE)
     model = Project.read(case.write(folder, SIZE), None).trial.endpoints[0].sets[-1].model
-    starts = np.array([0, *getattr(model, "cuts", [])])
-    last = np.searchsorted(starts[1:], rows.time)
+    time, who = rows.time.to_numpy(), np.flatnonzero(rows.status)
+    tied = (time[who, None] == time) * rows.status.to_numpy()
+    left = (tied * (np.arange(SIZE) < who[:, None])).sum(axis=1) / tied.sum(axis=1)
+    below = rows.level.value_counts(normalize=True).sort_index().cumsum().to_numpy()[:-1]
     data = {
         "n": SIZE,
         "y": rows[case.column],
@@ -43,10 +45,12 @@ def jags(case, folder, code):
         "sizes": [90, 140, 60],
         "wide": np.nan_to_num(wide),
         "seen": np.isfinite(wide).sum(axis=1),
-        "K": len(starts),
-        "last": last + 1,
-        "ended": np.eye(len(starts))[last] * rows.status.to_numpy()[:, None],
-        "exposure": np.clip(rows.time.to_numpy()[:, None] - starts, 0, np.diff(starts, append=np.inf)),
+        "means": np.nanmean(wide, axis=0),
+        "sds": np.nanstd(wide, axis=0, ddof=1),
+        "middle": below * (1 - below) / (below @ (1 - below)),
+        "who": who + 1,
+        "ones": np.ones(len(who)),
+        "at_risk": (time >= time[who, None]) - tied * left[:, None],
     }
     (folder / "jags.json").write_text(json.dumps({name: np.asarray(value).tolist() for name, value in data.items()}))
     (folder / "model.jags").write_text(f"model {{ {code} }}")

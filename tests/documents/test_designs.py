@@ -34,11 +34,6 @@ def test_a_robust_prior_yields_to_conflicting_controls(write):
     assert conflicting < 0.1
 
 
-def test_a_power_prior_counts_each_control_at_its_weight(write):
-    report = write(borrowing('method = "power"', "weight = 0.1"), two_by_two((8, 30), (4, 30)))
-    assert report.results.outcomes[0].priors[0].borrowing.effective_size == pytest.approx(51.3, rel=0.05)
-
-
 def test_six_arms_with_long_labels_stay_inside_the_margins(run):
     names = [f"arm {k} given as a slow intravenous infusion twice every week" + "ly" for k in range(6)]
     data = measurements(180).assign(arm=names * 30)

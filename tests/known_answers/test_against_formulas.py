@@ -175,6 +175,16 @@ def test_each_candidates_probability_effect_and_effective_parameters(run):
     assert selection.inclusion["age"][0] == 0.5
 
 
+def test_imputed_outcomes_add_nothing_to_the_model_that_imputed_them(run):
+    """Mixing over imputations gives back the posterior of the complete cases, but for the error of 60 of them."""
+    rows = measurements(80).assign(y=lambda d: d.y.mask(d.id % 5 < 2))
+    keys = 'missing = { method = "impute", imputations = 60 }\npriors.p.effect = { mean = 0, sd = 5 }\n'
+    ours, exact = run(continuous(keys + KNOWN_SD), rows).estimate(), update(0, 5, *difference(rows))
+    assert ours.n == 80
+    assert ours.mean == pytest.approx(exact.mean(), abs=3 * exact.std() * (0.4 / 60) ** 0.5)
+    assert ours.sd == pytest.approx(exact.std(), rel=3 * 0.4 * (0.5 / 60) ** 0.5)
+
+
 def test_a_diagnostic_test(run):
     keys = 'label = "a scan"\ncondition = "cancer"\nprevalence = 0.02\nsensitivity = 0.8\nspecificity = 0.85'
     (found,) = run(f"{HEAD}[diagnostic_tests.t]\n{keys}").results.diagnostic_tests

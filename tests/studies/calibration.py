@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from analyses import mcmc
 from analyses.design import Design
-from analyses.distributions import Beta, Gamma, Half, InverseGammaVariance, Mixture, Normal, StudentT
+from analyses.distributions import Beta, Gamma, Half, InverseGammaVariance, Mixture, Normal, SharedExponential, StudentT
 from analyses.errors import EngineError
 from analyses.fit import fit
 from analyses.hierarchy import Hierarchy
@@ -38,7 +38,15 @@ SLOPE, RARE, SD = Normal(0, 1), Normal(-1.5, 1.5), Half(Normal(0, 2))
 
 
 def draw(priors, rng):
-    return np.array([float(prior.quantile(np.asarray(rng.random()))) for prior in priors])
+    rate = rng.gamma(SharedExponential.shape, 1 / SharedExponential.shape)  # for the priors that share one
+    return np.array(
+        [
+            rng.exponential(prior.scale / rate)
+            if isinstance(prior, SharedExponential)
+            else float(prior.quantile(np.asarray(rng.random())))
+            for prior in priors
+        ]
+    )
 
 
 def regression(build, intercept, extras, outcome, clustered=False, effect=SLOPE):
@@ -79,14 +87,30 @@ def levels(eta, gaps, rng):
     return np.searchsorted(cutpoints - cutpoints.mean(), rng.logistic(eta)) * 1.0
 
 
-def times(eta, steps, rng):
-    """In intervals that meet at 1 and 2, with censoring."""
-    baseline = np.cumsum([0, *steps])
-    hazards = np.exp(eta[:, None] + baseline - baseline.mean())
-    waits = rng.exponential(1 / hazards)
-    event = np.where(waits[:, 0] < 1, waits[:, 0], np.where(waits[:, 1] < 1, 1 + waits[:, 1], 2 + waits[:, 2]))
-    censored = rng.uniform(0.5, 5, len(eta))
-    return np.column_stack([np.minimum(event, censored), event < censored])
+def times(eta, extras, rng, unit=0):
+    """Weibull, with censoring. With a `unit`, events are seen only at its multiples."""
+    event, censored = (rng.exponential(np.exp(-eta))) ** 0.7, rng.uniform(0.5, 5, len(eta))
+    event, censored = (np.ceil(each / unit) * unit if unit else each for each in (event, censored))
+    return np.column_stack([np.minimum(event, censored), event <= censored])
+
+
+def without_intercept(case):
+    """For a model that leaves it out."""
+
+    def narrowed(n, rng):
+        joint, truth = case(n, rng)
+        return replace(joint, priors=joint.priors[1:]), truth[1:]
+
+    return narrowed
+
+
+def marginal(n, rng):
+    """With the historical prior on the control arm's risk, averaged over the covariate."""
+    priors, arm, x = (HISTORY, SLOPE, Normal(0, 2)), np.arange(n) % 2, rng.normal(size=n)
+    log_odds, effect, slope = draw(priors, rng)
+    intercept = optimize.brentq(lambda a: special.expit(a + slope * x).mean() - special.expit(log_odds), -60, 60)
+    y = bernoulli(intercept + effect * arm + slope * x, [], rng)
+    return Joint(Logistic(Design.of(arm, 2, x[:, None]), y), priors, "control"), np.array([intercept, effect, slope])
 
 
 def risk_ratio(n, rng):
@@ -146,6 +170,7 @@ def halved(design, y):
     return Linear(replace(design, weights=(np.arange(len(y)) < len(y) / 2) * 1.0), y)
 
 
+COX = partial(Survival, horizon=2.0)
 HISTORY = Mixture((0.6, 0.2, 0.2), (Normal(-1, 0.15), Normal(-0.8, 0.5), Normal(0, 2)))
 MODELS = {
     "linear": regression(Linear, SLOPE, [InverseGammaVariance(3, 3)], normal),
@@ -157,12 +182,14 @@ MODELS = {
     "risk ratio": risk_ratio,
     "Poisson": regression(Poisson, RARE, [], counts),
     "negative binomial": regression(NegativeBinomial, Normal(-0.5, 1.5), [Gamma(1, 1)], counts),
-    "ordinal": regression(partial(Ordinal, levels=4), RARE, [Gamma(1, 1.5)] * 2, levels),
-    "time to event": regression(partial(Survival, cuts=(1.0, 2.0), horizon=2.0), RARE, [SLOPE] * 2, times),
+    "ordinal": regression(partial(Ordinal, levels=4), RARE, [SharedExponential(1)] * 2, levels),
+    "time to event": without_intercept(regression(COX, RARE, [], times)),
+    "time to event, tied": without_intercept(regression(COX, RARE, [], partial(times, unit=1))),
+    "time to event, clustered": without_intercept(regression(COX, RARE, [], times, clustered=True)),
     "repeated": repeated,
     "linear, clustered": regression(Linear, SLOPE, [Gamma(4, 0.3)], normal, clustered=True),
     "logistic, clustered": regression(Logistic, RARE, [], bernoulli, clustered=True),
-    "borrowing": regression(Logistic, HISTORY, [], bernoulli),
+    "borrowing": marginal,
     "subgroups": None,
     "proportion": proportion,
     "mean": location(SLOPE, estimated=True),

@@ -1,0 +1,137 @@
+"""Times to an event, against statsmodels and exact formulas."""
+
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from scipy import optimize
+
+from analyses.design import Design
+from analyses.kaplan_meier import median_time
+from analyses.models.survival import Survival
+from tests.support import plan
+
+KEYS = 'type = "time_to_event"\nlabel = "death"\nunit = "days"\nstatus = { column = "status", event = 1 }\n'
+WEAK = "priors.weak = {}\n"
+
+
+def trial(event, end, **more):
+    arm = np.where(np.arange(len(event)) % 2, "drug", "placebo")
+    return pd.DataFrame({"arm": arm, "y": np.minimum(event, end), "status": (event <= end) * 1, **more})
+
+
+def kaplan_meier_differences(rows, horizon):
+    """By measure: the difference and its standard error, by Greenwood's formula."""
+    by_arm = []
+    for arm in ("drug", "placebo"):
+        curve = sm.SurvfuncRight(*rows[rows.arm == arm][["y", "status"]].to_numpy().T)
+        kept = curve.surv_times <= horizon
+        survival, at_risk, events = np.r_[1, curve.surv_prob[kept]], curve.n_risk[kept], curve.n_events[kept]
+        areas = survival * np.diff([0, *curve.surv_times[kept], horizon])
+        terms, later = events / at_risk / (at_risk - events), np.cumsum(areas[::-1])[::-1][1:]
+        by_arm.append([[survival[-1], survival[-1] ** 2 * terms.sum()], [areas.sum(), later**2 @ terms]])
+    drug, placebo = np.array(by_arm)
+    both = zip(drug[:, 0] - placebo[:, 0], np.sqrt(drug[:, 1] + placebo[:, 1]), strict=True)
+    return dict(zip(("survival_difference", "rmst_difference"), both, strict=True))
+
+
+def test_curves_that_cross_give_the_differences_of_kaplan_and_meier(write):
+    rng = np.random.default_rng(0)
+    rows = trial(100 * rng.weibull(np.tile([2.5, 0.6], 200)), rng.uniform(30, 400, 400))
+    report = write(plan(KEYS + "at = 60\nimportant = { survival_difference = 0.2 }\n" + WEAK), rows)
+    for measure, (difference, se) in kaplan_meier_differences(rows, 60).items():
+        ours = report.estimate(measure)
+        assert (ours.median, ours.sd) == pytest.approx((difference, se), abs=0.1 * se)
+        assert ours.p_benefit < 0.001 < 0.3 < report.estimate().p_benefit
+    assert report.estimate().p_important.harm > 0.5
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_so_do_ten_events(run, seed):
+    rng, n = np.random.default_rng(seed), [30, 200][seed % 2]
+    event = np.ceil(rng.exponential(np.tile([100, 200], n // 2)))
+    rows = trial(event, end := np.sort(event)[9])
+    report = run(plan(f"{KEYS}at = {end}\n{WEAK}"), rows)
+    for measure, (difference, se) in kaplan_meier_differences(rows, end).items():
+        assert report.estimate(measure).median == pytest.approx(difference, abs=0.25 * se)
+        assert report.estimate(measure).sd == pytest.approx(se, rel=0.2)
+
+
+def test_a_skeptical_prior_draws_the_curves_together(run):
+    rng = np.random.default_rng(1)
+    report = run(plan(KEYS + "at = 100"), trial(rng.exponential(np.tile([100, 250], 30)), 100))
+    weak, skeptical = (report.estimate("log_hazard_ratio", prior=each).median for each in ("weak", "skeptical"))
+    differences = [report.estimate("survival_difference", prior=each).median for each in ("weak", "skeptical")]
+    assert differences[1] / differences[0] == pytest.approx(skeptical / weak, abs=0.06)
+
+
+def test_the_adjusted_model_is_that_of_cox_and_its_curves_are_standardized(run):
+    rng = np.random.default_rng(2)
+    x, treated = rng.normal(np.tile([0, 0.5], 150)), np.arange(300) % 2
+    rows = trial(rng.weibull(1 + treated) * 100 * np.exp(-x / (1 + treated)), rng.uniform(50, 300, 300), x=x)
+    report = run(plan(f'{KEYS}at = 50\nadjust = ["x"]\n{WEAK}'), rows)
+    cox = sm.PHReg(rows.y, np.column_stack([treated, x]), rows.status, ties="efron").fit()
+    ours = report.estimate("log_hazard_ratio", model="adjusted")
+    assert (ours.median, ours.sd) == pytest.approx((cox.params[0], cox.bse[0]), abs=0.02 * cox.bse[0])
+    risks, survival = np.exp(cox.params[1] * x), []
+    for own in (treated == 1, treated == 0):  # Breslow's hazard in each arm
+        times = rows.y[own & (rows.status == 1) & (rows.y <= 50)]
+        survival.append(np.exp(-risks * sum(1 / risks[own & (rows.y >= time)].sum() for time in times)).mean())
+    ours = report.estimate("survival_difference", model="adjusted")
+    assert ours.median == pytest.approx(survival[0] - survival[1], abs=0.1 * ours.sd)
+
+
+def test_heavy_ties_have_the_chance_of_every_order_that_they_allow():
+    x = np.random.default_rng(3).normal(size=9)
+    y = np.array([[0, 1]] * 4 + [[0, 0]] + [[2, 1]] * 2 + [[5, 1]] * 2, dtype=float)
+    model, theta = Survival(Design.of(np.arange(9) % 2, 2, x[:, None]), y, 1.0), np.array([[0.7, -0.9], [0, 0]])
+
+    def exact(point):
+        risks, total = np.exp(point[0] * (np.arange(9) % 2) + point[1] * x), 0
+        for tied, rest in ((risks[:4], risks[4:].sum()), (risks[5:7], risks[7:].sum())):
+            total += np.log(sum(np.prod(each / (rest + np.cumsum(each))) for each in permutations(tied)))
+        return total
+
+    assert np.diff(model.log_likelihood(theta)) == pytest.approx(np.diff([*map(exact, theta)]), abs=0.002)
+
+
+def test_times_seen_only_at_visits_give_the_estimate_of_the_grouped_model(write):
+    rng = np.random.default_rng(4)
+    rows = trial(np.floor(rng.exponential(np.tile([0.8, 2], 400))), 2)
+    table = rows.groupby(["y", "arm"]).status.agg(["sum", "size"]).unstack()
+    events, at_risk = table["sum"].to_numpy(), table["size"][::-1].cumsum()[::-1].to_numpy()
+
+    def deviance(point):
+        hazards = np.exp(point[1:, None] + [point[0], 0])
+        return -(events * np.log(-np.expm1(-hazards)) - (at_risk - events) * hazards).sum()
+
+    grouped, report = optimize.minimize(deviance, np.zeros(4)).x[0], write(plan(f"{KEYS}at = 1\n{WEAK}"), rows)
+    ours = report.estimate("log_hazard_ratio")
+    assert ours.median == pytest.approx(grouped, abs=0.02 * ours.sd)
+    assert abs(np.log(report.results.classical[0].point) - grouped) > 0.25 * ours.sd  # where Efron's method fails
+    for measure, (difference, se) in kaplan_meier_differences(rows, 1).items():
+        assert (report.estimate(measure).median, report.estimate(measure).sd) == pytest.approx(
+            (difference, se), abs=0.1 * se
+        )
+
+
+def test_restricted_means_are_left_out_where_they_cannot_differ(write, refusal):
+    rows = trial(np.ceil(np.random.default_rng(5).exponential(2, 80)), 3)
+    assert "restricted mean" not in write(plan(KEYS + "at = 1"), rows).text
+    assert "Choose a later time" in refusal(plan(KEYS + "at = 1\nimportant = { rmst_difference = 0.1 }"), rows)
+
+
+@pytest.mark.parametrize(
+    ("times", "events", "median"),
+    [
+        ([1, 2, 3], [1, 1, 1], 2),
+        ([1, 2, 4, 9], [1, 1, 1, 0], 3),
+        ([1, 2, 3, 9], [1, 1, 0, 1], 5.5),
+        ([1, 2, 4, 9], [1, 1, 0, 0], None),
+        ([0, 0, 5], [1, 1, 0], 0),
+    ],
+)
+def test_the_rule_for_a_median(times, events, median):
+    assert median_time(np.array(times, float), np.array(events, float)) == median

@@ -1,0 +1,104 @@
+"""Repeated measures: REML against mmrm, the scale of defaults, and which visits are read."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from analyses.design import Design
+from analyses.errors import ConvergenceError
+from analyses.models.repeated import Repeated
+from tests.support import continuous, measurements, plan
+
+HERE = Path(__file__).parent
+KEYS = 'type = "repeated"\nfile = "../visits.csv"\nvisit = "visit"\nprimary_visit = "Week 12"\n'
+
+
+@pytest.mark.parametrize("units", [(1, 1, 1), (1e5, 1, 1e-3)])
+def test_reml_is_that_of_mmrm_whatever_the_scale_of_each_visit(units):
+    rows = pd.read_csv(HERE / "trial.csv")[:45].set_index("id")
+    wide = pd.read_csv(HERE / "visits.csv").pivot(index="id", columns="week", values="y").reindex(rows.index)
+    kept = wide.notna().any(axis=1) & rows.x.notna()
+    arm = rows.arm[kept].map({"placebo": 0, "low": 1, "high": 2}).to_numpy()
+    model = Repeated(Design.of(arm, 3, rows[["x"]][kept].to_numpy()), wide[kept].to_numpy() * units, 2)
+    theirs = {each["_row"]: each for each in json.loads((HERE / "mmrm.json").read_text())}
+    names = [(f"week{at + 1}{term}", units[at]) for at in range(3) for term in ("", ":armlow", ":armhigh", ":x")]
+    for (name, unit), ours in zip(names, model.classical(0.95), strict=True):
+        estimate, se, df = (theirs[name][key] for key in ("estimate", "se", "df"))
+        assert ours.estimate / unit == pytest.approx(estimate, abs=1e-3 * se)
+        assert ours.se / unit == pytest.approx(se, rel=1e-3)
+        assert (ours.interval[1] - ours.estimate) / ours.se == pytest.approx(stats.t.ppf(0.975, df), rel=1e-4)
+
+
+def too_few_at_the_last_visit():
+    """Its four values are fitted exactly by the arm and the two earlier visits, so REML has no maximum."""
+    y = np.random.default_rng(0).normal(size=(40, 3))
+    y[4:, 2] = np.nan
+    return y
+
+
+def test_reml_that_has_no_maximum_gives_no_estimate():
+    with pytest.raises(ConvergenceError):
+        Repeated(Design.of(np.arange(40) % 2, 2), too_few_at_the_last_visit(), 0).classical(0.95)
+
+
+@pytest.fixture
+def visits(tmp_path):
+    """Writes the columns of `y` under these labels, and gives the participants."""
+
+    def visits(y, labels=("Week 2", "Week 6", "Week 12")):
+        rows = measurements(len(y))
+        long = pd.DataFrame({"id": np.repeat(rows.id, len(labels)), "visit": [*labels] * len(y), "y": y.ravel()})
+        long.to_csv(tmp_path / "visits.csv", index=False)
+        return rows
+
+    return visits
+
+
+def test_defaults_take_the_scale_of_their_own_visit(write, visits):
+    y = np.random.default_rng(0).normal(3, 1, (60, 3)) * [1000, 30, 1]
+    report = write(plan(KEYS, data='id = "id"'), visits(y))
+    weak, skeptical = (
+        {(t.parameter.role, t.parameter.visit): t.values for t in p.terms} for p in report.results.outcomes[0].priors
+    )
+    sds = y.std(axis=0, ddof=1)
+    assert skeptical["effect", "Week 12"]["sd"] == pytest.approx(0.2 * sds[2])
+    assert weak["effect", "Week 2"]["sd"] == pytest.approx(5 * sds[0])
+    assert weak["intercept", "Week 6"] == pytest.approx({"mean": y[:, 1].mean(), "sd": 2.5 * sds[1]})
+    theirs = stats.ttest_ind(y[1::2, 2], y[::2, 2]).confidence_interval()
+    assert report.estimate(visit="Week 12").eti == pytest.approx(theirs, abs=0.02 * np.ptp(theirs))
+
+
+@pytest.mark.parametrize(
+    ("weights", "named"), [((0, 1), '"Week 6", "Week 12"'), ((-1, 1), '"Week 2", "Week 6", "Week 12"')]
+)
+def test_a_visit_that_follows_from_others_is_named(refusal, run, visits, weights, named):
+    y = np.random.default_rng(0).normal(size=(40, 2))
+    rows = visits(np.column_stack([y, y @ weights + 5]))
+    assert f"the visits {named} that follow exactly" in refusal(plan(KEYS, data='id = "id"'), rows)
+    assert run(plan(KEYS + 'visits = ["Week 2", "Week 12"]', data='id = "id"'), rows).results.estimates
+
+
+def test_visits_that_are_not_listed_are_left_out(refusal, run, visits):
+    y = np.random.default_rng(0).normal(size=(40, 3)) * [0, 1, 1]
+    rows = visits(y, ("Week 0", "Week 2", "Week 12"))
+    assert 'at the visit "Week 0". List `visits` without that one' in refusal(plan(KEYS, data='id = "id"'), rows)
+    report = run(plan(KEYS + 'visits = ["Week 2", "Week 12"]', data='id = "id"'), rows)
+    assert report.results.classical[-1].point == pytest.approx(y[1::2, 2].mean() - y[::2, 2].mean())
+
+
+def test_a_misspelt_visit_is_not_left_out_in_silence(refusal, visits, tmp_path):
+    rows = visits(np.random.default_rng(0).normal(size=(40, 3)))
+    file = tmp_path / "visits.csv"
+    file.write_text(file.read_text().replace("Week 12", "Wk 12", 1))
+    message = refusal(plan(KEYS + 'visits = ["Week 2", "Week 12"]', data='id = "id"'), rows)
+    assert 'row 4, column visit: "Wk 12" is not under `visits`, but looks like "Week 12"' in message
+
+
+@pytest.mark.parametrize(("n", "values"), [(8, (0, 1)), (40, (1, 2)), (40, (0, 100))])
+def test_a_column_of_two_values_is_no_measurement(refusal, n, values):
+    rows = measurements(n).assign(y=np.array(values)[np.arange(n) // 3 % 2])
+    assert 'Set type = "binary"' in refusal(continuous(), rows)
