@@ -19,6 +19,7 @@ lint: .venv/installed-dev
 
 studies: .venv/installed-dev pango
 	$(BIN)/python -m tests.studies.calibration
+	$(BIN)/python -m tests.studies.options
 	$(BIN)/python -m tests.studies.documents
 	$(BIN)/python -m tests.studies.programs
 

@@ -34,6 +34,9 @@ RATIO = FORMULA + "a_published_ratio_with_its_priors_odds_and_tipping_points"
 RATE = FORMULA + "the_size_the_induced_difference_and_the_departures_of_a_rate"
 DESIGN = FORMULA + "every_operating_characteristic_of_a_small_design_by_enumeration"
 BOARD = FORMULA + "a_boards_estimate_and_guidelines_rest_on_the_outcomes_due_by_each_day"
+SURVIVAL = "tests/known_answers/test_survival.py::test_"
+VISITS = "tests/known_answers/test_visits.py::test_"
+BORROWING = "tests/known_answers/test_borrowing.py::test_"
 TABLES = R + "the_baseline_table_and_the_harms"
 
 # fmt: off
@@ -64,6 +67,37 @@ MUTATIONS = [
              "density.eti(level)", "density.eti(0.95)", R + "the_posterior_at_each_visit_against_gls"),
     Mutation("parameters a fifth of an SD high", "reporter/analysis/computation.py",
              "point=density.median", "point=density.median + 0.2 * density.spread", R + "a_regression[student]"),
+    Mutation("restricted mean difference doubled", "analyses/models/survival.py",
+             "treated.restricted_mean(self.horizon) - control.restricted_mean(self.horizon)",
+             "2 * (treated.restricted_mean(self.horizon) - control.restricted_mean(self.horizon))",
+             SURVIVAL + "curves_that_cross_give_the_differences_of_kaplan_and_meier"),
+    Mutation("survival difference at half the time", "analyses/models/survival.py",
+             "treated.at(self.horizon)", "treated.at(self.horizon / 2)", SURVIVAL + "so_do_ten_events"),
+    Mutation("heavy ties by Efron's method", "analyses/models/risk_sets.py", "HEAVY_TIES = 0.1", "HEAVY_TIES = 1.0",
+             SURVIVAL + "times_seen_only_at_visits_give_the_estimate_of_the_grouped_model"),
+    Mutation("median at the start of a flat half", "analyses/kaplan_meier.py",
+             "float(reached[0] + passed[0]) / 2", "float(reached[0])", SURVIVAL + "the_rule_for_a_median"),
+    Mutation("REML's standard errors doubled", "analyses/models/reml.py",
+             "np.sqrt(variances[0])", "2 * np.sqrt(variances[0])",
+             VISITS + "reml_is_that_of_mmrm_whatever_the_scale_of_each_visit"),
+    Mutation("Satterthwaite's degrees of freedom halved", "analyses/models/reml.py", "df = 2 * ", "df = ",
+             VISITS + "reml_is_that_of_mmrm_whatever_the_scale_of_each_visit"),
+    Mutation("weight of a power prior ignored", "analyses/borrowing.py", "+ weight * np.sum(", "+ np.sum(",
+             BORROWING + "a_power_prior_counts_each_control_at_its_weight"),
+    Mutation("history on the conditional intercept", "analyses/joint.py",
+             'self.model.marginal_risk if self.intercept == "control" else None', "None",
+             BORROWING + "history_informs_the_marginal_risk_of_an_adjusted_model"),
+    Mutation("history left out of the effective size", "reporter/regulatory/implications.py",
+             "own + (historical or 0)", "own", BORROWING + "conflict_and_the_effective_size_are_of_what_is_borrowed"),
+    Mutation("subgroups unadjusted", "reporter/analysis/subgroups.py",
+             "endpoint.plan, endpoint.primary,", "endpoint.plan, endpoint.sets[0],",
+             BORROWING + "subgroups_use_the_primary_model"),
+    Mutation("one imputation taken for all", "reporter/analysis/outcome.py",
+             "pool(fits) if fits[1:] else fits[0]", "fits[0]",
+             FORMULA + "imputed_outcomes_add_nothing_to_the_model_that_imputed_them"),
+    Mutation("narrow default on ordinal covariates", "analyses/models/rows.py",
+             "STRETCHED_INTERCEPT_SD = 5.0, 10.0", "STRETCHED_INTERCEPT_SD = 0.5, 10.0",
+             "tests/analyses/test_options.py::test_the_estimate_is_near_the_established_tools[ordinal, adjust]"),
     # Probabilities and Bayes factors
     Mutation("Bayes factor to the base 2", "reporter/analysis/estimates.py",
              "/ math.log(10)", "/ math.log(2)", R + "a_regression[normal]"),
@@ -144,7 +178,7 @@ MUTATIONS = [
              VARIED + "few_wrong_percentages_would_pass_in_a_long_manuscript"),
     # What is stored, and its bytes
     Mutation("a stored field dropped on reading", "reporter/results.py",
-             "p_conflict: float | None = None", "p_conflict: float | None = Field(None, exclude=True)",
+             "bf_grade: Grade | None = None", "bf_grade: Grade | None = Field(None, exclude=True)",
              STORED + "every_stored_value_is_still_there_after_reading"),
     Mutation("fonts subset by WeasyPrint", "reporter/documents/pdf.py", "pages.fonts = SubsetFonts()", "pass",
              "tests/documents/test_pdf_libraries.py"),
