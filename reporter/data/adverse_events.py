@@ -13,7 +13,7 @@ from reporter.data.dataset import Dataset
 from reporter.data.dates import read_periods
 from reporter.data.indicators import is_paired, may_yet_occur
 from reporter.data.levels import Factor
-from reporter.data.table import VERBATIM, Table
+from reporter.data.table import ANY_EVENT, VERBATIM, Table
 from reporter.errors import NoRowsError
 from reporter.plan.adverse_events import AdverseEvents
 from reporter.plan.source import Flag
@@ -21,8 +21,12 @@ from reporter.plan.source import Flag
 KEY = "adverse_events"
 AFFIRMATIONS, DENIALS = {"y", "yes", "true"}, {"n", "no", "0", "false"}
 UNKNOWNS = {"u", "unk", "unknown", "na", "n/a"}
-NO_EVENT = {"none", "nil", "no", "no ae", "no aes", "no event", "no events", "no adverse event", "no adverse events"}
-NO_EVENT |= {"none reported", "not applicable", "-"}
+EVENT_WORDS = ["ae", "event", "adverse event", "adverse effect", "adverse reaction", "side effect", "side-effect"]
+NO_EVENT = {"not applicable", "-"} | {
+    denial + verb
+    for denial in ["no", "none", "nil", "nothing", *(f"no {word}{s}" for word in EVENT_WORDS for s in ("", "s"))]
+    for verb in ("", " reported", " to report", " observed", " recorded", " noted", " occurred", " experienced")
+}
 FLAGS = ("serious", "fatal", "hospitalized")
 DEATH, NEGATED = r"fatal|death|dead|died|deceased|expired|\b5\b", r"^(non|not )"
 
@@ -89,17 +93,23 @@ def _describes_event(table: Table, plan: AdverseEvents, shares_file: bool) -> In
             return np.zeros(len(table.rows), dtype=bool)
         return ~table.column(name, f"{KEY}.{key}").holds(NOT_A_NUMBER | nothing)
 
-    described = filled(plan.term, "term", NO_EVENT) | filled(plan.system, "system", NO_EVENT)
+    term = table.column(plan.term, f"{KEY}.term")
+    denied = term.holds(NO_EVENT - {"-"}) | (term.holds({"0", "n"}) & (not term.value_labels))
+    for name in table.names:
+        if ANY_EVENT.fullmatch(folded(name)) and table.names.count(name) == 1:
+            denied |= table.column(name, name).holds(DENIALS) & term.holds(NOT_A_NUMBER)
+    described = (filled(plan.term, "term", NO_EVENT) & ~denied) | filled(plan.system, "system", NO_EVENT)
     described |= filled(plan.severity.column if plan.severity else None, "severity.column", NO_EVENT | {"0"})
     for name in table.names:
         match = VERBATIM.fullmatch(folded(name))
         if match and (match["certain"] or not shares_file) and table.names.count(name) == 1:
-            described |= filled(name, "term", NO_EVENT | DENIALS)
+            is_key = folded(name) == "aeseq"  # which numbers a row with no event too
+            described |= filled(name, "term", NO_EVENT | DENIALS) & ~(denied & is_key)
     hinted = filled(plan.onset, "onset", NO_EVENT)
     for key in () if shares_file else FLAGS:
         if (flag := getattr(plan, key)) and "___" not in flag.column:  # REDCap's checkboxes are 0 in any row
             hinted |= filled(flag.column, f"{key}.column", set())
-    return described | (hinted & ~table.column(plan.term, f"{KEY}.term").holds(NO_EVENT - {"-"}))
+    return described | (hinted & ~denied)
 
 
 def labels_in(table: Table, name: str, key: str) -> list[str]:

@@ -38,6 +38,8 @@ def read_arms(column: Column, arms: Arms) -> Factor:
             order.append(column.level(named, value, key))
     problems.stop_if_any()
 
+    if found.counts.max() == 1 and (found.codes < 0).sum() > len(found.levels):
+        raise column.error(found.codes < 0, "is blank in all but one row of each arm. Write the arm in every row.")
     present = np.flatnonzero(found.counts).tolist()
     order = list(dict.fromkeys([*order, *labels]))
     if arms.treatment or len(labels) > 1:

@@ -10,10 +10,10 @@ from decimal import Decimal
 Cell = str | float  # a missing value in a typed file is ""
 
 NOT_A_NUMBER = {"", "na", "n/a", "nan", "."}  # missing, in a numeric column
-USUAL_CODE = re.compile(r"-[1789]|9|-?(?:9+[789]|77+|88+|666+|9+\.9+)")  # for a missing value
+USUAL_CODE = re.compile(r"-[1789]|9|-?(?:9+[789]|77+|88+|666+|555+|9+\.9+)")  # for a missing value
 ERROR = re.compile(r"#(?:N/A|NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!|SPILL!|CALC!|#+)")  # as a spreadsheet shows one
 _MISSING = re.compile(
-    r"(?:missing|unknown|refused|declined|skipped|no (?:answer|data)|(?:don'?t|do not|does not) know"
+    r"(?:missing(?: values?| data)?|unknown|refused|declined|skipped|no (?:answer|data)|(?:don'?t|do not|does not) know"
     r"|not (?:done|known|available|applicable|assessed|answered|asked|measured|recorded|reported|collected|stated))"
 )
 _PERHAPS_MISSING = {"nd", "n/d", "n.d", "n.a", "nk", "nr", "ne", "u", "unk", "dk", "m", "null", "<na>", "#n/a"}

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from analyses.arrays import Index
-from reporter.data.cells import folded
+from reporter.data.cells import folded, identity
 from reporter.data.files import Locate
 from reporter.data.identifiers import refuse_repeated_participants
 from reporter.data.notes import Note
-from reporter.data.other_rows import with_other_rows
+from reporter.data.other_rows import refuse_lost_participants, with_other_rows
 from reporter.data.readers import read_table
 from reporter.data.table import Table
 from reporter.data.typed import read_frame
@@ -82,6 +82,8 @@ class Dataset:
                 with problems:
                     table = with_other_rows(table, self.everyone, plan.data.id, name, outcomes)
             problems.stop_if_any()
+            if not (self.interim or plan.data.population):
+                refuse_lost_participants(table, self.everyone, plan)
         return replace(table, interim=self.interim)
 
     def shares_file(self, source: Source) -> bool:
@@ -121,6 +123,10 @@ class Dataset:
 
     def _joined(self, source: Source, key: str, repeats: bool) -> tuple[Table, Index]:
         if not source.is_separate:
+            for name, values in source.where.items():
+                if {*map(identity, values)}.isdisjoint(map(identity, self._plan.data.where.get(name, values))):
+                    mend = "Name the data file again as this outcome's `file`, so that its rows are joined on data.id."
+                    raise InputError.at(f"{key}.where.{name}", f"chooses other rows than data.where. {mend}")
             table = self._configured(self.participants, source).where(source.where, f"{key}.where")
             return table, np.searchsorted(self.participants.rows, table.rows)
         opened = self._open(self._path(source, key), source.sheet, self._plan.columns(source.file, source.sheet))

@@ -16,7 +16,12 @@ from reporter.errors import InputError, listed
 
 SAMPLE_ROWS = 200
 TOTALS = {"total", "totals", "total:", "grand total", "sum", "mean", "average"}
-NOTE_MARK = re.compile(r"[*†‡§#]+ ?[^\W\d]\D|(?:(?:foot)?notes?|source|abbreviations?|key|legend|nb)(?::|$)")
+STATISTIC = r"(?:(?:grand |sub)?totals?|sum|mean|average|avg|median|s\.?d\.?|st(?:d|andard)?\.? ?dev\w*\.?|sem)"
+SUMMARY = re.compile(rf"\s*{STATISTIC}(?:[ :(±/]+(?!\d).*)?|.+ {STATISTIC}:?\s*", re.IGNORECASE)
+LABEL_COLUMNS = 3  # among the first so many stands the label of a summary
+NOTE_MARK = re.compile(
+    r"[*†‡§#]+ ?[^\W\d]\D|(?:(?:foot)?notes?|source|abbreviations?|key|legend|nb)(?::|$)|https?://|www\.|\w+ ?= ?[a-z]"
+)
 
 Record = Sequence[Cell]
 
@@ -39,9 +44,9 @@ def from_rows(
     if head[start:] and is_units_row(head[start], head[start + 1 :]):
         start += 1
         notes.add("units", file, [start])
-    footnotes = _Footnotes(names, head[start:])
+    footnotes, labelling = _Footnotes(names, head[start:]), _label_columns(head[start:], width)
 
-    numbers, body, ragged, totals = list[int](), [], [], []
+    numbers, body, ragged, totals, summaries = list[int](), [], [], [], []
     for number, record in enumerate(chain(head[start:], records), start + 1):
         first = next((cell for cell in record if cell != "" and tidy(cell)), None)
         if first is None:
@@ -60,22 +65,46 @@ def from_rows(
             continue
         if isinstance(first, str) and first.strip().lower() in TOTALS:
             totals.append(number)
+        if any(_is_summary(record[at]) for at in labelling):
+            summaries.append(number)
         numbers.append(number)
         body.append([record[place] for place in chosen])
         if len(body) > limits.ROWS or len(body) * len(chosen) > limits.CELLS:
             break
+    if ragged[1:] and not body and {len(record) for record in head[start:] if record} == {width + 1}:
+        mend = (
+            "If the rows start with their names, as from R's write.table, add a heading at the start; else at the end."
+        )
+        raise InputError.at(file, f"has one heading too few for its {width + 1} columns. {mend}")
     if ragged:
         raise InputError.at(
             f"{file}, row{'s' * (len(ragged) > 1)} {listed(ragged)}",
             f"should have {width} cells like the header. Give a record all its cells, with quotation marks around one "
             "that holds the separator; and remove a row that is no record.",
         )
-    if 0 < len(totals) <= 3 and totals == numbers[-len(totals) :]:
-        raise InputError.at(f"{file}, row {totals[0]}", "looks like a total, not a record. Remove it.")
+    if summaries := summaries or totals * (len(totals) <= 3 and totals == numbers[-len(totals) :]):
+        place = f"{file}, row{'s' * (len(summaries) > 1)} {listed(summaries)}"
+        raise InputError.at(place, "looks like a total or a mean, not a record. Remove it.")
     refuse_size(file, len(body), len(chosen))
     cells = dict(zip(chosen, np.array(body, dtype=object).T, strict=True))
     sample = [cell for record in head[start:] for cell in record]
     return Table(file, names, cells, np.array(numbers), usual_decimal=usual_decimal, sample=sample, notes=notes)
+
+
+def _is_summary(cell: Cell) -> bool:
+    return isinstance(cell, str) and not cell.isdigit() and bool(SUMMARY.fullmatch(cell))
+
+
+def _label_columns(sample: Sequence[Record], width: int) -> list[int]:
+    """Where a word such as "Mean" is no value: the first columns, if they are blank or hold identifiers or numbers."""
+    places = []
+    for at in range(min(LABEL_COLUMNS, width)):
+        texts = [text for record in sample if at < len(record) and (text := tidy(record[at]))]
+        others = {text for text in texts if not _is_summary(text)}
+        is_blank = not others and 2 * len(texts) < len(sample)
+        if is_blank or 2 * sum(bool(re.search(r"\d", text)) for text in others) > len(texts) > 0:
+            places.append(at)
+    return places
 
 
 class _Footnotes:

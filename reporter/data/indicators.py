@@ -9,12 +9,14 @@ import numpy as np
 from analyses.arrays import Array
 from reporter.data.cells import USUAL_CODE, identity, may_mean_missing, means_missing
 from reporter.data.levels import Factor, Level
+from reporter.errors import InputError
 
 if TYPE_CHECKING:
     from reporter.data.column import Column
 
 # Where only one of a pair occurs, the other is still a credible value: nobody had the event.
 PAIRS = [{"0", "1"}, {"1", "2"}, {"no", "yes"}, {"n", "y"}, {"false", "true"}]
+EARLY_EVENTS = 5  # that a running trial may have seen before anyone is known to have had none
 
 
 def read_indicator(column: "Column", event: str, key: str, others: Sequence[str], mend: str) -> Array:
@@ -32,6 +34,19 @@ def read_indicator(column: "Column", event: str, key: str, others: Sequence[str]
         column.refuse(strange, f"is a third value where two are expected. {mend}", or_missing=True)
     real = f"If it means that there was no event, list it under {column.setting('real')}."
     column.refuse(strange, f"is the only value beside the event. {real}", or_missing=True)
+    blank = column.cells == ""
+    if column.is_real(""):
+        return np.where((factor.codes < 0) & ~blank, np.nan, factor.codes == place)
+    too_early = column.interim and (factor.codes >= 0).sum() < EARLY_EVENTS
+    if (
+        place >= 0
+        and not factor.counts[rest].any()
+        and blank.any()
+        and not ("" in column.declared.missing or too_early)
+    ):
+        mend = f'If a blank means no event, set {column.setting("real")} = [""]; if it means not known,'
+        fault = f'holds only the event and blanks. {mend} {column.setting("missing")} = [""].'
+        raise InputError.at(f"{column.file}, column {column.name}", fault)
     return np.where(factor.codes < 0, np.nan, factor.codes == place)
 
 

@@ -32,7 +32,11 @@ SECONDS = {
     **{"week": 604_800, "month": 2_629_800, "year": 31_557_600},
 }
 NO_NUMBER = "is not a number. Write the number that the analysis is to use."
-SCALE_ENDS = (0, 10, 100)
+SCALE_ENDS = (0, 1, 10, 100)
+# Labels of no measurement: whatever the scale; where the scale has no labels of its own; and in its middle.
+EXIT = re.compile(r"\b(?:lost to|ltfu|withdr[ae]w|drop(?:ped)?[ -]?out|discontinu|missing|n/?a$)")
+DEATH = re.compile(r"\b(?:died|dead|death|deceased)")
+DENIAL = re.compile(r"not |un")
 FEWEST_OTHERS = 5  # values, beside which a code can stand out
 
 
@@ -132,11 +136,17 @@ def _durations(column: "Column", cells: list[Cell]) -> list[Cell]:
         mend = f'Set {column.setting("duration")} = "h:mm" or "m:ss".'
         raise column.error(short[inverse], f"may hold hours and minutes, or minutes and seconds. {mend}")
 
+    # A spreadsheet stores a typed 1:21 as 1:21:00.
+    padded = form == "m:ss" and all(clock[4] == "00" and not clock[5] for clock in clocks if clock)
+    if padded and column.declared.duration is None:
+        mend = f'Set {column.setting("duration")} = "m:ss" if 1:21:00 is 81 seconds, or else "h:mm".'
+        raise column.error(timed[inverse], f"has no seconds, as when a spreadsheet takes m:ss for h:mm. {mend}")
+
     def seconds(clock: re.Match[str]) -> float:
         sign, *parts, fraction = clock.groups()
         whole = sum(int(part) * 60**power for power, part in enumerate(filter(None, reversed(parts))))
         total = (whole + float(f"0.{(fraction or '')[1:]}")) * (60 if not parts[2] and form == "h:mm" else 1)
-        return float(-total if sign else total)
+        return float(-total if sign else total) / (60 if padded else 1)
 
     column.note("duration", timed[inverse], values=[str(column.declared.unit)])
     return [seconds(clock) / unit if clock else cell for cell, clock in zip(cells, clocks, strict=True)]
@@ -155,11 +165,20 @@ def _without_labelled_codes(column: "Column", values: Array) -> Array:
     if labelled.any() and column.declared.type != "numeric":
         scale = distinct[~labelled] if not labelled.all() else np.nanquantile(values, [0.5], method="lower")
         low, high = scale.min(), scale.max()
+        reach = np.inf if labelled.all() else max(high - low, 10)  # how far off the scale's own end may lie
+        odd = [
+            code
+            for code in distinct[labelled]
+            for label in [folded(labels[code])]
+            if EXIT.search(label)
+            or (not labelled.all() and (DEATH.search(label) or (low < code < high and DENIAL.match(label))))
+        ]
+        _refuse_codes(column, np.isin(values, odd), "has a label that describes no measurement")
         for each in distinct[distinct > high]:
-            high = each if each <= high + 1 or each in SCALE_ENDS else high
+            high = each if each <= high + 1 or (each in SCALE_ENDS and each - high <= reach) else high
         for each in distinct[distinct < low][::-1]:
             adjoins = each >= low - 1 and (labelled.all() or low < 0 or each > 0)
-            low = each if adjoins or each in (0, 1) else low
+            low = each if adjoins or (each in SCALE_ENDS[:2] and low - each <= reach) else low
         _refuse_codes(column, (values < low) | (values > high), "has a label, and lies apart from the other values")
     return values
 

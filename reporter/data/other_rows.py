@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from analyses.arrays import Index
 from reporter.data.cells import NOT_A_NUMBER, Cell, folded, identity
 from reporter.data.table import Table
+from reporter.plan.schema import Plan
 
 
 def with_other_rows(kept: Table, everyone: Table, identifier: str, name: str, outcomes: Collection[str]) -> Table:
@@ -39,3 +41,29 @@ def with_other_rows(kept: Table, everyone: Table, identifier: str, name: str, ou
     return replace(
         kept, cells={**kept.cells, place: np.array(cells, dtype=object)}, origins={**kept.origins, place: rows}
     )
+
+
+def refuse_lost_participants(kept: Table, everyone: Table, plan: Plan) -> None:
+    """Stop where `data.where` chooses a visit that some lack: they would vanish, and not count as missing."""
+    identifiers = everyone.column(str(plan.data.id), "data.id")
+    people, person = np.unique(identifiers.texts, return_inverse=True)
+    lost = ~np.isin(people, ["", *kept.column(str(plan.data.id), "data.id").texts])
+
+    def has_any(rows: Index) -> Index:
+        return np.bincount(person, rows) > 0
+
+    for name, values in plan.data.where.items():
+        column = everyone.column(name, f"data.where.{name}")
+        chosen = column.is_among(values, f"data.where.{name}")
+        if not (has_any(chosen) & has_any(~chosen & column.is_filled)).any():  # it chooses people, not visits
+            lost &= has_any(chosen)
+    if plan.arms and plan.arms.column and lost.any():
+        arms = set(map(identity, kept.column(plan.arms.column, "arms.column").distinct[0])) - NOT_A_NUMBER
+        lost &= has_any(everyone.column(plan.arms.column, "arms.column").holds(arms))
+    if lost.any():
+        raise identifiers.error(
+            lost[person],
+            f"has no row under data.where, which would leave out {lost.sum():,} of the participants unseen. Choose a "
+            "visit that everyone has, and give each outcome its own `file` and `where`. If they are meant to be left "
+            "out, say who remains under data.population.",
+        )

@@ -18,7 +18,7 @@ from reporter.errors import InputError, NoRowsError, Problems, listed, quoted, s
 from reporter.plan.source import Variable
 
 ANY_DIGIT = str.maketrans("23456789", "1" * 8)
-# Columns that are kept though no plan names them: they tell a repeated participant, and an event that is not yet coded.
+# Columns that are kept though no plan names them: they tell a repeated participant, and whether there was an event.
 IDENTIFIER = re.compile(
     r"p?id|(?:u?subj|pat|pt|record|study|case|person)[ _.]?(?:id|no|nr|num|number)"
     r"|(?:subject|patient|participant)(?:[ _.]?(?:id|no\.?|nr|num|number|code))?"
@@ -27,6 +27,7 @@ VERBATIM = re.compile(
     r"(?P<certain>ae[ _.]?(?:term|llt|text|desc\w*)|.*verbatim.*|reported[ _.]term)"
     r"|ae(?:seq|stdtc)?|(?:adverse[ _.]?)?event|(?:event[ _.])?description|symptom"  # in a file of events alone
 )
+ANY_EVENT = re.compile(r"ae[ _.]?(?:yn|occur)|any[ _.]?aes?")
 
 
 @dataclass(frozen=True)
@@ -79,15 +80,19 @@ class Table:
 
     @cached_property
     def _decimal(self) -> str | None:
-        """The decimal mark: as stated, or as the cells that can be read only one way have it."""
+        """The decimal mark: as stated, or as the cells that can be read only one way have it. None if unclear."""
         if self.decimal:
             return self.decimal
         marks, usual = set(), self.usual_decimal
-        for text in _marked(chain(*(column[:2000] for column in self.cells.values()), self.sample)):
+        texts = _marked(chain(*(column[:2000] for column in self.cells.values()), self.sample))
+        for text in map(folded, {text.translate(ANY_DIGIT) for text in texts}):  # one of each shape
             fitting = [mark for mark in ".," if number(text, mark) is not None]
-            marks.update(fitting if len(fitting) == 1 else [])
-            if len(fitting) == 2 and "," in text:  # 1,234 is unclear in any kind of file
+            if "," in text and len(fitting) == 2:  # 1,234 is unclear in any kind of file
                 usual = None
+            elif len(fitting) == 1:
+                marks.update(fitting)
+        if marks == {","} and (self.usual_decimal or not any(map(_has_decimal_comma, texts))):
+            return None
         return usual if not marks else marks.pop() if len(marks) == 1 else None
 
     def take(self, kept: Index) -> Self:
@@ -107,10 +112,18 @@ class Table:
         return self.take(kept) if conditions else self
 
 
-def _marked(cells: Iterable[Cell]) -> Iterable[str]:
-    """One of each shape."""
-    marked = islice((cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell)), 20_000)
-    return map(folded, {cell.translate(ANY_DIGIT) for cell in marked})
+def _marked(cells: Iterable[Cell]) -> list[str]:
+    return list(islice((cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell)), 20_000))
+
+
+def _has_decimal_comma(text: str) -> bool:
+    """Whether it is a number with one, and cannot be a list of choices such as 1,3."""
+    choices = re.fullmatch(r"([1-9]\d?),([1-9]\d?)", text := folded(text))
+    return (
+        number(text, ".") is None
+        and number(text, ",") is not None
+        and not (choices and int(choices[1]) < int(choices[2]))
+    )
 
 
 def chosen_columns(names: Sequence[str], wanted: Collection[str]) -> list[int]:
@@ -119,7 +132,7 @@ def chosen_columns(names: Sequence[str], wanted: Collection[str]) -> list[int]:
     return [
         place
         for place, name in enumerate(map(folded, names))
-        if (name in keys or IDENTIFIER.fullmatch(name) or VERBATIM.fullmatch(name) if keys else name)
+        if (name in keys or any(kept.fullmatch(name) for kept in (IDENTIFIER, VERBATIM, ANY_EVENT)) if keys else name)
     ]
 
 

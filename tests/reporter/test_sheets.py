@@ -5,6 +5,7 @@ import re
 import zipfile
 from datetime import datetime, time, timedelta
 
+import pandas as pd
 import pytest
 import xlwt
 
@@ -154,7 +155,7 @@ def test_percentages_in_other_files(folder):
 MINUTES = [88, 107, 5, 1500, 60, 61, 720, 0, 45, 2900, 30, 99]
 
 
-@pytest.mark.parametrize(("unit", "size"), [("minutes", 1), ("h", 60), ("days", 1440), ("s", 1 / 60)])
+@pytest.mark.parametrize(("unit", "size"), [("minutes", 1), ("h", 60), ("days", 1440)])
 @pytest.mark.parametrize("number_format", ["[h]:mm", "h:mm", "hh:mm:ss"])
 def test_durations_in_the_unit(folder, unit, size, number_format):
     rows = grid(ROWS.assign(y=[each / 1440 for each in MINUTES]))
@@ -162,6 +163,62 @@ def test_durations_in_the_unit(folder, unit, size, number_format):
     formats = {f"E{row}": number_format for row in range(2, 14)}
     assert folder.save(workbook(rows, formats), "data.xlsx").y(in_unit(unit)) == expected
     assert folder.save(old_workbook(rows, {4: number_format}), "data.xls").y(in_unit(unit)) == expected
+
+
+def test_a_sheet_may_have_taken_minutes_and_seconds_for_hours_and_minutes(folder):
+    rows = grid(ROWS.assign(y=[each / 1440 for each in MINUTES]))
+    message = folder.save(workbook(rows, {f"E{row}": "h:mm" for row in range(2, 14)}), "data.xlsx").refusal(
+        in_unit("s")
+    )
+    assert folder.y(mended(in_unit("s"), message, "duration", '"m:ss"')) == pytest.approx(MINUTES)
+    assert folder.y(mended(in_unit("s"), message, "duration", '"h:mm"')) / 60 == pytest.approx(MINUTES)
+
+
+@pytest.mark.parametrize("label", ["Mean", "SD", "Total drug", "Placebo mean", "Mean (SD)"])
+@pytest.mark.parametrize("place", [6, 12])
+def test_a_row_of_summaries_is_no_participant(folder, label, place):
+    rows = [HEADER, *BODY[:place], [label, "drug", 60, None, 55.5], *BODY[place:]]
+    assert f"row {place + 2}: looks like a total" in folder.save(workbook(rows), "data.xlsx").refusal(continuous())
+
+
+def test_identifiers_and_tests_that_only_sound_like_summaries(folder):
+    rows = ROWS.assign(id=["SD 01", "SD-02", *ROWS.id[2:]])
+    rows.insert(0, "test", ["Total bilirubin", "Vitamin B12"] * 6)
+    assert folder.save(rows).y(PLAN).tolist() == Y
+
+
+@pytest.mark.parametrize("remark", ["https://example.org/2020/trial", "1=Male"])
+def test_an_address_or_a_legend_is_a_remark(folder, remark):
+    assert folder.save(workbook([HEADER, *BODY, [remark]]), "data.xlsx").y(ONE_GROUP).tolist() == Y
+
+
+@pytest.mark.parametrize(("separator", "spelt"), [(",", "2,{}"), (",", "2.{}"), (";", "2.{}"), (";", "2,{}")])
+def test_a_column_of_choices_does_not_settle_the_decimal_mark(folder, separator, spelt):
+    rows = ROWS.assign(age=["1,3", "2"] * 6, y=[spelt.format(500 + n) for n in range(12)])
+    assert "unclear decimal mark" in folder.save(rows.to_csv(sep=separator, index=False)).refusal(PLAN)
+
+
+def test_an_event_that_is_ticked_or_left_blank(folder):
+    text = plan('type = "binary"\nevent = "Yes"')
+    message = folder.save(ROWS.assign(y=["Yes", "Yes", ""] * 4)).refusal(text)
+    assert folder.y(mended(text, message, "real", '[""]')).tolist() == [1, 1, 0] * 4
+    assert folder.trial(mended(text, message, "missing", '[""]')).endpoints[0].sets[0].y.tolist() == [1] * 8
+
+
+def test_participants_who_lack_the_chosen_visit_do_not_vanish(folder):
+    visits = pd.concat([ROWS.assign(week=0, y=None), ROWS[3:].assign(week=12)]).assign(site=lambda d: d.index % 6)
+    chosen = 'id = "id"\nwhere = { week = 12, site = [0, 1, 3, 4, 5] }'
+    assert "leave out 2 of the participants" in folder.save(visits).refusal(continuous(data=chosen))
+    assert folder.trial(continuous(data=f'{chosen}\npopulation = "completers"')).sizes == [3, 5]
+    everyone = chosen.replace("12", "0")
+    assert "Name the data file again" in folder.refusal(continuous("where = { week = 12 }", data=everyone))
+    trial = folder.trial(continuous('file = "data.csv"\nwhere = { week = 12 }', data=everyone))
+    assert (sum(trial.sizes), trial.endpoints[0].sets[0].no_outcome.sum()) == (10, 2)
+
+
+def test_a_layout_that_cannot_be_read_is_named(folder):
+    assert "one heading too few" in folder.save(as_text([HEADER[1:], *BODY])).refusal(continuous())
+    assert "Write the arm in every row" in folder.save(ROWS.assign(arm=ROWS.arm[:2])).refusal(PLAN)
 
 
 def test_durations_as_text(folder):

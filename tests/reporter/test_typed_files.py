@@ -108,6 +108,14 @@ def test_a_labelled_value_apart_from_the_scale(folder, code):
     assert folder.y(mended(PLAN, message, "real", code))[-1] == code
 
 
+@pytest.mark.parametrize(
+    ("code", "label"), [(0, "Too ill"), (100, "Withdrew"), (70, "Not weighed"), (76, "Died"), (64, "N/A")]
+)
+def test_a_labelled_code_that_could_pass_for_a_measurement(folder, code, label):
+    saved(folder, ROWS.assign(y=[*np.arange(65.0, 76), code]), variable_value_labels={"y": {code: label}})
+    assert f'"{code}" ({label})' in folder.refusal(PLAN)
+
+
 def test_a_covariate_with_some_labels(folder):
     text = continuous('adjust = ["age"]')
     saved(folder, ROWS.assign(age=[99.0, *ROWS.age[1:]]), variable_value_labels={"age": {99: "Unknown"}})
