@@ -230,7 +230,14 @@ class Column:
                 raise self._absent(
                     value, [tidy(self.value_labels.get(each, each)) for each in cells[: limits.LEVELS]], key
                 )
-        return self.holds({identity(value) for value in values})
+        chosen = self.holds({identity(value) for value in values})
+        if "" in map(identity, values):
+            absent = np.array([tidy(cell) in MISSING_TEXT and not self.is_real(cell) for cell in cells])[
+                self.distinct[1]
+            ]
+            self.note("missing", absent & ~chosen)
+            chosen |= absent
+        return chosen
 
     @property
     def texts(self) -> list[str]:

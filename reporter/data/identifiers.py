@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter.data.cells import NOT_A_NUMBER, folded
 from reporter.data.measurements import is_number
-from reporter.data.table import IDENTIFIER, Table
+from reporter.data.table import IDENTIFIER, IMPUTATION, Table
 
 REFUSED_SHARE = 0.25  # of the rows; fewer repeats are usually slips
 MOST_TOTALS = 3
@@ -16,6 +16,10 @@ FEWEST = 5  # distinct values, for a column to be one of identifiers
 
 def refuse_repeated_participants(table: Table, used: Collection[str]) -> None:
     """Stop where many rows share an identifier, and note where a few do. The `used` columns have other roles."""
+    for name in (name for name in table.names if IMPUTATION.fullmatch(folded(name))):
+        if len((column := table.column(name, name)).distinct[0]) > 1:
+            mend = "Choose the original rows with data.where, and let the outcome's `missing` impute them."
+            raise column.error(column.is_filled, f"numbers several imputed copies of the participants. {mend}")
     names = [name for name in table.names if IDENTIFIER.fullmatch(folded(name)) and table.names.count(name) == 1]
     unique_in_study = [
         name for name in names if folded(name) == "usubjid"

@@ -21,13 +21,16 @@ ANY_DIGIT = str.maketrans("23456789", "1" * 8)
 # Columns that are kept though no plan names them: they tell a repeated participant, and whether there was an event.
 IDENTIFIER = re.compile(
     r"p?id|(?:u?subj|pat|pt|record|study|case|person)[ _.]?(?:id|no|nr|num|number)"
-    r"|(?:subject|patient|participant)(?:[ _.]?(?:id|no\.?|nr|num|number|code))?"
+    r"|(?:subject|patient|participant|animal|cow|dog|mouse)(?:[ _.]?(?:id|no\.?|nr|num|number|code))?"
+    r"|.+[ _.](?:subject|patient|participant)[ _.]?(?:id|no\.?|nr|number|code)"
 )
+IMPUTATION = re.compile(r"_?imputation_?|\.imp|_mi_m")  # as SPSS, SAS, mice and Stata number their stacked copies
 VERBATIM = re.compile(
     r"(?P<certain>ae[ _.]?(?:term|llt|text|desc\w*)|.*verbatim.*|reported[ _.]term)"
     r"|ae(?:seq|stdtc)?|(?:adverse[ _.]?)?event|(?:event[ _.])?description|symptom"  # in a file of events alone
 )
 ANY_EVENT = re.compile(r"ae[ _.]?(?:yn|occur)|any[ _.]?aes?")
+UNNAMED = IDENTIFIER, IMPUTATION, VERBATIM, ANY_EVENT
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,9 @@ class Table:
         places = [place for place, each in enumerate(self.names) if tidy(each) == tidy(name)]
         places = places or [place for place, each in enumerate(self.names) if folded(each) == folded(name)]
         if not places:
+            if len(self.names) == 1 and folded(name) in folded(self.names[0]):
+                mend = "Save it with commas, semicolons, tabs or bars between the cells."
+                raise InputError.at(self.file, f"reads as a single column. {mend}")
             headed = [each for each in self.names if folded(each).endswith(f" {folded(name)}")]
             hint = (
                 f"Use one of {listed([*map(quoted, headed)])}."
@@ -132,7 +138,7 @@ def chosen_columns(names: Sequence[str], wanted: Collection[str]) -> list[int]:
     return [
         place
         for place, name in enumerate(map(folded, names))
-        if (name in keys or any(kept.fullmatch(name) for kept in (IDENTIFIER, VERBATIM, ANY_EVENT)) if keys else name)
+        if (name in keys or any(kept.fullmatch(name) for kept in UNNAMED) if keys else name)
     ]
 
 

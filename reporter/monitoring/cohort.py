@@ -1,5 +1,6 @@
 """A running trial's dated records, read with no arm in them, and what was known on any day."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,6 +25,10 @@ from reporter.plan.schema import Plan
 
 # In a column of reasons for leaving, these say that someone has not left, whatever the date beside them.
 STILL_IN = {"ongoing", "on-going", "active", "continuing", "on study", "in follow-up"}
+
+
+ADAM_REASON = re.compile(r"DC(?:SREAS|TREAS|P\d\dRS)P?", re.IGNORECASE)  # blank for those who completed
+USUAL_BLANKS = 10  # reasons for leaving, from which they are no mere gaps
 
 
 class Flaw(NamedTuple):
@@ -150,7 +155,16 @@ class _Dates:
         staying = np.array([identity(each) in STILL_IN for each in reasons])
         first[staying] = last[staying] = np.nan
         reasons = ["" if identity(each) in STILL_IN | NOT_A_NUMBER else each for each in reasons]
-        completed = np.isin([identity(each) for each in reasons], [identity(each) for each in leaving.completions])
+        unexplained = ~np.isnan(first) & np.array([not each for each in reasons])
+        completed = np.isin(
+            [identity(each) for each in reasons], [identity(each) for each in leaving.completions if each]
+        )
+        if "" in leaving.completions or ADAM_REASON.fullmatch(leaving.reason or ""):
+            completed |= unexplained
+        elif leaving.reason and "completions" not in leaving.model_fields_set and unexplained.sum() >= USUAL_BLANKS:
+            fault = f"is missing, and {unexplained.sum()} who left have no reason."
+            mend = 'If a blank means that they completed, set except = [""]; if not, except = [].'
+            raise InputError.at("monitoring.discontinued.except", f"{fault} {mend}")
         undated = np.isnan(first) & np.array([bool(each) for each in reasons]) & ~completed
         ended = np.where(np.isnan(first) & ~undated, np.inf, np.fmax(first, enrolled))
         self._flag("end_undated", undated | (first < last), ended)

@@ -152,3 +152,17 @@ def test_abbreviations_keep_their_capitals_in_every_document(folder, terms):
     for text in pages:
         assert all(words in text for words in ("ALT increased", "AIDS", "CTCAE III", "Tuberculosis"))
         assert "Aids" not in text
+
+
+@pytest.mark.parametrize(("column", "more"), [("DCSREAS", ""), ("why", ', except = [""]')])
+def test_an_end_with_no_reason_may_be_a_completion(folder, column, more):
+    def leaving(keys):
+        tables = f'due = 7\n[monitoring]\nenrolled = "day"\ndiscontinued = {{ date = "end", {keys} }}'
+        return continuous(tables, data='id = "id"')
+
+    reasons = ["Moved"] * 3 + [""] * 21
+    folder.save(ROWS.assign(end=["2024-02-01"] * 15 + [""] * 9, DCSREAS=reasons, why=reasons))
+    with pytest.raises(reporter.InputError, match="12 who left have no reason"):
+        board(folder, leaving('reason = "why"'))
+    seen = board(folder, leaving(f'reason = "{column}"{more}'), "open")["monitoring"]
+    assert (seen["status"]["discontinued"], seen["quality"]) == ([3], [])

@@ -216,8 +216,21 @@ def test_participants_who_lack_the_chosen_visit_do_not_vanish(folder):
     assert (sum(trial.sizes), trial.endpoints[0].sets[0].no_outcome.sum()) == (10, 2)
 
 
+@pytest.mark.parametrize("absent", ["", "NA", "."])
+def test_a_blank_under_where_is_any_missing_value(folder, absent):
+    folder.save(ROWS.assign(reason=[absent, absent, "Moved", "Died"] * 3))
+    assert folder.trial(continuous(data='where = { reason = ["", "Died"] }')).sizes == [3, 6]
+
+
+@pytest.mark.parametrize("name", ["Deidentified Subject Number", "Imputation_", ".imp"])
+def test_copies_of_participants_under_other_names(folder, name):
+    rows = pd.concat([ROWS.assign(id=ROWS.id if "Subject" in name else copy) for copy in range(3)])
+    assert "data.where" in folder.save(rows.rename(columns={"id": name})).refusal(continuous())
+
+
 def test_a_layout_that_cannot_be_read_is_named(folder):
     assert "one heading too few" in folder.save(as_text([HEADER[1:], *BODY])).refusal(continuous())
+    assert "a single column" in folder.save(ROWS.to_csv(sep=" ", index=False)).refusal(PLAN)
     assert "Write the arm in every row" in folder.save(ROWS.assign(arm=ROWS.arm[:2])).refusal(PLAN)
 
 
