@@ -52,8 +52,9 @@ def outcomes(outcome, risk, effect, rng):
     if outcome in ("odds ratio", "risk ratio"):
         return {"y": (latent + skewed(rng, n) > 1.4) * 1.0}
     exposure = rng.uniform(0.3, 2, n).round(2)
-    if outcome == "negative binomial":  # half can have no event
-        return {"y": rng.poisson(3 * exposure * np.exp(latent / 2)) * rng.randint(2, size=n), "exposure": exposure}
+    if outcome == "negative binomial":  # half can have no event; docs/benchmarks.md says why the rate has a ceiling
+        rate = 3 * np.exp((np.minimum(risk, 2.5) + effect) / 2)
+        return {"y": rng.poisson(rate * exposure) * rng.randint(2, size=n), "exposure": exposure}
     if outcome == "Poisson":  # a little less spread than the model's
         return {"y": rng.binomial(30, -np.expm1(-0.02 * exposure * np.exp(latent / 2))), "exposure": exposure}
     if outcome == "ordinal":  # with a floor, and levels that nobody has
