@@ -124,3 +124,7 @@ class Model(ABC):
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
         """A value for each point. `rng` draws whatever else they depend on."""
         return {}
+
+    def induced(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+        """`derived` for draws from the prior, with nothing in it of how the arms' outcomes differ."""
+        return self.derived(theta, rng)

@@ -17,6 +17,7 @@ from analyses.models.risk_sets import RiskSets, in_time_order
 from analyses.models.rows import FORECAST_ROWS, STRETCHED_COVARIATE_SD, RowModel
 
 CHECKED_INTERVALS = 12
+CURVE_STEPS = 200  # of a curve under proportional hazards
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +112,12 @@ class Survival(RowModel):
 
     def classical(self, level: float) -> list[Classical | None]:
         """With Efron's approximation for all ties, as most programs have it."""
-        return maximum_likelihood(replace(self.compact, exact_ties=False), level)[: self.width - 1]
+        found = maximum_likelihood(replace(self.compact, exact_ties=False), level)[: self.width - 1]
+        if not self.clusters:
+            return found
+        # What is infinite without random intercepts is so with them, though the search may stall on its way there.
+        plain = replace(self, design=replace(self.design, clustered=False)).classical(level)
+        return [without and own for own, without in zip(found, plain, strict=True)]
 
     def error_of_ties(self) -> float:
         """How far Efron's approximation moves an effect from its exact estimate, in standard errors."""
@@ -186,7 +192,17 @@ class Survival(RowModel):
         }
 
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
-        control, *treated = self.curves(theta, rng, self.horizon)
+        return self._by_arm(*self.curves(theta, rng, self.horizon))
+
+    def induced(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+        """Under proportional hazards, if control has the curve of all arms together."""
+        times, pooled = kaplan_meier(self.y[:, 0], self.y[:, 1], self.design.weights)
+        kept = np.unique(np.linspace(0, np.searchsorted(times, self.horizon, "right") - 1, CURVE_STEPS).astype(int))
+        ratios = np.exp(np.pad(theta[:, : self.design.arms - 1], ((0, 0), (1, 0)))).T
+        pooled = np.maximum(pooled[kept], 0.5 / self.design.size)
+        return self._by_arm(*(Steps(times[kept], pooled ** each[:, None]) for each in ratios))
+
+    def _by_arm(self, control: Steps, *treated: Steps) -> dict[Derived, Array]:
         return {
             Derived(measure, arm): values
             for arm, own in enumerate(treated, 1)
@@ -203,7 +219,7 @@ class Survival(RowModel):
         """To the horizon, the curve at each log hazard ratio against control, with the baseline held as at `point`."""
         risks, cumulative = self._fitted(point)
         times = self._efron.times[self._efron.times <= self.horizon]
-        last = np.unique(np.linspace(0, len(times), 200).astype(int))
+        last = np.unique(np.linspace(0, len(times), CURVE_STEPS).astype(int))
         log_risks = np.log(risks) - self._arm_effects(point)
         return Steps(times[last[1:] - 1], *self._averaged([np.outer(np.exp(effects), cumulative[last[1:]])], log_risks))
 

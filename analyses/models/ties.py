@@ -56,5 +56,5 @@ class TiedEvents:
         """The events that each tied row expects; and the hazard that shares the rest of them among the others."""
         x, terms = self._quadrature(risks, others)
         chances = special.softmax(terms, axis=0)
-        own = 1 - (chances[:, :, self.time] * x / np.expm1(x)).sum(axis=0)
+        own = (chances[:, :, self.time] * np.where(x < 1e-6, x / 2, 1 - x / np.expm1(x))).sum(axis=0)
         return own, self._totals(1 - own) / others

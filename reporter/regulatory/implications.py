@@ -25,7 +25,7 @@ def implications(analysis: OutcomeAnalysis) -> Iterator[Implied]:
     for prior in analysis.priors:
         joint, rng = prior.joint(rows, analysis.arms), stream(analysis.plan.study.seed, analysis.key, "induced")
         with np.errstate(all="ignore"):  # a vague prior may well overflow
-            derived = joint.model.derived(predictive.prior_draws(joint, DRAWS, rng), rng) if outcome.derived else {}
+            derived = joint.model.induced(predictive.prior_draws(joint, DRAWS, rng), rng) if outcome.derived else {}
         draws = {key.measure: each for key, each in derived.items() if key.arm == 1}
         draws = {measure: each for measure, each in draws.items() if measures.shown(measure) in outcome.derived}
         draws = {

@@ -103,3 +103,10 @@ def test_subgroups_use_the_primary_model(write):
         assert shrunken.model == "adjusted"
         assert 0 < (shrunken.mean - overall) / (group.raw.point - overall) < 1
     assert "fitted the adjusted model within each subgroup" in report.text
+
+
+def test_the_table_tells_two_histories_apart(write):
+    second = power(0.1, "events = 150, total = 500").replace("priors.p", "priors.q")
+    text = write(binary(power(0.5, "events = 150, total = 500") + "\n" + second), two_by_two((12, 40), (9, 40))).text
+    assert "historical controls worth 250 participants" in text
+    assert "historical controls worth 50.0 participants" in text

@@ -11,6 +11,7 @@ from scipy import optimize
 from analyses.design import Design
 from analyses.kaplan_meier import median_time
 from analyses.models.survival import Survival
+from tests.studies import awkward
 from tests.support import plan
 
 KEYS = 'type = "time_to_event"\nlabel = "death"\nunit = "days"\nstatus = { column = "status", event = 1 }\n'
@@ -135,3 +136,28 @@ def test_restricted_means_are_left_out_where_they_cannot_differ(write, refusal):
 )
 def test_the_rule_for_a_median(times, events, median):
     assert median_time(np.array(times, float), np.array(events, float)) == median
+
+
+def test_the_prior_on_the_curves_knows_nothing_of_the_arms():
+    """At a hazard ratio of 2, survival of one half with control is a quarter with treatment."""
+    times = np.arange(1.0, 21)
+    model = Survival(Design.of((times > 10) * 1, 2), np.column_stack([times, np.ones(20)]), horizon=10)
+    induced = {key.measure: each for key, each in model.induced(np.log([[1.0], [2.0]]), None).items()}
+    assert induced["survival_difference"] == pytest.approx([0, -0.25])
+    survival = 1 - np.arange(10) / 20
+    assert induced["rmst_difference"] == pytest.approx([0, (survival**2 - survival).sum()])
+
+
+def test_no_event_in_an_arm_leaves_no_classical_estimate_with_clusters(run):
+    litter, event = np.arange(150) // 3, np.where(np.isin(np.arange(150), (4, 92)), 75.0, np.inf)
+    rows = trial(event, 60 + np.arange(150) * 7 % 45 + 20 * np.isfinite(event), litter=litter)
+    report = run(plan(KEYS + 'cluster = "litter"\n' + WEAK), rows)
+    assert (report.results.classical, len(report.findings("separation"))) == ([], 1)
+
+
+def test_far_from_the_data_the_likelihood_with_clusters_and_ties_stays_small():
+    rows = awkward.participants("time to event", ("randomized clusters",), 48, 1).dropna()
+    design = Design.of(rows.arm.to_numpy(), 2, cluster=rows.site.to_numpy())
+    model = Survival(design, rows[["y", "status"]].to_numpy(), horizon=8).compact
+    far = np.array([[effect, sd] for effect in (-60, -40, 40, 60) for sd in (3, 9, 30, 100)], dtype=float)
+    assert model.log_likelihood(far).max() < model.log_likelihood(np.array([[0, 0.5]]))
