@@ -18,6 +18,7 @@ SAMPLE_ROWS = 200
 TOTALS = {"total", "totals", "total:", "grand total", "sum", "mean", "average"}
 STATISTIC = r"(?:(?:grand |sub)?totals?|sum|mean|average|avg|median|s\.?d\.?|st(?:d|andard)?\.? ?dev\w*\.?|sem)"
 SUMMARY = re.compile(rf"\s*{STATISTIC}(?:[ :(±/]+(?!\d).*)?|.+ {STATISTIC}:?\s*", re.IGNORECASE)
+MOST_SUMMARIES = 5
 LABEL_COLUMNS = 3  # among the first so many stands the label of a summary
 NOTE_MARK = re.compile(
     r"[*†‡§#]+ ?[^\W\d]\D|(?:(?:foot)?notes?|source|abbreviations?|key|legend|nb)(?::|$)|https?://|www\.|\w+ ?= ?[a-z]"
@@ -46,7 +47,9 @@ def from_rows(
         notes.add("units", file, [start])
     footnotes, labelling = _Footnotes(names, head[start:]), _label_columns(head[start:], width)
 
+    starts_filled = 2 * sum(bool(record and tidy(record[0])) for record in head[start:]) > len(head[start:])
     numbers, body, ragged, totals, summaries = list[int](), [], [], [], []
+    unlabelled = list[int]()  # the last rows, if they are set apart and hold only numbers, and none where others start
     for number, record in enumerate(chain(head[start:], records), start + 1):
         first = next((cell for cell in record if cell != "" and tidy(cell)), None)
         if first is None:
@@ -67,6 +70,9 @@ def from_rows(
             totals.append(number)
         if any(_is_summary(record[at]) for at in labelling):
             summaries.append(number)
+        is_apart = unlabelled or (numbers and numbers[-1] < number - 1)
+        is_bare = is_apart and record[0] == "" and starts_filled and all(is_number(c) for c in record if tidy(c))
+        unlabelled = [*unlabelled[-MOST_SUMMARIES:], number] if is_bare else []
         numbers.append(number)
         body.append([record[place] for place in chosen])
         if len(body) > limits.ROWS or len(body) * len(chosen) > limits.CELLS:
@@ -82,7 +88,8 @@ def from_rows(
             f"should have {width} cells like the header. Give a record all its cells, with quotation marks around one "
             "that holds the separator; and remove a row that is no record.",
         )
-    if summaries := summaries or totals * (len(totals) <= 3 and totals == numbers[-len(totals) :]):
+    last = totals if totals == numbers[-len(totals) :] else unlabelled
+    if summaries := summaries or last * (len(last) <= MOST_SUMMARIES):
         place = f"{file}, row{'s' * (len(summaries) > 1)} {listed(summaries)}"
         raise InputError.at(place, "looks like a total or a mean, not a record. Remove it.")
     refuse_size(file, len(body), len(chosen))

@@ -34,5 +34,7 @@ def read_table(path: Path, wanted: Collection[str], sheet: str | None = None) ->
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each library fails on a damaged file in many ways of its own
-        mend = "Check that it is whole, has no password and has the right extension; or export it again."
+        mend = (
+            "Check that it is whole, has no password and has the right extension (.csv for text); or export it again."
+        )
         raise InputError.at(path.name, f"cannot be read as a {suffix} file ({error}). {mend}") from None

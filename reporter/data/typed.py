@@ -90,6 +90,8 @@ def read_statistical(path: Path, content: bytes, wanted: Collection[str]) -> Tab
     chosen = chosen_columns(names, wanted)
     refuse_size(path.name, meta.number_rows or 1, len(chosen))
     columns = read(str(path), usecols=[names[place] for place in chosen or [0]], **options)[0]
+    if kind == "sas7bdat":
+        _refuse_shifted_rows(columns.values(), path.name)
     rows = len(next(iter(columns.values())))
     refuse_size(path.name, rows, len(chosen))
     notes = Notes()
@@ -104,6 +106,12 @@ def read_statistical(path: Path, content: bytes, wanted: Collection[str]) -> Tab
         notes=notes,
     )
     return _decoded(table) if kind == "xport" else table
+
+
+def _refuse_shifted_rows(columns: Iterable[Iterable[Any]], file: str) -> None:
+    """ReadStat reads the first rows of some files four bytes out of step, which makes whole numbers tiny."""
+    if any(isinstance(value, float) and 0 < abs(value) < 1e-300 for column in columns for value in column):
+        raise InputError.at(file, "has rows that cannot be read rightly. Export it from SAS again, as CSV or .xpt.")
 
 
 def _as_meant(values: Iterable[Any], name: str, kind: str, meta: Any) -> Iterable[object]:

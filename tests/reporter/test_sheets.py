@@ -181,6 +181,11 @@ def test_a_row_of_summaries_is_no_participant(folder, label, place):
     assert f"row {place + 2}: looks like a total" in folder.save(workbook(rows), "data.xlsx").refusal(continuous())
 
 
+def test_so_is_a_bare_row_of_numbers_under_the_table(folder):
+    rows = [HEADER, *BODY, [], [None, None, 41, None, 40.5], [None, None, 77, None, 71.5]]
+    assert "rows 15, 16: looks like a total" in folder.save(workbook(rows), "data.xlsx").refusal(ONE_GROUP)
+
+
 def test_identifiers_and_tests_that_only_sound_like_summaries(folder):
     rows = ROWS.assign(id=["SD 01", "SD-02", *ROWS.id[2:]])
     rows.insert(0, "test", ["Total bilirubin", "Vitamin B12"] * 6)

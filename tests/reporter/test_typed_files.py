@@ -80,6 +80,13 @@ def test_a_difference_of_dates_in_a_dataframe(folder):
     assert Project.read(path, rows).trial.endpoints[0].y == pytest.approx(ROWS.y)
 
 
+def test_a_sas_file_that_is_read_out_of_step_is_refused(folder):
+    path = ROOT / "tests/fixtures/trial.sas7bdat"
+    value = np.float64(pyreadstat.read_sas7bdat(path)[0].y[0]).tobytes()
+    folder.save(path.read_bytes().replace(value, value[4:] + bytes(4)), "data.sas7bdat")
+    assert "Export it from SAS again" in folder.refusal(continuous(arms="control = 1"))
+
+
 def test_an_unreadable_catalog_leaves_the_codes(folder, caplog):
     shutil.copy(ROOT / "tests/fixtures/trial.sas7bdat", folder.path / "data.sas7bdat")
     folder.name, text = "data.sas7bdat", continuous(arms="control = 1")
