@@ -85,7 +85,7 @@ def test_a_participant_with_no_values_is_no_remark(sheet, last):
 
 
 def test_a_mean_under_the_table_is_no_participant(sheet):
-    assert "row 15, column id" in sheet([HEADER, *BODY, [], [None, None, 60.1, None, 58.2]]).refusal(ONE_GROUP)
+    assert "row 14, column id" in sheet([HEADER, *BODY, [None, None, 60.1, None, 58.2]]).refusal(ONE_GROUP)
 
 
 @pytest.mark.parametrize("lower", [["id", "arm"], [None, None]])
