@@ -98,13 +98,27 @@ def conflict(prior: Mixture, model: Regression) -> float:
 
     The trial is taken as one study with the mean and variance that the model gives it under its default priors.
     """
-    joint, step = Joint.with_defaults(model), 1e-3
-    points = joint.peaks[[0]].points(step * np.eye(len(joint.priors) + 1)[:, 1:])[0]
-    control = replace(joint, intercept="control")
-    mean, *nearby = control.described(control.unconstrain(joint.constrain(points)))[:, 0]
-    se, risk = float(np.linalg.norm(nearby - mean) / step), special.expit(mean)
+    mean, se = _control_mean(model)
+    risk = special.expit(mean)
     if isinstance(model, Logistic):
         study = Study.binomial(se**-2 / (1 - risk), se**-2 / (1 - risk) / risk)
     else:
         study = Study.normal(mean, se, 1)
     return Curve.of(study.log_likelihood, mean + se * np.linspace(-40, 40, 81)).conflict(for_model(prior, model))
+
+
+def design_effect(model: Regression) -> float:
+    """By how much clusters multiply the variance of the control arm's mean."""
+    if not model.clusters:
+        return 1
+    independent = replace(model, design=replace(model.design, clustered=False))
+    return max(1, (_control_mean(model)[1] / _control_mean(independent)[1]) ** 2)
+
+
+def _control_mean(model: Regression) -> tuple[float, float]:
+    """On the intercept's scale, with its standard error."""
+    joint, step = Joint.with_defaults(model), 1e-3
+    points = joint.peaks[[0]].points(step * np.eye(len(joint.priors) + 1)[:, 1:])[0]
+    control = replace(joint, intercept="control")
+    mean, *nearby = control.described(control.unconstrain(joint.constrain(points)))[:, 0]
+    return mean, float(np.linalg.norm(nearby - mean) / step)

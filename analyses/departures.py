@@ -1,6 +1,6 @@
 """The effect in everyone, if those without an outcome differ from the rest: a pattern-mixture model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,9 +10,11 @@ from analyses.arrays import Array, logistic
 from analyses.clusters import NODES
 from analyses.density import Density
 from analyses.joint import Joint
+from analyses.models.base import Derived
 from analyses.models.relative_risk import RelativeRisk
 from analyses.models.rows import RowModel
 from analyses.models.single import Binomial
+from analyses.models.survival import Survival
 
 LEVELS = np.array([1e-5, 0.005, 0.1, 0.5, 0.9, 0.995, 1 - 1e-5])  # of the posterior, at which the shift is worked out
 REACH = 6  # the largest shift, in units of the model's scale
@@ -22,7 +24,8 @@ REACH = 6  # the largest shift, in units of the model's scale
 class Departure:
     """The missing outcomes of one arm have their linear predictor shifted.
 
-    The effect in everyone is the one under which the model expects the same outcomes as that mixture does.
+    The effect in everyone is the one under which the model expects the same outcomes as that mixture does. For
+    a time to an event, it is the one that the mixture's expected follow-up would give.
     """
 
     posterior: Density
@@ -30,11 +33,40 @@ class Departure:
     everyone: Array  # by `NODES` of how many are unseen, by shifts, by `LEVELS`
 
     @classmethod
-    def of(cls, joint: Joint, index: int, posterior: Density, in_control: bool, share: float, error: float) -> Self:
-        """`share` of the arm is missing. The number unseen is itself a sample, with this relative `error`."""
-        many = 1 + error * NODES[0][:, None, None]
-        model, effects = joint.model, posterior.quantile(LEVELS)
+    def of(
+        cls,
+        joint: Joint,
+        index: int,
+        posterior: Density,
+        in_control: bool,
+        share: float,
+        error: float,
+        derived: tuple[str, Array] | None = None,
+    ) -> Self:
+        """`share` of the arm is missing. The number unseen is itself a sample, with this relative `error`.
+
+        `derived` puts a measure in the effect's place: its name, and its quantiles that go with the effect's `LEVELS`.
+        """
+        model, many = joint.model, 1 + error * NODES[0][:, None, None]
         shifts = REACH * model.scale * np.linspace(-1, 1, 241)
+        if not isinstance(model, Survival):
+            found = cls._of_effect(joint, index, posterior, in_control, share, many, shifts)
+            if derived is None:
+                return found
+            return replace(found, everyone=as_derived(joint, index, posterior, found.everyone, in_control, *derived))
+        effects, arm = posterior.quantile(LEVELS), 0 if in_control else model.parameters[index].arm or 0
+        measure, own = derived or ("log_hazard_ratio", effects)
+        changes = [
+            model.early_censoring(point[None], arm, share).changes(shifts, model.horizon)[measure]
+            for point in (_along(joint, index, effects) if model.y[:, 1].any() else [])
+        ]
+        return cls(posterior, shifts, own + many * np.transpose(changes or [0 * shifts]) * (-1 if in_control else 1))
+
+    @classmethod
+    def _of_effect(
+        cls, joint: Joint, index: int, posterior: Density, in_control: bool, share: float, many: Array, shifts: Array
+    ) -> Self:
+        model, effects = joint.model, posterior.quantile(LEVELS)
 
         def mixed_risks(risks: Array) -> Array:
             return np.clip(risks + many * share * (logistic(special.logit(risks) + shifts[:, None]) - risks), 1e-9, 1)
@@ -51,9 +83,11 @@ class Departure:
         for point, effect in zip(points, effects, strict=True):
             own = 0 if in_control else effect
             grid = own + shifts[::4]
-            expected = np.interp(own + shifts, grid, model.score_at(point[None], index, grid))
+            expected = np.interp(
+                own + shifts, grid, model.compared(model.with_effect(point[None], index, grid))[:, arm]
+            )
             now = expected[len(shifts) // 2]
-            change = share * (expected - now) + model.unseen(point[None], 0 if in_control else arm, shifts)
+            change = share * (expected - now)
             equivalent = np.interp(now + many[:, 0] * change, expected, shifts)
             everyone.append(effect - equivalent if in_control else effect + equivalent)
         return cls(posterior, shifts, np.stack(everyone, axis=2))
@@ -88,7 +122,10 @@ def as_derived(
     assert isinstance(model, RowModel)
     for at, point in enumerate(_along(joint, index, posterior.quantile(LEVELS))):
         grid = np.quantile(effects[..., at], np.linspace(0, 1, min(effects[..., at].size, 61)))
-        before, *after = model.derived_at(point[None], index, np.r_[point[index], grid], in_control, measure)
+        moved = model.with_effect(point[None], index, np.r_[point[index], grid], in_control)
+        before, *after = model.derived(moved, np.random.default_rng(0))[
+            Derived(measure, model.parameters[index].arm or 0)
+        ]
         values[..., at] = own[at] + np.interp(effects[..., at], grid, after) - before
     return values
 

@@ -64,5 +64,6 @@ class ArmHazard:
         """Points by `times`: the cumulative hazard at a relative risk of 1, given the arm's `expected` events."""
         own = risks.compress(self._rows, axis=1)
         per_event = self._by_step(1 / self._sets.at_risk(own)), 1 / self._sets.remaining(own)[:, self._imagined_rows]
-        events = expected[:, None] * rng.dirichlet(self._events, len(expected))
+        imagined = rng.standard_gamma(self._events[len(self._counts) :].sum(), len(expected))
+        events = (expected + imagined)[:, None] * rng.dirichlet(self._events, len(expected))
         return np.cumsum((events * np.hstack(per_event))[:, self._order], axis=1)

@@ -9,7 +9,7 @@ import numpy as np
 from analyses.arrays import Array, Index, weighted_sd
 from analyses.design import Design
 from analyses.distributions import Half, Normal, StudentT
-from analyses.models.base import Derived, Forecast, Model, Parameter
+from analyses.models.base import Forecast, Model, Parameter
 
 # Default prior SDs, in units of the model's scale
 EFFECT_SD = 5.0
@@ -58,22 +58,9 @@ class RowModel(Model):
         step = np.eye(theta.shape[1])[index] - in_control * np.eye(theta.shape[1])[0]
         return theta + np.outer(effects - theta[:, index], self.from_written(step))
 
-    def score_at(self, point: Array, index: int, effects: Array) -> Array:
-        """An arm's `compared` score at each of these values of its effect, with the rest as at one point."""
-        return self.compared(self.with_effect(point, index, effects))[:, self.parameters[index].arm or 0]
-
-    def derived_at(self, point: Array, index: int, effects: Array, in_control: bool, measure: str) -> Array:
-        """An arm's derived measure at each of these values of its effect, with the rest as at one point."""
-        points = self.with_effect(np.tile(point, (len(effects), 1)), index, effects, in_control)
-        return self.derived(points, np.random.default_rng(0))[Derived(measure, self.parameters[index].arm or 0)]
-
     def by_row(self, theta: Array, rows: Index) -> Array:
         """Points by `rows`: each one's log likelihood."""
         raise NotImplementedError
-
-    def unseen(self, theta: Array, arm: int, shifts: Array) -> Array:
-        """For each shift in the linear predictor of what the rows left unseen, the change in the arm's expectation."""
-        return np.zeros(len(shifts))
 
     def overall(self, y: Array) -> Array:
         """The summary of each simulated study whose expectation is `standardized`."""

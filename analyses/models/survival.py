@@ -11,13 +11,14 @@ from analyses.classical import maximum_likelihood
 from analyses.joint import Joint
 from analyses.kaplan_meier import kaplan_meier, survival_at
 from analyses.models.base import Classical, Derived, Forecast, Parameter
-from analyses.models.curves import PRIOR_EVENTS, ArmHazard, Steps
+from analyses.models.censoring import EarlyCensoring
+from analyses.models.curves import ArmHazard, Steps
 from analyses.models.frailty import ROUGH, Frailty
 from analyses.models.risk_sets import RiskSets, in_time_order
 from analyses.models.rows import FORECAST_ROWS, STRETCHED_COVARIATE_SD, RowModel
 
 CHECKED_INTERVALS = 12
-CURVE_STEPS = 200  # of a curve under proportional hazards
+CURVE_STEPS = 200  # at most, where neighboring events may share one
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,14 +165,8 @@ class Survival(RowModel):
                 intercepts = self._frailty.fit(np.exp(eta), block[:, -1:], ROUGH)[1]
                 eta += intercepts.draw(own)[:, self._frailty.cluster]
             risks = np.exp(eta)
-            if sets.times.size:
-                expected = sets.expected(
-                    risks, own.standard_gamma(sets.counts, (len(block), len(sets.counts))) / sets.counts
-                )
-            else:
-                expected = own.gamma(2 * PRIOR_EVENTS, size=(len(block), 1)) * risks * sets.weights
-                expected /= (risks @ sets.weights)[:, None]
-            expected, eta = expected @ membership, eta - self._arm_effects(block)
+            sizes = own.standard_gamma(sets.counts, (len(block), len(sets.counts))) / sets.counts
+            expected, eta = sets.expected(risks, sizes) @ membership, eta - self._arm_effects(block)
             eta = np.maximum(eta - eta.max(axis=1, keepdims=True), -300)[: None if len(self._kinds[0]) > 1 else 1]
             risks = np.exp(eta)
             arms = zip(self._arm_hazards, expected.T, steps, strict=True)
@@ -185,12 +180,6 @@ class Survival(RowModel):
             for arm, kept, parts in zip(self._arm_hazards, steps, by_arm, strict=True)
         ]
 
-    def _differences(self, treated: Steps, control: Steps) -> dict[str, Array]:
-        return {
-            "survival_difference": treated.at(self.horizon) - control.at(self.horizon),
-            "rmst_difference": treated.restricted_mean(self.horizon) - control.restricted_mean(self.horizon),
-        }
-
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
         return self._by_arm(*self.curves(theta, rng, self.horizon))
 
@@ -203,47 +192,38 @@ class Survival(RowModel):
         return self._by_arm(*(Steps(times[kept], pooled ** each[:, None]) for each in ratios))
 
     def _by_arm(self, control: Steps, *treated: Steps) -> dict[Derived, Array]:
+        measures = {"survival_difference": Steps.at, "rmst_difference": Steps.restricted_mean}
         return {
-            Derived(measure, arm): values
+            Derived(measure, arm): of(own, self.horizon) - of(control, self.horizon)
             for arm, own in enumerate(treated, 1)
-            for measure, values in self._differences(own, control).items()
+            for measure, of in measures.items()
         }
 
-    def _fitted(self, point: Array) -> tuple[Array, Array]:
-        """At one point: each row's risk, and the cumulative hazard before any event and after each."""
+    def is_censored_early(self, y: Array) -> Index:
+        return np.asarray((y[:, 1] == 0) & (y[:, 0] < self.horizon))
+
+    def early_censoring(self, point: Array, arm: int, missing: float) -> EarlyCensoring:
+        """At one point. The share of the arm that is `missing` altogether is like the rest, and lost from the start."""
+        sets, y, own = self._efron, self.y[self._order], self.design.arm[self._order] == arm
         risks = np.exp(self._log_risks(point))
         risks *= self._frailties(point, risks)
-        return risks[0], np.r_[0, np.cumsum(1 / self._efron.at_risk(risks))]
-
-    def _proportional(self, point: Array, effects: Array) -> Steps:
-        """To the horizon, the curve at each log hazard ratio against control, with the baseline held as at `point`."""
-        risks, cumulative = self._fitted(point)
-        times = self._efron.times[self._efron.times <= self.horizon]
-        last = np.unique(np.linspace(0, len(times), CURVE_STEPS).astype(int))
-        log_risks = np.log(risks) - self._arm_effects(point)
-        return Steps(times[last[1:] - 1], *self._averaged([np.outer(np.exp(effects), cumulative[last[1:]])], log_risks))
-
-    def score_at(self, point: Array, index: int, effects: Array) -> Array:
-        """The risk by the horizon."""
-        return 1 - self._proportional(point, effects).at(self.horizon)
-
-    def derived_at(self, point: Array, index: int, effects: Array, in_control: bool, measure: str) -> Array:
-        control = (point[0, index] - effects) * in_control
-        return self._differences(self._proportional(point, control + effects), self._proportional(point, control))[
-            measure
-        ]
-
-    @property
-    def censored_early(self) -> Index:
-        return np.asarray((self.y[:, 1] == 0) & (self.y[:, 0] < self.horizon))
-
-    def unseen(self, theta: Array, arm: int, shifts: Array) -> Array:
-        """The time from censoring to the horizon."""
-        (risks, cumulative), own = self._fitted(theta), (self.design.arm == arm)[self._order]
-        lost, weights = own & self.censored_early[self._order], self._sets.weights / self._sets.weights[own].sum()
-        ends = cumulative[np.searchsorted(self._efron.times, [self.horizon, *self.y[self._order, 0][lost]], "right")]
-        hazard = risks[lost] * (ends[0] - ends[1:])
-        return np.array([(np.exp(-hazard) - np.exp(-hazard * np.exp(shift))) @ weights[lost] for shift in shifts])
+        at_risk, sides = sets.at_risk(risks * np.array([own, ~own])), np.array([own, ~own]) * 1.0
+        starts = np.linspace(0, len(sets.times), CURVE_STEPS, endpoint=False).astype(int)
+        starts = np.union1d(starts, np.flatnonzero(sets.times > self.horizon)[:1])
+        counts = np.diff(starts, append=len(sets.times))
+        times = sets.times[starts + counts // 2]
+        lost = np.flatnonzero(own & self.is_censored_early(y))
+        absent = np.flatnonzero(own & (missing > 0))
+        return EarlyCensoring(
+            times=times,
+            hazards=np.add.reduceat(1 / at_risk.sum(axis=0), starts),
+            events=np.add.reduceat(np.repeat(sides, sets.events.astype(int), axis=1), starts, axis=1),
+            at_risk=np.add.reduceat(at_risk, starts, axis=1) / counts,
+            lost_at=np.r_[np.searchsorted(times, y[lost, 0], "right"), 0 * absent],
+            lost_risks=risks[0, np.r_[lost, absent]],
+            lost_weights=np.r_[sets.weights[lost], sets.weights[absent] * missing / (1 - missing)],
+            size=sets.weights[own].sum() / (1 - missing),
+        )
 
     def standardized(self, theta: Array) -> Array:
         """The risk by the horizon, if control has that of all arms together. A prior says nothing of the baseline."""

@@ -140,7 +140,8 @@ class OutcomeAnalysis:
             seen = next(each for each in self.endpoint.sets if each.name == rows.name)  # not those imputed
             model, controls = seen.model.compact, float(seen.design.weights @ seen.design.membership[:, 0])
             assert isinstance(model, Regression)
-            weight, p = prior.borrowed.weight(fitted, controls), borrowing.conflict(prior.borrowed.historical, model)
+            weight = prior.borrowed.weight(fitted, controls / borrowing.design_effect(model))
+            p = borrowing.conflict(prior.borrowed.historical, model)
             self._add("borrowed", [results.BorrowedWeight(weight=weight, p_conflict=p, **identity)])
             self._add("findings", findings.historical_conflict(p, names[0], **identity))
 

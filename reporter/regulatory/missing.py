@@ -1,7 +1,6 @@
 """For each comparison, how far from missing at random its missing outcomes must be to change the conclusion."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -22,8 +21,8 @@ def tipping_points(analysis: OutcomeAnalysis) -> Iterator[Departure]:
     sizes = np.bincount(endpoint.arm, minlength=groups)
     arm_of, y = (endpoint.arm, endpoint.y) if endpoint.imputations else (rows.design.arm, rows.y)
     missing = sizes - np.bincount(arm_of, outcome.recorded(y), groups).astype(int)
-    early = rows.model.censored_early if isinstance(rows.model, Survival) else np.zeros(len(rows.y))
-    censored = np.bincount(rows.design.arm, early, groups).astype(int)
+    early = rows.model.is_censored_early(y) if isinstance(rows.model, Survival) else np.zeros(len(y))
+    censored = np.bincount(arm_of, early, groups).astype(int)
     prior = next(each for each in analysis.priors if each.record.key == outcome.success_prior)
     joint, names = prior.joint(rows, arms), [(name.role, name.arm, name.visit) for name in name_parameters(rows, arms)]
     for contrast in analysis.contrasts:
@@ -35,11 +34,16 @@ def tipping_points(analysis: OutcomeAnalysis) -> Iterator[Departure]:
             if not (unseen := missing[arm] + censored[arm]):
                 continue
             error = (1 / unseen - 1 / sizes[arm]) ** 0.5
-            found = departures.Departure.of(joint, index, posterior, arm == 0, missing[arm] / sizes[arm], error)
-            if claim.measure != outcome.measure:
-                own = contrast.quantiles(claim.measure, departures.LEVELS)
-                everyone = departures.as_derived(joint, index, posterior, found.everyone, arm == 0, claim.measure, own)
-                found = replace(found, everyone=everyone)
+            derived = claim.measure, contrast.quantiles(claim.measure, departures.LEVELS)
+            found = departures.Departure.of(
+                joint,
+                index,
+                posterior,
+                arm == 0,
+                missing[arm] / sizes[arm],
+                error,
+                derived if claim.measure != outcome.measure else None,
+            )
             shift = found.tipping_point(claim.region, claim.threshold)
             yield Departure(
                 outcome=analysis.key,

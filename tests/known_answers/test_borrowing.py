@@ -110,3 +110,15 @@ def test_the_table_tells_two_histories_apart(write):
     text = write(binary(power(0.5, "events = 150, total = 500") + "\n" + second), two_by_two((12, 40), (9, 40))).text
     assert "historical controls worth 250 participants" in text
     assert "historical controls worth 50.0 participants" in text
+
+
+def test_clustered_controls_count_for_less_beside_history(run):
+    """Twenty sites of ten, with an intraclass correlation of one half, have a design effect of 5.5."""
+    rng, site = np.random.default_rng(0), np.arange(400) // 10
+    between = stats.zscore(rng.normal(size=40))[site]
+    rows = measurements(400).assign(
+        site=site, arm=np.where(site % 2, "drug", "placebo"), y=between + rng.normal(size=400)
+    )
+    history = 'priors.p.borrow = { method = "power", weight = 1, studies = [{ mean = 0, sd = 1.4, n = 36 }] }'
+    (borrowed,) = run(continuous(f'cluster = "site"\n{history}'), rows).results.borrowed
+    assert borrowed.weight == pytest.approx(36 / (36 + 200 / 5.5), abs=0.04)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from scipy import optimize
+from scipy import optimize, stats
 
 from analyses.design import Design
 from analyses.kaplan_meier import median_time
@@ -161,3 +161,32 @@ def test_far_from_the_data_the_likelihood_with_clusters_and_ties_stays_small():
     model = Survival(design, rows[["y", "status"]].to_numpy(), horizon=8).compact
     far = np.array([[effect, sd] for effect in (-60, -40, 40, 60) for sd in (3, 9, 30, 100)], dtype=float)
     assert model.log_likelihood(far).max() < model.log_likelihood(np.array([[0, 0.5]]))
+
+
+def test_one_event_in_an_arm_gives_the_posterior_of_a_neutral_beta_prior(run):
+    event = np.where(
+        np.isin(np.arange(40), (1, 0, 2, 4)), 5.0 + np.arange(40), np.where(np.arange(40) == 6, 70, np.inf)
+    )
+    ours = run(plan(KEYS + "at = 50\n" + WEAK), trial(event, 100)).estimate("survival_difference")
+    drug, placebo = (stats.beta(events + 1 / 3, 20 - events + 1 / 3) for events in (1, 3))
+    sd = np.hypot(drug.std(), placebo.std())
+    assert (ours.mean, ours.sd) == pytest.approx((placebo.mean() - drug.mean(), sd), abs=0.05 * sd)
+
+
+@pytest.mark.parametrize("arm", [0, 1])
+def test_the_largest_shifts_after_censoring_span_the_worst_and_the_best_case(arm):
+    """Those who are lost have the event at once, or never."""
+    rng = np.random.default_rng(1)
+    rows = trial(rng.exponential(100, 400), np.minimum(rng.exponential(400, 400), 200))
+    treated, y = (rows.arm == "drug").to_numpy() * 1, rows[["y", "status"]].to_numpy()
+    model = Survival(Design.of(treated, 2), y, horizon=150)
+    lost = model.is_censored_early(y) & (treated == arm)
+    worst, best = rows.assign(status=rows.status + lost), rows.assign(y=rows.y.mask(lost, 200))
+
+    def estimates(case):
+        cox = sm.PHReg(case.y, treated[:, None], case.status).fit().params[0]
+        return np.array([cox, *(each[0] for each in kaplan_meier_differences(case, 150).values())])
+
+    changes = model.early_censoring(estimates(rows)[None, :1], arm, 0).changes(np.array([-12.0, 0, 12]), 150)
+    ours = np.array([each[2] - each[0] for each in changes.values()]) * (1 if arm else -1)
+    assert ours == pytest.approx(estimates(worst) - estimates(best), rel=0.1)
