@@ -16,7 +16,7 @@ from analyses.newton import Ellipsoids, Target, maximize
 # stable where an estimate is infinite. Such an estimate shows as a standard error of the ridge's own size.
 RIDGE = 1e3
 BOUNDED_SPREAD = 0.03  # so the ridge's SD is 30 on a log or logit scale
-UNBOUNDED = 20
+UNBOUNDED = 4  # a standard error, in SDs of the default prior
 
 
 def wald(estimate: float, se: float, critical: float) -> Classical:

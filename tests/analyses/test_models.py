@@ -7,6 +7,7 @@ from analyses.design import Design
 from analyses.models.counts import Poisson
 from analyses.models.linear import Linear
 from analyses.models.logistic import Logistic
+from analyses.models.ordinal import Ordinal
 from tests.support import assert_gradient_is_slope
 
 RNG = np.random.default_rng(5)
@@ -68,3 +69,9 @@ def test_random_intercepts_by_cluster_totals_agree_with_brute_force():
     by_site = model.pointwise(eta + 0.7 * z[:, None], extras).reshape(-1, 5, 12).sum(axis=2)
     expected = np.log(0.01 * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) @ np.exp(by_site)).sum()
     assert model.log_likelihood(theta)[0] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("treated", [[0, 0, 0, 4, 6], [0, 0, 2, 4, 4]])
+def test_ordinal_arms_that_do_not_overlap_have_no_classical_estimate(treated):
+    y = np.repeat(np.tile(np.arange(5.0), 2), [1, 4, 5, 0, 0, *treated])
+    assert Ordinal(Design.of(np.arange(20) // 10, 2), y, 5).classical(0.95)[1] is None

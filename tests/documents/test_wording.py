@@ -192,3 +192,13 @@ def test_an_adjustment_that_narrows_the_interval_is_said_to(write):
 def test_only_the_sections_own_heading_is_dropped(write, heading, kept):
     report = write(continuous(f'[text]\ndiscussion = "## {heading}\\n\\nSome words."'), measurements())
     assert (heading in report.text) == kept
+
+
+def test_what_differs_between_two_models_is_told_of_each(write):
+    rng = np.random.default_rng(0)
+    age = rng.exponential(10, 300)
+    rows = measurements(300).assign(age=np.where(np.arange(300) < 5, np.nan, age), y=age + rng.uniform(-1, 1, 300))
+    rows.loc[[10, 11, 12, 13], "y"] += [6, 6, -6, -6]
+    text = write(continuous('adjust = ["age"]'), rows).text
+    assert "Adjustment for age, which also left out those who lacked a covariate, changed" in text
+    assert "and those from the adjusted model did not reproduce the heavy tails of the residuals, so" in text
