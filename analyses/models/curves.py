@@ -13,9 +13,9 @@ from analyses.arrays import Array, Index
 from analyses.models.risk_sets import RiskSets
 
 # Kerman's (2011) neutral prior, whose posterior median is the observed share. Each arm gets this much of a survivor,
-# and of an event on each side of the horizon, timed like the events of all arms together.
+# and of an event on each side of the horizon: evenly spread before it, and after it like the events of all arms.
 PRIOR_EVENTS = 1 / 3
-PRIOR_TIMES = (np.arange(4) + 0.5) / 4  # as quantiles of those
+PRIOR_TIMES = (np.arange(4) + 0.5) / 4  # as quantiles
 MOST_STEPS = 40  # on each side of the horizon; neighboring events share one
 
 
@@ -47,9 +47,9 @@ class ArmHazard:
             [step[0] for side in sides for step in np.array_split(side, MOST_STEPS) if step.size], int
         )
         self._counts = np.diff(self._starts, append=len(own))
-        before, after = pooled[pooled <= horizon], pooled[pooled > horizon]
-        spans = [each for each in (before if (before < horizon).any() else np.array([horizon / 2]), after) if each.size]
-        imagined = np.concatenate([np.quantile(each, PRIOR_TIMES, method="inverted_cdf") for each in spans])
+        after = pooled[pooled > horizon]
+        later = np.quantile(after, PRIOR_TIMES, method="inverted_cdf") if after.size else []
+        imagined = np.r_[horizon * PRIOR_TIMES, later]
         self._imagined_rows = np.minimum(np.searchsorted(followed, imagined), len(followed) - 1)
         # Rounding must not carry a step of tied events past their time.
         times = np.r_[np.minimum(self._by_step(own[None])[0], own[self._starts + self._counts - 1]), imagined]

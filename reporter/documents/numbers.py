@@ -11,6 +11,7 @@ from markupsafe import Markup
 from reporter import measures, precision
 from reporter.results import Printed
 
+EVEN = 0.0002  # a log10 Bayes factor that numerical error cannot tell from zero
 LARGE = 1e6  # from here, a ratio or a Bayes factor is written with a power of ten
 
 
@@ -68,7 +69,7 @@ def bayes_factor(log10: float, bounds: Iterable[float] = (), digits: int = 3) ->
     """To `digits` significant digits, or more where those would hide the side of a grade's bound."""
     if not -3 <= log10 < 4:
         return power_of_ten(log10, digits)
-    marks = [1.0, *(mark for bound in bounds for mark in (bound, 1 / bound))]
+    marks = [mark for bound in bounds for mark in (bound, 1 / bound)] + [1.0] * (abs(log10) > EVEN)
     return fixed(10**log10, precision.revealing(precision.for_digits(10**log10, digits), [10**log10], marks))
 
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from tests.support import STATED, binary, continuous, measurements, two_by_two
+from tests.support import STATED, binary, continuous, measurements, plan, two_by_two
 
 MODERATE = two_by_two((20, 100), (10, 100))
 
@@ -202,3 +202,10 @@ def test_what_differs_between_two_models_is_told_of_each(write):
     text = write(continuous('adjust = ["age"]'), rows).text
     assert "Adjustment for age, which also left out those who lacked a covariate, changed" in text
     assert "and those from the adjusted model did not reproduce the heavy tails of the residuals, so" in text
+
+
+def test_a_bayes_factor_of_one_has_no_side(write):
+    """With one event and equal arms, every symmetric prior predicts it as well as no effect does."""
+    rows = two_by_two((1, 10), (0, 10)).assign(status=lambda d: d.y, y=lambda d: 9 - 4 * d.y)
+    text = write(plan('type = "time_to_event"\nstatus = { column = "status", event = 1 }'), rows).text
+    assert "was 1.00: no evidence for or against a difference" in text

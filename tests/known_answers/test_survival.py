@@ -190,3 +190,9 @@ def test_the_largest_shifts_after_censoring_span_the_worst_and_the_best_case(arm
     changes = model.early_censoring(estimates(rows)[None, :1], arm, 0).changes(np.array([-12.0, 0, 12]), 150)
     ours = np.array([each[2] - each[0] for each in changes.values()]) * (1 if arm else -1)
     assert ours == pytest.approx(estimates(worst) - estimates(best), rel=0.1)
+
+
+def test_a_first_event_just_before_the_horizon_leaves_the_restricted_mean_uncertain(run):
+    rows = trial(np.where(np.arange(20) == 1, 42.0, np.inf), 60)
+    before, after = (run(plan(f"{KEYS}at = {at}\n{WEAK}"), rows).estimate("rmst_difference").sd for at in (41, 43))
+    assert after == pytest.approx(before, rel=0.2)
