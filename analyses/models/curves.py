@@ -48,7 +48,7 @@ class ArmHazard:
         )
         self._counts = np.diff(self._starts, append=len(own))
         after = pooled[pooled > horizon]
-        later = np.quantile(after, PRIOR_TIMES, method="inverted_cdf") if after.size else []
+        later = np.quantile(after, PRIOR_TIMES, method="inverted_cdf") if after.size else after
         imagined = np.r_[horizon * PRIOR_TIMES, later]
         self._imagined_rows = np.minimum(np.searchsorted(followed, imagined), len(followed) - 1)
         # Rounding must not carry a step of tied events past their time.

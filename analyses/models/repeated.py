@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from analyses.arrays import Array, in_blocks
-from analyses.distributions import Beta, Gamma
+from analyses.correlations import UniformCorrelations, cholesky_parts
+from analyses.distributions import Gamma
 from analyses.models.base import Classical, Parameter
 from analyses.models.linear import LOG_ROOT_TWO_PI, even_bins, residual_features
 from analyses.models.reml import restricted_maximum_likelihood
@@ -18,10 +19,7 @@ SINGULAR = 1e-4  # a residual SD, in units of the visits' own
 
 @dataclass(frozen=True, eq=False)
 class Repeated(RowModel):
-    """`theta` holds each visit's coefficients in turn, each visit's SD, then the partial correlations.
-
-    Their beta priors make every correlation matrix equally likely (Lewandowski, Kurowicka and Joe, 2009).
-    """
+    """`theta` holds each visit's coefficients in turn, each visit's SD, then the partial correlations."""
 
     primary: int  # the visit that checks and forecasts show
 
@@ -47,20 +45,12 @@ class Repeated(RowModel):
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         visits, step = self.visits, self.design.size**-0.5
-        shapes = [(visits - earlier) / 2 for earlier in range(visits)]
         own = list(enumerate(zip(self._centers.tolist(), self._scales.tolist(), strict=True)))
         return (
             *(replace(each, visit=visit) for visit, moments in own for each in self.coefficients(*moments)),
             *(Parameter("residual_sd", Gamma(1, scale), scale, step, visit=visit) for visit, (_, scale) in own),
             *(
-                Parameter(
-                    "correlation",
-                    Beta(shapes[earlier], shapes[earlier], -1, 1),
-                    0,
-                    step,
-                    visit=later,
-                    place=earlier + 1,
-                )
+                Parameter("correlation", UniformCorrelations(size=visits), 0, step, visit=later, place=earlier + 1)
                 for later, earlier in np.transpose(np.tril_indices(visits, -1)).tolist()
             ),
         )
@@ -97,10 +87,7 @@ class Repeated(RowModel):
 
     def _roots(self, spreads: Array) -> tuple[Array, Array, Array]:
         """From SDs and partial correlations: those as a matrix, what each row has left, and the covariance's root."""
-        partial = np.tile(np.eye(self.visits), (len(spreads), 1, 1))
-        partial[:, *np.tril_indices(self.visits, -1)] = np.clip(spreads[:, self.visits :], -1 + 1e-6, 1 - 1e-6)
-        left = np.ones_like(partial)
-        left[:, :, 1:] = np.sqrt(np.cumprod(1 - partial[:, :, :-1] ** 2, axis=2))
+        partial, left = cholesky_parts(spreads[:, self.visits :], self.visits)
         return (
             partial,
             left,

@@ -186,5 +186,5 @@ def _describe(default: Distribution) -> tuple[str, dict[str, float]]:
         case Half(StudentT(df, 0, scale)):
             return ("half_cauchy", {"scale": scale}) if df == 1 else ("half_t", {"df": df, "scale": scale})
         case Beta(alpha, beta, lower):
-            return ("beta", {"alpha": alpha, "beta": beta}) if lower == 0 else ("lkj", {})
+            return ("beta", {"alpha": alpha, "beta": beta}) if lower == 0 else ("uniform_each", {})
     raise NotImplementedError(default)

@@ -36,6 +36,9 @@ JAGS = {
           for (k in 1:(v - 1)) { u[v, k] ~ dbeta((5 - k) / 2, (5 - k) / 2)
             L[v, k] <- s[v] * left[v, k] * (2 * u[v, k] - 1)
             left[v, k + 1] <- left[v, k] * sqrt(1 - pow(2 * u[v, k] - 1, 2)) } }
+        for (v in 1:4) { for (k in 1:4) { R[v, k] <- inprod(L[v, 1:min(v, k)], L[k, 1:min(v, k)]) / s[v] / s[k] }
+          log_diagonal[v] <- log(P[v, v]) }
+        P <- inverse(R)\n zero ~ dpois(1000 + 5 * logdet(R) + 2.5 * sum(log_diagonal))
         d <- b[4]
         for (i in 1:n) { for (v in 1:seen[i]) { m[i, v, 1] <- a[v] + b[v] * t[i] + g[v] * x[i]
           for (k in 1:(v - 1)) { m[i, v, k + 1] <- m[i, v, k] + L[v, k] * e[i, k] }

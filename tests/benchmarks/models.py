@@ -32,6 +32,7 @@ def jags(case, folder, code):
     below = rows.level.value_counts(normalize=True).sort_index().cumsum().to_numpy()[:-1]
     data = {
         "n": SIZE,
+        "zero": 0,
         "y": rows[case.column],
         "t": rows.t - rows.t.mean(),
         "x": rows.x - rows.x.mean(),

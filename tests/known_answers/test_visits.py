@@ -8,8 +8,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from analyses.collapsed import Collapsed
 from analyses.design import Design
 from analyses.errors import ConvergenceError
+from analyses.joint import Joint
+from analyses.marginal import Marginal
 from analyses.models.repeated import Repeated
 from tests.support import continuous, measurements, plan
 
@@ -102,3 +105,13 @@ def test_a_misspelt_visit_is_not_left_out_in_silence(refusal, visits, tmp_path):
 def test_a_column_of_two_values_is_no_measurement(refusal, n, values):
     rows = measurements(n).assign(y=np.array(values)[np.arange(n) // 3 % 2])
     assert 'Set type = "binary"' in refusal(continuous(), rows)
+
+
+def test_many_correlated_visits_leave_each_its_own_t_interval():
+    rng, arm = np.random.default_rng(0), np.arange(60) % 2
+    y = 4 * rng.normal(size=(60, 1)) + np.cumsum(rng.normal(size=(60, 7)), axis=1)
+    model = Repeated(Design.of(arm, 2), y, 3)
+    curve = Collapsed(Marginal(Joint.with_defaults(model), model)).curves()[model.effects[3]][0]
+    exact = stats.ttest_ind(y[arm == 1, 3], y[arm == 0, 3]).confidence_interval()
+    ours = curve.posterior(model.parameters[model.effects[3]].default)[0].eti(0.95)
+    assert np.ptp(ours) == pytest.approx(np.ptp(exact), rel=0.04)

@@ -14,6 +14,7 @@ from scipy import optimize, special, stats
 from threadpoolctl import threadpool_limits
 
 from analyses import mcmc
+from analyses.correlations import UniformCorrelations
 from analyses.design import Design
 from analyses.distributions import Beta, Gamma, Half, InverseGammaVariance, Mixture, Normal, SharedExponential, StudentT
 from analyses.errors import EngineError
@@ -127,11 +128,10 @@ def risk_ratio(n, rng):
 
 def repeated(n, rng):
     """Three visits, with dropout that depends on the first."""
-    n, partial_correlations = max(n, 12), (Beta(1.5, 1.5, -1, 1), Beta(1.5, 1.5, -1, 1), Beta(1, 1, -1, 1))
-    priors = (*(SLOPE, SLOPE) * 3, *[Gamma(4, 0.3)] * 3, *partial_correlations)
-    truth, arm = draw(priors, rng), np.arange(n) % 2
-    a, b, given = truth[9:]
-    c = a * b + given * np.sqrt((1 - a**2) * (1 - b**2))
+    n, priors = max(n, 12), (*(SLOPE, SLOPE) * 3, *[Gamma(4, 0.3)] * 3, *[UniformCorrelations(size=3)] * 3)
+    truth, arm, wishart = draw(priors, rng), np.arange(n) % 2, stats.invwishart(4, np.eye(3)).rvs(random_state=rng)
+    a, b, c = (wishart / np.sqrt(np.outer(*[np.diag(wishart)] * 2)))[np.tril_indices(3, -1)]
+    truth[9:] = a, b, (c - a * b) / np.sqrt((1 - a**2) * (1 - b**2))
     covariance = np.array([[1, a, b], [a, 1, c], [b, c, 1]]) * np.outer(truth[6:9], truth[6:9])
     y = truth[0:6:2] + np.outer(arm, truth[1:6:2]) + rng.multivariate_normal(np.zeros(3), covariance, n)
     y[(np.arange(n) > 7) & (rng.logistic(y[:, 0]) > 1), 2] = np.nan
