@@ -89,7 +89,7 @@ MUTATIONS = [
     Mutation("history left out of the effective size", "reporter/regulatory/implications.py",
              "own + (historical or 0)", "own", BORROWING + "conflict_and_the_effective_size_are_of_what_is_borrowed"),
     Mutation("subgroups unadjusted", "reporter/analysis/subgroups.py",
-             "endpoint.plan, endpoint.primary,", "endpoint.plan, endpoint.sets[0],",
+             "arms=2).without", "arms=2, covariates=0 * design.covariates).without",
              BORROWING + "subgroups_use_the_primary_model"),
     Mutation("one imputation taken for all", "reporter/analysis/outcome.py",
              "pool(fits) if fits[1:] else fits[0]", "fits[0]",

@@ -46,6 +46,7 @@ SIZE, EFFECT = 144, -0.8
 NULL_SIZES, NULL_IMPUTATIONS = (48, 96, 192), 8
 TOOL_LIMIT = 0.25  # of its standard error
 THRESHOLD, ALPHA = 0.975, 0.05  # ALPHA is for all the counts of false positives together
+ROUGH = 0.1  # the integration's margin for a verdict, and for imputed clusters, which at full accuracy take too long
 EXCLUSIVE = [{"sites", "randomized clusters"}, {"power prior", "meta-analytic prior"}]
 
 
@@ -107,7 +108,8 @@ def main_estimates(results):
 
 
 def analyzed(design, rows):
-    with tempfile.TemporaryDirectory() as folder:
+    margin = ROUGH if {"impute", "randomized clusters"} <= set(design.options) else integration.MARGIN
+    with tempfile.TemporaryDirectory() as folder, mock.patch.object(integration, "MARGIN", margin):
         return main_estimates(reporter.analyze(design.write(folder, rows), out=Path(folder) / "out"))
 
 
@@ -170,7 +172,7 @@ def null_trial(design, seed):
     with (
         tempfile.TemporaryDirectory() as folder,
         threadpool_limits(1),
-        mock.patch.object(integration, "MARGIN", 0.1),  # a verdict needs fewer digits than a report
+        mock.patch.object(integration, "MARGIN", ROUGH),
         mock.patch.object(mcmc.Chains, "passes", lambda *_: True),
     ):
         try:
