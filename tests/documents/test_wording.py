@@ -123,7 +123,7 @@ def test_every_row_is_accounted_for(write):
     rows.loc[9, "arm"] = " "
     report = write(continuous('adjust = ["age"]', data='where = { consent = "yes" }'), rows)
     for sentence in (
-        "held 44 records, of which 4 did not meet the conditions of the analysis population and 1 had no recorded arm",
+        "44 records, of which 4 did not meet the plan’s conditions for selecting records and 1 had no recorded arm",
         "comprised 39 participants: 19 with drug and 20 with placebo",
         "missing for 3 (1 with drug and 2 with placebo), which left 36",
         "left out 2 who lacked a covariate (1 with drug and 1 with placebo), and so included 34",
