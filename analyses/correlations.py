@@ -19,6 +19,13 @@ def cholesky_parts(partials: Array, size: int) -> tuple[Array, Array]:
     return partial, left
 
 
+def partial_correlations(factor: Array) -> tuple[Array, Array]:
+    """From Cholesky factors of any scale: the partial correlations, and as matrices the SD that each row has left."""
+    left = np.sqrt(np.cumsum(factor[:, :, ::-1] ** 2, axis=2)[:, :, ::-1])
+    lower = (slice(None), *np.tril_indices(factor.shape[1], -1))
+    return factor[lower] / left[lower], left
+
+
 @dataclass(frozen=True)
 class UniformCorrelations(Beta):
     """Each correlation is uniform, whatever the `size` of the matrix R (Barnard, McCulloch and Meng, 2000).
@@ -61,7 +68,4 @@ class UniformCorrelations(Beta):
     def joint_quantile(self, p: Array) -> Array:
         """Not quantiles, but draws if `p` is uniform: R is the inverse of a uniform matrix, rescaled."""
         uniform = np.column_stack([prior.quantile(each) for prior, each in zip(self._uniform_matrix, p.T, strict=True)])
-        factor = np.flip(self._inverse_factor(uniform).mT, axis=(1, 2))
-        left = np.sqrt(np.cumsum(factor[:, :, ::-1] ** 2, axis=2)[:, :, ::-1])
-        lower = (slice(None), *np.tril_indices(self.size, -1))
-        return np.asarray(factor[lower] / left[lower])
+        return partial_correlations(np.flip(self._inverse_factor(uniform).mT, axis=(1, 2)))[0]

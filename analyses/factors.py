@@ -3,6 +3,7 @@
 import numpy as np
 
 from analyses.arrays import Array
+from analyses.correlations import partial_correlations
 
 
 def of_roots(roots: Array) -> Array:
@@ -19,10 +20,10 @@ def _as_matrices(factors: Array) -> Array:
 def spreads(factors: Array) -> tuple[Array, Array]:
     """The SDs and partial correlations, and their log Jacobian. That is NaN where a diagonal entry is negative."""
     root = np.tril(np.linalg.inv(_as_matrices(factors)))
-    size, left = root.shape[1], np.sqrt(np.cumsum(root[:, :, ::-1] ** 2, axis=2)[:, :, ::-1])
+    size, (partials, left) = root.shape[1], partial_correlations(root)
     sds, lower = left[:, :, 0], (slice(None), *np.tril_indices(size, -1))
     by_row = (size + 2) * np.log(np.diagonal(root, 0, 1, 2)) - np.log(sds)
-    return np.hstack([sds, root[lower] / left[lower]]), by_row.sum(axis=1) - np.log(left[lower]).sum(axis=1)
+    return np.hstack([sds, partials]), by_row.sum(axis=1) - np.log(left[lower]).sum(axis=1)
 
 
 def swapped(factors: Array, place: int) -> tuple[Array, Array]:

@@ -4,6 +4,7 @@ Their expected events and time at risk are added to the data, which is what many
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,15 +27,21 @@ class EarlyCensoring:
     lost_weights: Array
     size: float  # of the arm
 
-    def _survivors(self, shift: float) -> tuple[Array, Array]:
-        """How many of those lost are still free of the event after each step, and their mean total risk within it."""
+    @cached_property
+    def _unseen(self) -> tuple[Array, Array]:
+        """For those lost: their weights, and by steps their cumulative hazard since censoring."""
         shares = (np.arange(count := min(len(self.lost_at), MOST_LOST)) + 0.5) / count
         total, weights, rows = self.lost_weights.sum(), self.lost_weights, np.arange(len(self.lost_at))
         if count < len(rows):
             rows, weights = np.searchsorted(np.cumsum(weights), shares * total), np.full(count, total / count)
         unseen = self.hazards * (np.arange(len(self.times)) >= self.lost_at[rows, None])
-        free = weights @ np.exp(-np.exp(shift) * self.lost_risks[rows, None] * np.cumsum(unseen, axis=1))
-        return free, -np.diff(free, prepend=total) / (np.exp(shift) * self.hazards)
+        return weights, self.lost_risks[rows, None] * np.cumsum(unseen, axis=1)
+
+    def _survivors(self, shift: float) -> tuple[Array, Array]:
+        """How many of those lost are still free of the event after each step, and their mean total risk within it."""
+        weights, cumulative = self._unseen
+        free = weights @ np.exp(-np.exp(shift) * cumulative)
+        return free, -np.diff(free, prepend=self.lost_weights.sum()) / (np.exp(shift) * self.hazards)
 
     def changes(self, shifts: Array, horizon: float) -> dict[str, Array]:
         """By measure, how each shift moves this arm against the others. The middle shift must be zero."""
