@@ -3,23 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from reporter.errors import InputError, ReporterError
+from reporter.base.errors import InputError, ReporterError
 
 __version__ = "0.2.0.dev0"
 _HOMES = {
-    "Results": "results",
-    "analyze": "jobs.analysis",
-    "appendix": "jobs.submission",
-    "check": "jobs.analysis",
-    "demo": "jobs.example",
-    "dsmb": "jobs.board",
-    "extract": "jobs.submission",
-    "init": "jobs.start",
-    "manuscript": "jobs.analysis",
-    "priors": "jobs.analysis",
-    "simulate": "jobs.design",
-    "validate": "jobs.installation",
-    "verify": "jobs.submission",
+    "Results": "results.analysis",
+    "analyze": "commands.manuscript",
+    "appendix": "commands.appendix",
+    "check": "commands.manuscript",
+    "demo": "commands.demo.command",
+    "dsmb": "commands.dsmb",
+    "extract": "commands.appendix",
+    "init": "commands.init",
+    "manuscript": "commands.manuscript",
+    "priors": "commands.manuscript",
+    "simulate": "commands.simulate",
+    "validate": "commands.validate.command",
+    "verify": "commands.appendix",
 }
 __all__ = [
     "InputError",
@@ -40,14 +40,14 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from reporter.jobs.analysis import analyze, check, manuscript, priors
-    from reporter.jobs.board import dsmb
-    from reporter.jobs.design import simulate
-    from reporter.jobs.example import demo
-    from reporter.jobs.installation import validate
-    from reporter.jobs.start import init
-    from reporter.jobs.submission import appendix, extract, verify
-    from reporter.results import Results
+    from reporter.commands.appendix import appendix, extract, verify
+    from reporter.commands.demo.command import demo
+    from reporter.commands.dsmb import dsmb
+    from reporter.commands.init import init
+    from reporter.commands.manuscript import analyze, check, manuscript, priors
+    from reporter.commands.simulate import simulate
+    from reporter.commands.validate.command import validate
+    from reporter.results.analysis import StudyResults as Results
 
 
 def __getattr__(name: str) -> Any:

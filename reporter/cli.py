@@ -12,8 +12,8 @@ from typing import Any
 import click
 
 import reporter
-from reporter.formats import FORMATS
-from reporter.parallel import in_parallel
+from reporter.base.executor import in_parallel
+from reporter.base.formats import FORMATS
 from reporter.terminal import running
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -178,7 +178,7 @@ def _loaded(document: str) -> Any:
     """The job that writes it. While its libraries load, another core compiles its templates."""
 
     def compile_templates() -> None:
-        from reporter.documents.templating import compile_ahead
+        from reporter.render.templating import compile_ahead
 
         compile_ahead(document)
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import click
 
-from reporter.errors import InputError, ReporterError
-from reporter.progress import Progress, silent
+from reporter.base.errors import InputError, ReporterError
+from reporter.base.progress import Progress, silent
 
 
 class _Messages(logging.Handler):

@@ -6,8 +6,8 @@ import pytest
 pytest.register_assert_rewrite("tests.support")
 
 import reporter  # noqa: E402
-from reporter.documents.pdf import MissingLibraryError, load_weasyprint  # noqa: E402
-from reporter.documents.printing import Printer  # noqa: E402
+from reporter.render.pdf import MissingLibraryError, load_weasyprint  # noqa: E402
+from reporter.render.printing import Printer  # noqa: E402
 from tests.support import Report, assert_sound, shared  # noqa: E402
 
 

@@ -8,9 +8,9 @@ import lxml.html
 import numpy as np
 from fontTools.ttLib import TTFont
 
-from reporter.documents.assets import FONTS, TEMPLATES
-from reporter.measures import PERCENTAGES
-from reporter.regulatory.flat import flatten
+from reporter.base.measures import PERCENTAGES
+from reporter.render.assets import FONTS, TEMPLATES
+from reporter.results.flat import flatten
 from tests.support import text_of
 
 NUMBER = re.compile(r"(?<![\w.])(\d[\d,]*(?<!,)(?:\.(\d+))?)(?: × 10\^(−?\d+))?(%)?")

@@ -13,7 +13,7 @@ import pdfplumber
 import pytest
 
 import reporter
-from analyses.joint import Joint
+from analyses.engine.joint import Joint
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"

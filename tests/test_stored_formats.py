@@ -6,12 +6,12 @@ import shutil
 import pytest
 
 import reporter
-from reporter.monitoring.stored import ClosedResults, Listings, OpenResults, Reported
-from reporter.regulatory.flat import flatten
-from reporter.regulatory.stored import AppendixResults, Manifest
 from reporter.regulatory.verification import VerificationError
-from reporter.simulation.stored import Simulated
-from reporter.validation.known_answers import Validation
+from reporter.results.appendix import AppendixManifest, AppendixResults
+from reporter.results.flat import flatten
+from reporter.results.monitoring import ClosedResults, Listings, OpenResults, PastReadings
+from reporter.results.simulation import SimulationResults
+from reporter.results.validation import Validation
 from tests.support import ROOT
 
 RELEASES = sorted(path for path in (ROOT / "tests/fixtures/stored").glob("[0-9]*"))
@@ -19,13 +19,13 @@ RECORDS = {
     "two-arms/results.json": reporter.Results,
     "single-group/results.json": reporter.Results,
     "validation.json": Validation,
-    "monitored/simulation.json": Simulated,
+    "monitored/simulation.json": SimulationResults,
     "monitored/appendix/results.json": AppendixResults,
-    "monitored/appendix/appendix-manifest.json": Manifest,
+    "monitored/appendix/appendix-manifest.json": AppendixManifest,
     "monitored/history/2024-04-01/open/results.json": OpenResults,
     "monitored/history/2024-04-01/closed/results.json": ClosedResults,
     "monitored/history/2024-04-01/closed/records.json": Listings,
-    "monitored/history/2024-04-01/closed/readings.json": Reported,
+    "monitored/history/2024-04-01/closed/readings.json": PastReadings,
 }
 
 

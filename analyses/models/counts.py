@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from analyses.arrays import Array, Index, logistic, softplus
-from analyses.distributions import Half, StudentT
-from analyses.models.base import Derived, Parameter
+from analyses.core.arrays import Array, Index, logistic, softplus
+from analyses.core.distributions import Half, StudentT
+from analyses.engine.model import Derived, Parameter
 from analyses.models.regression import Regression
 
 LARGEST_MEAN = 1e15  # that can be simulated

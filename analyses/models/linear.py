@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from analyses import clusters
-from analyses.arrays import Array, in_blocks, weighted_sd
-from analyses.classical import wald
-from analyses.distributions import Gamma
-from analyses.models.base import Classical, Parameter
+from analyses.classical.maximum_likelihood import wald
+from analyses.core.arrays import Array, in_blocks, weighted_sd
+from analyses.core.distributions import Gamma
+from analyses.engine.model import ClassicalEstimate, Parameter
+from analyses.models import random_intercepts
 from analyses.models.regression import Regression
 
 LOG_ROOT_TWO_PI = float(np.log(2 * np.pi) / 2)
@@ -101,7 +101,10 @@ class Linear(Measurements):
     def _with_random_intercepts(self, theta: Array) -> Array:
         """Each cluster's outcomes are normal, with equal correlations."""
         residuals, variance, between = self.y - self.split(theta)[0], theta[:, -2:-1] ** 2, theta[:, -1:] ** 2
-        sizes, sums = clusters.totals(self, np.ones((1, len(self.y)))), clusters.totals(self, residuals)
+        sizes, sums = (
+            random_intercepts.totals(self, np.ones((1, len(self.y)))),
+            random_intercepts.totals(self, residuals),
+        )
         within = (residuals - (sums / sizes)[:, self.design.cluster]) ** 2 @ self.design.weights
         spread = variance + sizes * between
         by_cluster = sums**2 / (sizes * spread) + np.log(spread) + (sizes - 1) * np.log(variance)
@@ -122,7 +125,7 @@ class Linear(Measurements):
         z = (self.y - eta) / extras
         return z / extras, ((z**2 - 1) * weights).sum(axis=1, keepdims=True) / extras
 
-    def classical(self, level: float) -> list[Classical | None]:
+    def classical(self, level: float) -> list[ClassicalEstimate | None]:
         if self.design.clustered:
             return super().classical(level)
         coefficients, r, residual = self.least_squares

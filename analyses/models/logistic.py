@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from analyses.arrays import Array, logistic, softplus
-from analyses.models.base import Derived
+from analyses.core.arrays import Array, logistic, softplus
+from analyses.engine.model import Derived
 from analyses.models.marginal_risk import MarginalRisk
 from analyses.models.regression import Regression
 from analyses.models.rows import STRETCHED_COVARIATE_SD, STRETCHED_INTERCEPT_SD

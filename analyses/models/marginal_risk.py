@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from analyses.arrays import Array, condensed, in_blocks, logistic
-from analyses.clusters import POPULATION
-from analyses.design import Design
+from analyses.core.arrays import Array, condensed, in_blocks, logistic
+from analyses.core.design_matrix import Design
+from analyses.models.random_intercepts import POPULATION
 
 MOST_STEPS = 60
 

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from analyses.arrays import Array, Index, centered_steps, logistic, softplus
-from analyses.distributions import SharedExponential
-from analyses.models.base import Parameter
+from analyses.core.arrays import Array, Index, centered_steps, logistic, softplus
+from analyses.core.distributions import SharedExponential
+from analyses.engine.model import Parameter
 from analyses.models.regression import Regression
 from analyses.models.rows import STRETCHED_COVARIATE_SD, STRETCHED_INTERCEPT_SD
 
@@ -15,7 +15,7 @@ TYPICAL_GAP = 2.0  # on the logit scale; the data settle the real size
 
 
 @dataclass(frozen=True, eq=False)
-class Ordinal(Regression):
+class ProportionalOdds(Regression):
     """The extras are the gaps between the cutpoints. As written, the cutpoints sum to zero."""
 
     covariate_sd = STRETCHED_COVARIATE_SD

@@ -8,10 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from analyses import clusters
-from analyses.arrays import Array, Index, condensed, in_blocks
-from analyses.classical import maximum_likelihood
-from analyses.models.base import Classical, Parameter
+from analyses.classical.maximum_likelihood import maximum_likelihood
+from analyses.core.arrays import Array, Index, condensed, in_blocks
+from analyses.engine.model import ClassicalEstimate, Parameter
+from analyses.models import random_intercepts
 from analyses.models.rows import RowModel
 
 
@@ -62,9 +62,9 @@ class Regression(RowModel):
         if not self.design.clustered:
             return len(self.y)
         return (
-            clusters.COST * len(self.y)
+            random_intercepts.COST * len(self.y)
             if self.poisson_counts is None
-            else 3 * len(self.y) + clusters.COST * self.clusters
+            else 3 * len(self.y) + random_intercepts.COST * self.clusters
         )
 
     @cached_property
@@ -78,7 +78,7 @@ class Regression(RowModel):
     def log_likelihood(self, theta: Array) -> Array:
         def of_block(block: Array) -> Array:
             if self.design.clustered:
-                return clusters.log_likelihood(self, block)
+                return random_intercepts.log_likelihood(self, block)
             return self.pointwise(*self.split(block)) @ self.design.weights
 
         return in_blocks(of_block, theta, len(self.y) * (1 + 2 * self.design.clustered))
@@ -90,7 +90,7 @@ class Regression(RowModel):
     def gradient(self, theta: Array) -> Array:
         def of_block(block: Array) -> Array:
             if self.design.clustered:
-                return clusters.gradient(self, block)
+                return random_intercepts.gradient(self, block)
             return self.weighted_gradient(block, self.design.weights)
 
         return in_blocks(of_block, theta, len(self.y))
@@ -115,7 +115,7 @@ class Regression(RowModel):
         """
         design, outcome = self.design, outcome or self.expectation
         patterns, shares = design.patterns
-        nodes, weights = clusters.POPULATION if design.clustered else (np.zeros(1), np.ones(1))
+        nodes, weights = random_intercepts.POPULATION if design.clustered else (np.zeros(1), np.ones(1))
 
         def of_block(block: Array) -> Array:
             slopes, extras = block[:, 1 : self.width], block[:, self.width : self.width + len(self.extras)]
@@ -137,5 +137,5 @@ class Regression(RowModel):
         """
         return 0, self.design.variance_of_mean(self.design.covariates @ point[0, self.design.arms : self.width])
 
-    def classical(self, level: float) -> list[Classical | None]:
+    def classical(self, level: float) -> list[ClassicalEstimate | None]:
         return maximum_likelihood(self.compact, level)[: self.width]

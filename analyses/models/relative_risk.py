@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from analyses.arrays import Array
-from analyses.models.base import Derived
+from analyses.core.arrays import Array
+from analyses.engine.model import Derived
 from analyses.models.logistic import Logistic
 
 

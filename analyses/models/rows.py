@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from analyses.arrays import Array, Index, weighted_sd
-from analyses.design import Design
-from analyses.distributions import Half, Normal, StudentT
-from analyses.models.base import Forecast, Model, Parameter
+from analyses.core.arrays import Array, Index, weighted_sd
+from analyses.core.design_matrix import Design
+from analyses.core.distributions import Half, Normal, StudentT
+from analyses.engine.model import Forecast, Model, Parameter
 
 # Default prior SDs, in units of the model's scale
 EFFECT_SD = 5.0

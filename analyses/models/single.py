@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from analyses.arrays import Array, logistic
-from analyses.classical import wald
-from analyses.distributions import Beta, Distribution, Normal, StudentT
-from analyses.models.base import Classical, Forecast, Model, Parameter
+from analyses.classical.maximum_likelihood import wald
+from analyses.core.arrays import Array, logistic
+from analyses.core.distributions import Beta, Distribution, Normal, StudentT
+from analyses.engine.model import ClassicalEstimate, Forecast, Model, Parameter
 
 
 class Single(Model):
@@ -67,7 +67,7 @@ class Location(Single):
         posterior = Normal(prior.mean + weight * (self.estimate - prior.mean), self.se * weight**0.5)
         return posterior, float(marginal.logpdf(np.asarray(self.estimate)))
 
-    def classical(self, level: float) -> list[Classical | None]:
+    def classical(self, level: float) -> list[ClassicalEstimate | None]:
         return [wald(self.estimate, self.se, self._error.central(level)[1] / self.se)]
 
     def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
@@ -106,12 +106,12 @@ class Binomial(Single):
             special.betaln(posterior.alpha, posterior.beta) - special.betaln(prior.alpha, prior.beta)
         )
 
-    def classical(self, level: float) -> list[Classical | None]:
+    def classical(self, level: float) -> list[ClassicalEstimate | None]:
         """With the exact interval of Clopper and Pearson."""
         share, others = self.events / self.total, self.total - self.events
         lower = Beta(self.events, others + 1).central(level)[0] if self.events else 0.0
         upper = Beta(self.events + 1, others).central(level)[1] if others else 1.0
-        return [Classical(share, (share * (1 - share) / self.total) ** 0.5, (lower, upper))]
+        return [ClassicalEstimate(share, (share * (1 - share) / self.total) ** 0.5, (lower, upper))]
 
     def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
         return Forecast(rng.binomial(self.total, theta[:, 0]) / self.total, theta[:, 0])

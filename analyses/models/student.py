@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from analyses import clusters
-from analyses.arrays import Array
-from analyses.distributions import Gamma
-from analyses.models.base import Parameter
+from analyses.core.arrays import Array
+from analyses.core.distributions import Gamma
+from analyses.engine.model import Parameter
+from analyses.models import random_intercepts
 from analyses.models.linear import Measurements
 
 
 @dataclass(frozen=True, eq=False)
-class Student(Measurements):
+class StudentRegression(Measurements):
     @property
     def extras(self) -> tuple[Parameter, ...]:
         """The degrees of freedom have the prior of Juárez and Steel (2010)."""
@@ -39,7 +39,7 @@ class Student(Measurements):
     def control_gap(self, point: Array) -> tuple[float, float]:
         """Under skew the mean is not the location. The gap's variance comes from its influence function."""
         (eta, extras), design = self.split(point), self.design
-        eta = eta + clusters.expected(self, point) if design.clustered else eta
+        eta = eta + random_intercepts.expected(self, point) if design.clustered else eta
         (scale, df), residuals = extras[0], self.y - eta[0]
         gaps = residuals - self.scores(eta, extras, design.weights)[0][0] * scale**2 * (df + 3) / (df + 1)
         variance = super().control_gap(point)[1] + design.variance_of_mean(gaps)

@@ -8,14 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from analyses.arrays import Index
-from reporter.data.arms import SOME_TREATMENT, named_arms, read_arms, sentence_label
-from reporter.data.column import Column
-from reporter.data.dataset import Dataset, Replacement
-from reporter.data.files import Locate
-from reporter.data.treatment_received import BLANK_MEND, UnclearBlankError, read_received
-from reporter.errors import InputError
+from analyses.core.arrays import Index
+from reporter.base.errors import InputError
+from reporter.base.files import Locate
 from reporter.plan.schema import Arms, Plan
+from reporter.tables.column import Column
+from reporter.trial.arms import SOME_TREATMENT, named_arms, read_arms, sentence_label
+from reporter.trial.dataset import Dataset, Replacement
+from reporter.trial.treatment_received import BLANK_MEND, UnclearBlankError, read_received
 
 FEW_ROWS = 40  # up to which an arm may credibly be empty or rare
 

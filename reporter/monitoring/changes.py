@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from analyses.arrays import Array
+from analyses.core.arrays import Array
 from reporter.monitoring.allocation import Allocation
 from reporter.monitoring.cohort import Cohort
-from reporter.monitoring.stored import Change, ListedEvent, Participant
 from reporter.plan.schema import Plan
+from reporter.results.monitoring import Change, ListedEvent, Participant
 
 Participants = Mapping[str, Participant]
 OPEN_KEYS = (

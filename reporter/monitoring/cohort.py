@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyses.arrays import Array, Index
-from reporter.data.adverse_events import Event, labels_in, read_events
-from reporter.data.categories import read_categories
-from reporter.data.cells import NOT_A_NUMBER, identity
-from reporter.data.covariates import Covariate
-from reporter.data.dataset import Dataset, Replacement
-from reporter.data.dates import read_periods
-from reporter.data.files import Locate
-from reporter.data.loading import read_covariates, read_outcome
-from reporter.data.sets import Endpoint
-from reporter.data.table import Table
-from reporter.errors import InputError, Problems
+from analyses.core.arrays import Array, Index
+from reporter.base.errors import InputError, Problems
+from reporter.base.files import Locate
 from reporter.plan.schema import Plan
+from reporter.tables.categories import read_categories
+from reporter.tables.cells import NOT_A_NUMBER, identity
+from reporter.tables.dates import read_periods
+from reporter.tables.table import Table
+from reporter.trial.adverse_events import Event, labels_in, read_events
+from reporter.trial.analysis_sets import Endpoint
+from reporter.trial.covariates import Covariate
+from reporter.trial.dataset import Dataset, Replacement
+from reporter.trial.loading import read_covariates, read_outcome
 
 # In a column of reasons for leaving, these say that someone has not left, whatever the date beside them.
 STILL_IN = {"ongoing", "on-going", "active", "continuing", "on study", "in follow-up"}
@@ -39,7 +39,7 @@ class Flaw(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Dated:
+class DatedOutcome:
     endpoint: Endpoint
     days: Array  # on which each value became known; infinite if it cannot be placed
 
@@ -61,7 +61,7 @@ class Cohort:
     reasons: list[str]
     completed: Index  # ended as planned
     baseline: list[Covariate]
-    outcomes: dict[str, Dated]
+    outcomes: dict[str, DatedOutcome]
     events: list[tuple[float, Event]]  # with the day from which each counts
     flaws: list[Flaw]
 
@@ -172,7 +172,7 @@ class _Dates:
         self._flag("end_before_enrollment", last < enrolled, ended)
         return ended, reasons, completed
 
-    def of_outcome(self, endpoint: Endpoint, enrolled: Array) -> Dated:
+    def of_outcome(self, endpoint: Endpoint, enrolled: Array) -> DatedOutcome:
         outcome, size, known = endpoint.plan, len(enrolled), ~np.isnan(endpoint.y)
         periods = np.full((2, size), np.nan)
         if outcome.date and known.any():
@@ -191,7 +191,7 @@ class _Dates:
             for kind, faulty in faults.items():
                 self._flag(kind, (faulty & known).reshape(size, -1).any(axis=1), enrolled, endpoint.label)
         days = np.where(np.isnan(periods[1].T), outcome.usual_day(endpoint.y, enrolled), periods[1].T).T
-        return Dated(endpoint, days)
+        return DatedOutcome(endpoint, days)
 
 
 def _strangers(plan: Plan, key: str, rows: Table, subject: str) -> Iterator[Flaw]:

@@ -6,17 +6,17 @@ from datetime import date
 
 import numpy as np
 
-from analyses import enrollment
-from analyses.arrays import Index
-from reporter import results
-from reporter.analysis.baseline import characteristic
-from reporter.analysis.harms import count_harms
-from reporter.analysis.study import identify
-from reporter.data.treatment_received import safety_arms
-from reporter.monitoring import stored
+from analyses.core.arrays import Index
+from analyses.sequential import enrollment
+from reporter.estimation.baseline import characteristic
+from reporter.estimation.harms import count_harms
+from reporter.estimation.study import identify
 from reporter.monitoring.allocation import Allocation
 from reporter.monitoring.cohort import Cohort, Flaw
 from reporter.plan.schema import Plan
+from reporter.results.monitoring import Completeness, Conduct, Disposition, Enrollment, LabelledCount, OpenResults
+from reporter.results.study import Arm, Flow
+from reporter.trial.treatment_received import safety_arms
 
 LONGEST_WAIT = 36_500  # days
 FEWEST = 10  # participants, for a forecast
@@ -25,7 +25,7 @@ STALLED = 0.001  # the chance of so long a pause at the earlier rate, below whic
 
 def describe_conduct(
     plan: Plan, cohort: Cohort, day: int, flaws: Iterable[Flaw], allocation: Allocation | None = None
-) -> stored.OpenResults:
+) -> OpenResults:
     """Without an `allocation`, everyone is in one group. Those with no arm form a last group, with a blank label."""
     present, arms = cohort.present(day), allocation.labels if allocation else []
     assigned = received = np.zeros(len(present), dtype=int)
@@ -40,16 +40,16 @@ def describe_conduct(
     def count(rows: Index) -> list[int]:
         return list(map(int, np.bincount(assigned[rows & present], minlength=groups)))
 
-    def count_by(names: Sequence[str], rows: Index) -> list[stored.Count]:
+    def count_by(names: Sequence[str], rows: Index) -> list[LabelledCount]:
         array = np.array(names)
         common = Counter(array[rows & present].tolist())
         order = sorted(common, key=lambda name: (-common[name], name))
         counts = {name: count(rows & (array == name)) for name in order}
-        return [stored.Count(label=name, counts=each, total=sum(each)) for name, each in counts.items()]
+        return [LabelledCount(label=name, counts=each, total=sum(each)) for name, each in counts.items()]
 
     ended = cohort.ended <= day
     stages = {"ongoing": ~ended, "completed": ended & cohort.completed, "discontinued": ended & ~cohort.completed}
-    status = stored.Status(
+    status = Disposition(
         **{stage: count(rows) for stage, rows in stages.items()},
         totals=[sum(count(rows)) for rows in stages.values()],
         reasons=count_by(cohort.reasons, ended & ~cohort.completed),
@@ -59,11 +59,11 @@ def describe_conduct(
         has, overdue = dated.endpoint.plan.recorded(cohort.values(key, day)), cohort.overdue(key, day)
         counts = {"recorded": count(has), "pending": count(~has & ~overdue), "missing": count(~has & overdue)}
         completeness.append(
-            stored.Completeness(label=dated.endpoint.label, visit=dated.endpoint.plan.main_visit_name, **counts)
+            Completeness(label=dated.endpoint.label, visit=dated.endpoint.plan.main_visit_name, **counts)
         )
     harms = count_harms(plan, cohort.events_by(day), received, groups, len(arms)) if plan.adverse_events else None
     quality = Counter((flaw.kind, flaw.subject) for flaw in flaws)
-    monitoring = stored.Monitoring(
+    monitoring = Conduct(
         cutoff=date.fromordinal(day),
         enrolled=enrolled,
         participants_with_adverse_event=sum(harms.any.participants) if harms else None,
@@ -76,13 +76,11 @@ def describe_conduct(
         quality=[(*key, number) for key, number in sorted(quality.items())],
     )
     baseline = [characteristic(each.among(present), assigned[present], groups) for each in cohort.baseline]
-    return stored.OpenResults(
+    return OpenResults(
         **identify(plan),
         plan={},
-        flow=results.Flow(rows=None, filtered=0, no_arm=0, participants=enrolled, enrolled=None),
-        arms=[
-            results.Arm(label=label or "no arm recorded", n=n) for label, n in zip(labels, count(present), strict=False)
-        ],
+        flow=Flow(rows=None, filtered=0, no_arm=0, participants=enrolled, enrolled=None),
+        arms=[Arm(label=label or "no arm recorded", n=n) for label, n in zip(labels, count(present), strict=False)],
         baseline=[  # a level that only later participants have is not yet known
             each.model_copy(update={"categories": [level for level in each.categories if any(level.counts)]})
             for each in baseline
@@ -93,7 +91,7 @@ def describe_conduct(
     )
 
 
-def _enrollment(cohort: Cohort, day: int, sites: list[stored.Count]) -> stored.Enrollment:
+def _enrollment(cohort: Cohort, day: int, sites: list[LabelledCount]) -> Enrollment:
     target, ordered = cohort.plan.monitoring.target, np.sort(cohort.enrolled[cohort.present(day)]).astype(int)
     days, counts = np.unique(ordered, return_counts=True)
     n, planned, completed, p_on_time, forecast = len(ordered), None, None, None, []
@@ -117,7 +115,7 @@ def _enrollment(cohort: Cohort, day: int, sites: list[stored.Count]) -> stored.E
             forecast = [(n + int(step), *map(date.fromordinal, row)) for step, row in zip(steps, ends, strict=True)]
             if target.by:
                 p_on_time = enrollment.arrives_within(n - 1, elapsed, wanted, target.by.toordinal() - day)
-    return stored.Enrollment(
+    return Enrollment(
         days=list(map(date.fromordinal, days)),
         totals=np.cumsum(counts).tolist(),
         target=target.participants if target else None,

@@ -11,8 +11,8 @@ import numpy as np
 from reporter.monitoring.allocation import Allocation
 from reporter.monitoring.cohort import Cohort
 from reporter.monitoring.interim import Interim
-from reporter.monitoring.outlook import predictive_success
-from reporter.monitoring.stored import Look, Reading
+from reporter.monitoring.predictive_success import predictive_success
+from reporter.results.monitoring import Look, Reading
 
 
 @dataclass(frozen=True, eq=False)

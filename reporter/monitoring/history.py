@@ -14,8 +14,8 @@ from typing import Literal, TypeVar
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
-from reporter.errors import ReporterError
-from reporter.output import STATE
+from reporter.base.errors import ReporterError
+from reporter.base.output import STATE
 
 Session = Literal["open", "closed"]
 Stored = TypeVar("Stored", bound=BaseModel)
@@ -23,7 +23,7 @@ KEY = "closed-key.json"
 
 
 @dataclass(frozen=True)
-class Issue:
+class IssuedReport:
     cutoff: date
     revision: int
     folder: Path
@@ -50,17 +50,17 @@ class History:
                 f"Cannot use {error.filename}: {error.strerror}. Earlier reports are as they were."
             ) from None
 
-    def issues(self, session: Session) -> dict[date, Issue]:
+    def issues(self, session: Session) -> dict[date, IssuedReport]:
         """The latest revision for each cut-off, in order."""
         found = [
-            Issue(date.fromisoformat(folder.parent.name), int(match[1] or 0), folder)
+            IssuedReport(date.fromisoformat(folder.parent.name), int(match[1] or 0), folder)
             for folder in self.root.glob(f"[12][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]/{session}*")
             if (match := re.fullmatch(rf"{session}(?:-revision-(\d+))?", folder.name))
         ]
         return {issue.cutoff: issue for issue in sorted(found, key=lambda issue: (issue.cutoff, issue.revision))}
 
-    def place(self, session: Session, cutoff: date, revision: int) -> Issue:
-        return Issue(
+    def place(self, session: Session, cutoff: date, revision: int) -> IssuedReport:
+        return IssuedReport(
             cutoff, revision, self.root / str(cutoff) / (f"{session}-revision-{revision}" if revision else session)
         )
 

@@ -5,22 +5,23 @@ from functools import cached_property
 
 import numpy as np
 
-from analyses import mcmc
-from analyses.arrays import Array, Index
-from analyses.errors import EngineError
-from analyses.fit import Fit, fit
-from reporter import measures
-from reporter.analysis.baseline import observed_decimals
-from reporter.analysis.estimates import Contrast, posteriors_of
-from reporter.analysis.priors import name_parameters, resolve_priors
-from reporter.analysis.streams import stream
-from reporter.data.loading import with_sets
-from reporter.data.sets import Endpoint
-from reporter.errors import InputError
+from analyses.core.arrays import Array, Index
+from analyses.core.errors import EngineError
+from analyses.engine import mcmc
+from analyses.engine.fit import Fit, fit
+from reporter.base import measures
+from reporter.base.errors import InputError
+from reporter.base.random_streams import stream
+from reporter.estimation.baseline import observed_decimals
+from reporter.estimation.posteriors import FittedContrast, posteriors_of
+from reporter.estimation.priors import name_parameters, resolve_priors
 from reporter.monitoring.allocation import Allocation
 from reporter.monitoring.cohort import Cohort
-from reporter.monitoring.stored import InterimOutcome
-from reporter.results import Estimate, Observed
+from reporter.results.estimates import Estimate
+from reporter.results.monitoring import InterimOutcome
+from reporter.results.outcomes import Observed
+from reporter.trial.analysis_sets import Endpoint
+from reporter.trial.loading import with_sets
 
 LEAST = 2  # outcomes in an arm, for it to be compared
 ESS = 2000
@@ -28,7 +29,7 @@ ESS = 2000
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    contrast: Contrast
+    contrast: FittedContrast
     fit: Fit
     index: int  # of the effect among the parameters
 
@@ -96,7 +97,7 @@ class Interim:
                 arm, visit = parameters[index].arm, parameters[index].visit
                 if visit == outcome.main_visit and arm not in silent:
                     posteriors, n = posteriors_of(endpoint.plan, fitted, index), round(cases.design.size)
-                    contrast = Contrast(
+                    contrast = FittedContrast(
                         endpoint.plan, cases.name, priors[name].record, arm, n, effect, posteriors, visit
                     )
                     found[name, arm] = Fitted(contrast, fitted, index)

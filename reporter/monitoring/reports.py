@@ -11,22 +11,23 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from reporter.data.dataset import Replacement
-from reporter.documents.document import compose
-from reporter.documents.printing import in_formats
-from reporter.figures.board import Board
-from reporter.monitoring import changes, stored
+from reporter.base.progress import Progress, silent
+from reporter.commands.project import templates_of
+from reporter.monitoring import changes
 from reporter.monitoring.allocation import Allocation, read_allocation
 from reporter.monitoring.cohort import Cohort, Flaw, read_cohort
 from reporter.monitoring.conduct import describe_conduct
 from reporter.monitoring.guidelines import Guidelines
-from reporter.monitoring.history import History, Issue, Session
+from reporter.monitoring.history import History, IssuedReport, Session
 from reporter.monitoring.requirements import require_monitoring
 from reporter.plan.reading import read_plan
 from reporter.plan.schema import Plan
-from reporter.progress import Progress, silent
-from reporter.project import templates_of
-from reporter.results import Record
+from reporter.render.document import compose
+from reporter.render.figures.monitoring import MonitoringCatalog
+from reporter.render.printing import in_formats
+from reporter.results.monitoring import ClosedResults, Edition, Listings, OpenResults, PastReadings, Totals
+from reporter.results.record import Record
+from reporter.trial.dataset import Replacement
 
 RESULTS, RECORDS, READINGS = "results.json", "records.json", "readings.json"
 log = logging.getLogger("reporter")
@@ -40,7 +41,7 @@ def issue_reports(
     formats: Collection[str],
     open_only: bool,
     progress: Progress,
-) -> stored.OpenResults:
+) -> OpenResults:
     progress("Reading the plan and the data")
     plan, history = read_plan(path), History(out)
     require_monitoring(plan)
@@ -74,19 +75,19 @@ class Job:
     def day(self) -> int:
         return self.cutoff.toordinal()
 
-    def _earlier(self, session: Session) -> tuple[list[Issue], Issue | None]:
+    def _earlier(self, session: Session) -> tuple[list[IssuedReport], IssuedReport | None]:
         """The reports of earlier cut-offs, and the latest of this one."""
         issues = self.history.issues(session)
         return [issue for day, issue in issues.items() if day < self.cutoff], issues.get(self.cutoff)
 
-    def open_report(self) -> stored.OpenResults:
+    def open_report(self) -> OpenResults:
         """Which outcomes lack a date can tell of the outcomes, so only the board hears of it."""
         flaws = [each for each in self.cohort.flaws if each.day <= self.day and not each.kind.startswith("outcome")]
         results = describe_conduct(self.cohort.plan, self.cohort, self.day, flaws)
         results = results.model_copy(update={"plan": changes.plan_values(self.plan, closed=False)})
         earlier, issued = self._earlier("open")
         previous, same_day = (
-            each.read(RESULTS, stored.OpenResults) if each else None for each in ([None, *earlier][-1], issued)
+            each.read(RESULTS, OpenResults) if each else None for each in ([None, *earlier][-1], issued)
         )
         incidental = {"software", "edition"}
         if same_day and same_day.model_dump(exclude=incidental) == results.model_dump(exclude=incidental):
@@ -109,7 +110,7 @@ class Job:
         listed = sorted(flaw[:3] for flaw in flaws)
         earlier, issued = self._earlier("closed")
         (previous, before), (same_day, replaced) = (
-            (each.read(RESULTS, stored.ClosedResults), each.read(RECORDS, stored.Listings)) if each else (None, None)
+            (each.read(RESULTS, ClosedResults), each.read(RECORDS, Listings)) if each else (None, None)
             for each in ([None, *earlier][-1], issued)
         )
         if same_day and replaced and (same_day.plan, replaced.participants, replaced.flaws) == (plan, people, listed):
@@ -128,7 +129,7 @@ class Job:
         }
         fresh = {(name, event) for name, event in news if not (event.fatal and name in dead)}
         serious = [(name, e, (name, e) in fresh) for name, person in people.items() for e in person.events if e.serious]
-        listings = stored.Listings(participants=people, flaws=listed, new_events=news, serious=serious, changes=changed)
+        listings = Listings(participants=people, flaws=listed, new_events=news, serious=serious, changes=changed)
         own: dict[str, Any] = {"plan": plan, "edition": _edition(plan, previous, same_day)}
         own |= {"changed_records": len({change.participant for change in changed})}
         conduct = dict(describe_conduct(self.plan, cohort, day, flaws, allocation)) | own
@@ -138,15 +139,15 @@ class Job:
         self,
         conduct: dict[str, Any],
         allocation: Allocation,
-        earlier: list[Issue],
-        previous: stored.ClosedResults | None,
-    ) -> stored.ClosedResults:
+        earlier: list[IssuedReport],
+        previous: ClosedResults | None,
+    ) -> ClosedResults:
         """The account of the trial's conduct, with each outcome and guideline."""
         cohort, day = self.cohort, self.day
         guidelines = Guidelines(cohort, allocation, day)
         interims = {key: guidelines.interim(key, day) for key in cohort.outcomes}
         readings, looks, reported = guidelines.current(), guidelines.looks(), previous.looks if previous else []
-        return stored.ClosedResults(
+        return ClosedResults(
             **conduct,
             coded=self.plan.monitoring.coded,
             withholds=guidelines.withholds,
@@ -160,18 +161,18 @@ class Job:
             revised_looks=[each for each in reported if each.verdict not in [look.verdict for look in looks]],
             looks_planned=len(self.plan.monitoring.looks),
             path=[
-                *(issue.read(READINGS, stored.Reported) for issue in earlier),
-                stored.Reported(cutoff=self.cutoff, readings=readings),
+                *(issue.read(READINGS, PastReadings) for issue in earlier),
+                PastReadings(cutoff=self.cutoff, readings=readings),
             ],
         )
 
-    def _publish(self, session: Session, results: stored.OpenResults, listings: stored.Listings | None) -> None:
+    def _publish(self, session: Session, results: OpenResults, listings: Listings | None) -> None:
         """Whatever of the report is not yet there."""
         revision = results.edition.revision
         folder = self.history.place(session, self.cutoff, revision).folder
         known = folder.exists()
         records: dict[str, Record | None] = {RESULTS: results, RECORDS: listings}
-        if isinstance(results, stored.ClosedResults):
+        if isinstance(results, ClosedResults):
             records[READINGS] = results.path[-1]
         files = {name: each.to_json().encode() for name, each in records.items() if each}
         wanted = {
@@ -179,7 +180,9 @@ class Job:
         }
         if wanted:
             seen = {"r": results, "listings": listings, "closed": session == "closed", "prospective": False}
-            document = compose("dsmb", seen | {"paper": self.plan.report.paper, "draw": Board({})}, self.templates)
+            document = compose(
+                "dsmb", seen | {"paper": self.plan.report.paper, "draw": MonitoringCatalog({})}, self.templates
+            )
             written = in_formats(document, "report", self.plan.report, wanted, silent, self.formats)
             if written.failure:
                 log.warning(written.failure)
@@ -190,14 +193,10 @@ class Job:
         log.info("The %s report %s in %s", session, news, folder)
 
 
-def _edition(
-    plan: dict[str, str], previous: stored.OpenResults | None, same_day: stored.OpenResults | None
-) -> stored.Edition:
+def _edition(plan: dict[str, str], previous: OpenResults | None, same_day: OpenResults | None) -> Edition:
     changed = [change for each in (previous, same_day) if each for change in changes.plan_changes(each.plan, plan)]
-    return stored.Edition(
+    return Edition(
         revision=same_day.edition.revision + 1 if same_day else 0,
-        previous=stored.Totals(**previous.monitoring.model_dump(include=set(stored.Totals.model_fields)))
-        if previous
-        else None,
+        previous=Totals(**previous.monitoring.model_dump(include=set(Totals.model_fields))) if previous else None,
         plan_changes=list(dict.fromkeys(changed)),
     )

@@ -1,8 +1,8 @@
 """What a plan needs before it can be monitored."""
 
-from reporter.data.cells import folded
-from reporter.errors import InputError, Problems
+from reporter.base.errors import InputError, Problems
 from reporter.plan.schema import Plan
+from reporter.tables.cells import folded
 
 
 def require_monitoring(plan: Plan) -> None:

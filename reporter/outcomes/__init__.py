@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import PlainValidator
 
-from reporter.errors import quoted, suggest
+from reporter.base.errors import quoted, suggest
 from reporter.outcomes.base import Outcome
 from reporter.outcomes.binary import Binary
 from reporter.outcomes.continuous import Continuous

@@ -10,20 +10,20 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 import numpy as np
 from pydantic import Field
 
-from analyses.arrays import Array, Index
-from analyses.design import Design
-from analyses.models.base import Model
+from analyses.core.arrays import Array, Index
+from analyses.core.design_matrix import Design
+from analyses.engine.model import Model
 from analyses.models.rows import RowModel
-from reporter import limits, measures
-from reporter.data.table import Table
+from reporter.base import limits, measures
 from reporter.outcomes.faults import covariate_faults, prior_faults, threshold_faults, value_faults
+from reporter.outcomes.simulator import Simulator
 from reporter.plan.beliefs import Link, on_model_scale
-from reporter.plan.family import Family
-from reporter.plan.priors import Prior
-from reporter.plan.questions import Draws, Estimand, Hypothesis, Success, Threshold, hypothesis_faults
+from reporter.plan.priors import PriorSet
+from reporter.plan.questions import EffectSize, Estimand, ExternalDraws, Hypothesis, Success, hypothesis_faults
 from reporter.plan.section import Fault, Number, Positive, Section, Text, either
 from reporter.plan.source import Source
-from reporter.simulation.simulators import Simulator
+from reporter.plan.standard_priors import StandardFamily
+from reporter.tables.table import Table
 
 P = TypeVar("P", float, Array)
 ModelName = Literal["unadjusted", "adjusted"]
@@ -81,7 +81,7 @@ class Outcome(Source):
     unit: Text | None = None
     better: Literal["lower", "higher"] | None = Field(description='Say which is better: better = "lower" or "higher".')
     expected: Expected | None = None
-    important: Threshold | None = None
+    important: EffectSize | None = None
     adjust: list[str] = Field(default=[], max_length=limits.COVARIATES)
     primary_model: ModelName = "unadjusted"
     candidates: Candidates | None = None
@@ -94,10 +94,10 @@ class Outcome(Source):
     one_sided: bool = False
     prior_odds: Positive | None = None
     hypotheses: dict[str, Hypothesis] = Field(default={}, max_length=limits.PRIORS)
-    priors: dict[str, Prior] = Field(default={}, max_length=limits.PRIORS)
-    family: Family | None = None
+    priors: dict[str, PriorSet] = Field(default={}, max_length=limits.PRIORS)
+    family: StandardFamily | None = None
     estimand: Estimand = Estimand()
-    draws: list[Draws] = Field(default=[], max_length=limits.PRIORS)
+    draws: list[ExternalDraws] = Field(default=[], max_length=limits.PRIORS)
 
     @property
     @abstractmethod
@@ -276,7 +276,7 @@ class Outcome(Source):
         )
 
     @cached_property
-    def standard_priors(self) -> dict[str, Prior]:
+    def standard_priors(self) -> dict[str, PriorSet]:
         if self.family is None:
             return {}
         return self.family.priors(
@@ -284,7 +284,7 @@ class Outcome(Source):
         )
 
     @property
-    def stated_priors(self) -> dict[str, Prior]:
+    def stated_priors(self) -> dict[str, PriorSet]:
         return self.priors | self.standard_priors
 
     @property

@@ -6,15 +6,15 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from analyses.arrays import Array
-from analyses.design import Design
-from analyses.models.base import Model
+from analyses.core.arrays import Array
+from analyses.core.design_matrix import Design
+from analyses.engine.model import Model
 from analyses.models.logistic import Logistic
 from analyses.models.relative_risk import RelativeRisk
-from reporter.data.table import Table
 from reporter.outcomes.base import Outcome, Summary
+from reporter.outcomes.simulator import OfRisks, Simulator
 from reporter.plan.section import Count, Fault, Section, Value
-from reporter.simulation.simulators import OfRisks, Simulator
+from reporter.tables.table import Table
 
 SOONER = 0.8  # events' median wait, as a share of the others', below which they are known first
 

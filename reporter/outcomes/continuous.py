@@ -6,17 +6,17 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from analyses.arrays import Array, weighted_sd
-from analyses.design import Design
-from analyses.models.base import Model
+from analyses.core.arrays import Array, weighted_sd
+from analyses.core.design_matrix import Design
+from analyses.engine.model import Model
 from analyses.models.linear import Linear, LogLinear
-from analyses.models.student import Student
-from reporter.data.table import Table
-from reporter.errors import InputError
+from analyses.models.student import StudentRegression
+from reporter.base.errors import InputError
 from reporter.outcomes.base import Outcome, Summary
+from reporter.outcomes.simulator import OfMeans, Simulator
 from reporter.plan.beliefs import Link
 from reporter.plan.section import Count, Fault, Number, Positive, Section
-from reporter.simulation.simulators import OfMeans, Simulator
+from reporter.tables.table import Table
 
 TWO_VALUES = 30  # rows, from which a measurement would have shown a third value
 
@@ -124,7 +124,7 @@ class Continuous(Measurement):
         return super()._word(column, np.exp(value) if self.distribution == "lognormal" else value)
 
     def model(self, design: Design, y: Array) -> Model:
-        return {"normal": Linear, "lognormal": LogLinear, "student_t": Student}[self.distribution](design, y)
+        return {"normal": Linear, "lognormal": LogLinear, "student_t": StudentRegression}[self.distribution](design, y)
 
     def objection(self, design: Design, y: Array) -> str | None:
         if self.distribution == "student_t" and np.unique(y, return_counts=True)[1].max() > 0.3 * len(y) > 3:

@@ -4,14 +4,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from analyses.arrays import Array, Index
-from analyses.design import Design
-from analyses.models.base import Model
+from analyses.core.arrays import Array, Index
+from analyses.core.design_matrix import Design
+from analyses.engine.model import Model
 from analyses.models.counts import NegativeBinomial, Poisson
-from reporter.data.table import Table
-from reporter.errors import Problems
+from reporter.base.errors import Problems
 from reporter.outcomes.base import Outcome
-from reporter.simulation.simulators import OfRates, Simulator
+from reporter.outcomes.simulator import OfRates, Simulator
+from reporter.tables.table import Table
 
 
 class Counted(Outcome):

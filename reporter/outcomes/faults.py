@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from reporter import limits, measures
-from reporter.errors import suggest
+from reporter.base import limits, measures
+from reporter.base.errors import suggest
 from reporter.plan.beliefs import on_model_scale
 from reporter.plan.questions import OWN_UNIT
 from reporter.plan.section import Fault

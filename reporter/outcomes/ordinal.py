@@ -5,15 +5,15 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from analyses.arrays import Array
-from analyses.design import Design
+from analyses.core.arrays import Array
+from analyses.core.design_matrix import Design
+from analyses.engine.model import Model
 from analyses.models import ordinal
-from analyses.models.base import Model
-from reporter import limits
-from reporter.data.table import Table
+from reporter.base import limits
 from reporter.outcomes.base import Outcome
+from reporter.outcomes.simulator import OfLevels, Simulator
 from reporter.plan.section import Text
-from reporter.simulation.simulators import OfLevels, Simulator
+from reporter.tables.table import Table
 
 Levels = Annotated[
     dict[str, Text], BeforeValidator(lambda v: {str(each): str(each) for each in v} if isinstance(v, list) else v)
@@ -47,7 +47,7 @@ class Ordinal(Outcome):
         return np.where(codes < 0, np.nan, codes)
 
     def model(self, design: Design, y: Array) -> Model:
-        return ordinal.Ordinal(design, y, len(self.levels))
+        return ordinal.ProportionalOdds(design, y, len(self.levels))
 
     def describe(self, y: Array, weights: Array) -> dict[str, Any]:
         counts = np.bincount(y.astype(int), minlength=len(self.levels))

@@ -7,17 +7,17 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from analyses.arrays import Array
-from analyses.design import Design
-from analyses.distributions import Normal
-from analyses.models.base import Model
+from analyses.core.arrays import Array
+from analyses.core.design_matrix import Design
+from analyses.core.distributions import Normal
+from analyses.engine.model import Model
 from analyses.models.rows import EFFECT_SD
 from analyses.models.single import Location
-from reporter import measures
-from reporter.data.table import Table
+from reporter.base import measures
 from reporter.outcomes.base import COMPARISON_KEYS, Outcome, Summary
 from reporter.plan.beliefs import on_model_scale
 from reporter.plan.section import Fault, Number, Positive, Probability
+from reporter.tables.table import Table
 
 Measure = Literal["odds_ratio", "risk_ratio", "hazard_ratio", "rate_ratio", "mean_difference", "risk_difference"]
 LOPSIDED = 0.25  # how far the estimate may lie from the interval's middle, in half-widths

@@ -7,20 +7,20 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field
 
-from analyses.arrays import Array, Index
-from analyses.design import Design
-from analyses.models import repeated
-from analyses.models.base import Model
+from analyses.core.arrays import Array, Index
+from analyses.core.design_matrix import Design
+from analyses.engine.model import Model
+from analyses.models.repeated import likelihood
 from analyses.models.rows import RowModel
-from reporter import limits
-from reporter.data.cells import identity
-from reporter.data.column import Column
-from reporter.data.levels import Factor
-from reporter.data.table import Table
-from reporter.errors import InputError, listed, quoted, suggest
+from reporter.base import limits
+from reporter.base.errors import InputError, listed, quoted, suggest
 from reporter.outcomes.base import Course, Outcome
 from reporter.outcomes.continuous import Measurement
 from reporter.plan.section import Value, Values
+from reporter.tables.cells import identity
+from reporter.tables.column import Column
+from reporter.tables.levels import Factor
+from reporter.tables.table import Table
 
 LEAVE_OUT = "List `visits` without that one"
 ALIKE = 0.7  # the similarity of two spellings
@@ -125,7 +125,7 @@ class Repeated(Measurement):
         return np.column_stack([np.roll(one, 2 * visit) for visit in range(len(self.visit_labels))])
 
     def model(self, design: Design, y: Array) -> Model:
-        return repeated.Repeated(design, y, self.visit_labels.index(self.main_visit or self.visit_labels[-1]))
+        return likelihood.RepeatedMeasures(design, y, self.visit_labels.index(self.main_visit or self.visit_labels[-1]))
 
     def describe(self, y: Array, weights: Array) -> dict[str, Any]:
         seen = [column[~np.isnan(column)] for column in y.T]
@@ -144,13 +144,13 @@ class Repeated(Measurement):
                 return f"has the same value for everyone at the visit {quoted(label)}. {LEAVE_OUT}"
             if objection := super().objection(attended, column[rows]):
                 return f"at the visit {quoted(label)} {objection}; or, if it is the baseline, leave it out of `visits`"
-        if copies := repeated.Repeated(design, y, 0).determined_visits():
+        if copies := likelihood.RepeatedMeasures(design, y, 0).determined_visits():
             names = listed([quoted(self.visit_labels[at]) for at in copies])
             return f"has values at the visits {names} that follow exactly from one another. List `visits` without one"
         return None
 
     def course(self, model: RowModel, theta: Array, level: float) -> Course:
-        assert isinstance(model, repeated.Repeated)
+        assert isinstance(model, likelihood.RepeatedMeasures)
         numbers = [re.search(NUMBER, label) for label in self.visit_labels]
         times = np.array([float(number[0]) if number else np.nan for number in numbers])
         places = times if (np.diff(times) > 0).all() and np.isfinite(times).all() else np.arange(len(times)) * 1.0

@@ -6,17 +6,17 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from analyses.arrays import Array
-from analyses.design import Design
-from analyses.distributions import Normal
-from analyses.models.base import Model
+from analyses.core.arrays import Array
+from analyses.core.design_matrix import Design
+from analyses.core.distributions import Normal
+from analyses.engine.model import Model
 from analyses.models.rows import NUISANCE_SD
 from analyses.models.single import Binomial, Location
 from reporter.outcomes import binary, continuous
 from reporter.outcomes.base import ROW_KEYS, Outcome, Summary
+from reporter.outcomes.simulator import OfOneMean, OfProportion, Simulator
 from reporter.plan.beliefs import Link
 from reporter.plan.section import Count, Fault, Number, Positive, Probability
-from reporter.simulation.simulators import OfOneMean, OfProportion, Simulator
 
 
 class SingleGroup(Outcome):

@@ -6,20 +6,20 @@ from typing import Any, Self
 import numpy as np
 from pydantic import PrivateAttr
 
-from analyses.arrays import Array, Index
-from analyses.design import Design
-from analyses.kaplan_meier import median_time, survival_at
-from analyses.models.base import Model
+from analyses.classical.kaplan_meier import median_time, survival_at
+from analyses.core.arrays import Array, Index
+from analyses.core.design_matrix import Design
+from analyses.engine.model import Model
 from analyses.models.rows import RowModel
-from analyses.models.survival import Survival
-from reporter import precision
-from reporter.data.follow_up import read_status, read_times
-from reporter.data.table import Table
-from reporter.errors import InputError, Problems
+from analyses.models.survival.cox import Cox
+from reporter.base import precision
+from reporter.base.errors import InputError, Problems
 from reporter.outcomes.base import Course, Outcome
+from reporter.outcomes.simulator import OfTimes, Simulator
 from reporter.plan.section import Fault, Positive, Values
 from reporter.plan.source import Flag
-from reporter.simulation.simulators import OfTimes, Simulator
+from reporter.tables.follow_up import read_status, read_times
+from reporter.tables.table import Table
 
 STILL_AT_RISK = 0.1  # of each arm, at the default time for differences
 DAYS = {"hour": 1 / 24, "day": 1.0, "week": 7.0, "month": 30.4375, "year": 365.25}
@@ -135,14 +135,14 @@ class TimeToEvent(Outcome):
         return np.column_stack([np.full(size, self.at or 1.0), super().placeholder(size)])
 
     def model(self, design: Design, y: Array) -> Model:
-        return Survival(design, y, self.at or 1.0)
+        return Cox(design, y, self.at or 1.0)
 
     def describe(self, y: Array, weights: Array) -> dict[str, Any]:
         return {"events": round(y[:, 1].sum()), "proportion": float(y[:, 1].mean()), "median": median_time(*y.T)}
 
     def course(self, model: RowModel, theta: Array, level: float) -> Course:
         """Each arm's curve ends with its follow-up."""
-        assert isinstance(model, Survival)
+        assert isinstance(model, Cox)
         curves = model.curves(theta[:: max(1, len(theta) // 2000)], np.random.default_rng(0))
         ends = [model.y[model.design.arm == arm, 0].max() for arm in range(len(curves))]
         times = np.unique(np.concatenate([[0], ends, *(each.times for each in curves)]))

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from analyses import elicitation
-from analyses.distributions import Normal, StudentT
-from analyses.elicitation import Quantile
+from analyses.core import elicitation
+from analyses.core.distributions import Normal, StudentT
+from analyses.core.elicitation import Quantile
 from reporter.plan.section import Number, Positive, Probability, Section
 
 # How readers' values map to the model's: unchanged; a ratio or rate; a risk as log odds; a proportion as itself

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from analyses.borrowing import Study
-from reporter import limits
+from analyses.methods.borrowing import HistoricalArm
+from reporter.base import limits
 from reporter.plan.section import Count, Fault, Number, Positive, Section
 
 
@@ -18,10 +18,10 @@ class Historical(Section):
     n: Annotated[Count, Field(ge=2)] | None = None
 
     @property
-    def study(self) -> Study:
+    def study(self) -> HistoricalArm:
         if self.total:
-            return Study.binomial(self.events or 0, self.total)
-        return Study.normal(self.mean or 0, self.sd or 1, self.n or 1)
+            return HistoricalArm.binomial(self.events or 0, self.total)
+        return HistoricalArm.normal(self.mean or 0, self.sd or 1, self.n or 1)
 
     def faults(self) -> Iterator[Fault]:
         if self.model_fields_set not in ({"events", "total"}, {"mean", "sd", "n"}):

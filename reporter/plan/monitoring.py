@@ -7,12 +7,12 @@ from typing import Annotated, Literal, TypeVar
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from analyses.arrays import Array, Index
-from reporter import limits
-from reporter.errors import InputError, suggest
+from analyses.core.arrays import Array, Index
+from reporter.base import limits
+from reporter.base.errors import InputError, suggest
 from reporter.outcomes.base import Outcome
 from reporter.plan.section import Fault, Positive, Probability, Section, Values, either
-from reporter.results import Guideline
+from reporter.results.study import Guideline
 
 P = TypeVar("P", float, Array)
 

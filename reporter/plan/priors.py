@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from analyses.distributions import Beta, Distribution, Gamma, Half, InverseGammaVariance, Normal, StudentT
-from reporter.errors import listed, quoted
+from analyses.core.distributions import Beta, Distribution, Gamma, Half, InverseGammaVariance, Normal, StudentT
+from reporter.base.errors import listed, quoted
 from reporter.plan.beliefs import Belief, Link
 from reporter.plan.borrowing import Borrow
 from reporter.plan.section import Fault, Number, Positive, Section, Text
 
-Family = Literal[
+DistributionName = Literal[
     "normal",
     "student_t",
     "cauchy",
@@ -28,44 +28,44 @@ Family = Literal[
 
 
 @dataclass(frozen=True)
-class Form:
+class Parameterization:
     """One way to state a distribution: its keys, in the order that `build` takes and the documents print."""
 
-    family: Family
+    family: DistributionName
     keys: tuple[str, ...]
     build: Callable[..., Distribution]
 
 
 FORMS = (
-    Form("normal", ("mean", "sd"), Normal),
-    Form("normal", ("mean", "variance"), lambda mean, variance: Normal(mean, math.sqrt(variance))),
-    Form("student_t", ("df", "location", "scale"), StudentT),
-    Form("student_t", ("df", "mean", "scale"), StudentT),
-    Form("cauchy", ("location", "scale"), lambda location, scale: StudentT(1, location, scale)),
-    Form("cauchy", ("mean", "scale"), lambda location, scale: StudentT(1, location, scale)),
-    Form("inverse_gamma", ("shape", "scale"), InverseGammaVariance),
-    Form("half_normal", ("scale",), lambda scale: Half(Normal(0, scale))),
-    Form("half_normal", ("sd",), lambda scale: Half(Normal(0, scale))),
-    Form("half_t", ("df", "scale"), lambda df, scale: Half(StudentT(df, 0, scale))),
-    Form("half_cauchy", ("scale",), lambda scale: Half(StudentT(1, 0, scale))),
-    Form("uniform", ("lower", "upper"), lambda lower, upper: Beta(1, 1, lower, upper)),
-    Form("uniform", ("upper",), lambda upper: Beta(1, 1, 0, upper)),
-    Form("beta", ("alpha", "beta"), Beta),
-    Form("exponential", ("mean",), lambda mean: Gamma(1, mean)),
-    Form("exponential", ("rate",), lambda rate: Gamma(1, 1 / rate)),
+    Parameterization("normal", ("mean", "sd"), Normal),
+    Parameterization("normal", ("mean", "variance"), lambda mean, variance: Normal(mean, math.sqrt(variance))),
+    Parameterization("student_t", ("df", "location", "scale"), StudentT),
+    Parameterization("student_t", ("df", "mean", "scale"), StudentT),
+    Parameterization("cauchy", ("location", "scale"), lambda location, scale: StudentT(1, location, scale)),
+    Parameterization("cauchy", ("mean", "scale"), lambda location, scale: StudentT(1, location, scale)),
+    Parameterization("inverse_gamma", ("shape", "scale"), InverseGammaVariance),
+    Parameterization("half_normal", ("scale",), lambda scale: Half(Normal(0, scale))),
+    Parameterization("half_normal", ("sd",), lambda scale: Half(Normal(0, scale))),
+    Parameterization("half_t", ("df", "scale"), lambda df, scale: Half(StudentT(df, 0, scale))),
+    Parameterization("half_cauchy", ("scale",), lambda scale: Half(StudentT(1, 0, scale))),
+    Parameterization("uniform", ("lower", "upper"), lambda lower, upper: Beta(1, 1, lower, upper)),
+    Parameterization("uniform", ("upper",), lambda upper: Beta(1, 1, 0, upper)),
+    Parameterization("beta", ("alpha", "beta"), Beta),
+    Parameterization("exponential", ("mean",), lambda mean: Gamma(1, mean)),
+    Parameterization("exponential", ("rate",), lambda rate: Gamma(1, 1 / rate)),
 )
-ON_COEFFICIENTS: tuple[Family, ...] = ("normal", "student_t", "cauchy")
-ON_SPREADS: tuple[Family, ...] = ("half_normal", "half_t", "half_cauchy", "uniform", "exponential")
+ON_COEFFICIENTS: tuple[DistributionName, ...] = ("normal", "student_t", "cauchy")
+ON_SPREADS: tuple[DistributionName, ...] = ("half_normal", "half_t", "half_cauchy", "uniform", "exponential")
 
 
 # The power of the unit that each key carries, for autoscaling
 POWERS = {"sd": 1, "variance": 2, "scale": 1, "lower": 1, "upper": 1, "rate": -1}
 
 
-class Stated(Belief):
+class StatedPrior(Belief):
     """One distribution, by its parameters or by a belief."""
 
-    dist: Family = "normal"
+    dist: DistributionName = "normal"
     mean: Number | None = None
     sd: Positive | None = None
     variance: Positive | None = None
@@ -81,7 +81,7 @@ class Stated(Belief):
     centered: bool = False
     autoscale: bool = False
 
-    def resolve(self, key: str, link: Link, unit: float) -> tuple[Form, dict[str, float]]:
+    def resolve(self, key: str, link: Link, unit: float) -> tuple[Parameterization, dict[str, float]]:
         """The form and its values, for the prior under `key`. `unit` multiplies the spread, if it is autoscaled."""
         spreads = {"residual_variance": ("inverse_gamma",)}.get(
             key, ON_SPREADS if key.endswith("_sd") and "." not in key else ()
@@ -116,31 +116,33 @@ class Stated(Belief):
         return form, {name: getattr(self, name) * unit ** (self.autoscale * powers.get(name, 0)) for name in form.keys}
 
 
-class Prior(Section):
+class PriorSet(Section):
     """A named set of priors, one for each role that a parameter can play."""
 
     label: Text | None = None
     rationale: Text | None = None
-    effect: Stated | None = None
-    intercept: Stated | None = None
-    covariates: Stated | None = None
-    coefficients: dict[str, Stated] = {}
-    residual_sd: Stated | None = None
-    residual_variance: Stated | None = None
-    cluster_sd: Stated | None = None
+    effect: StatedPrior | None = None
+    intercept: StatedPrior | None = None
+    covariates: StatedPrior | None = None
+    coefficients: dict[str, StatedPrior] = {}
+    residual_sd: StatedPrior | None = None
+    residual_variance: StatedPrior | None = None
+    cluster_sd: StatedPrior | None = None
     borrow: Borrow | None = None
 
     @property
-    def entries(self) -> list[tuple[str, str, Stated]]:
+    def entries(self) -> list[tuple[str, str, StatedPrior]]:
         """Each stated prior with its key and its role, those for single covariates first."""
         own = [(f"coefficients.{name}", "covariates", stated) for name, stated in self.coefficients.items()]
-        return own + [(key, key.replace("variance", "sd"), value) for key, value in self if isinstance(value, Stated)]
+        return own + [
+            (key, key.replace("variance", "sd"), value) for key, value in self if isinstance(value, StatedPrior)
+        ]
 
     @property
-    def by_role(self) -> dict[str, Stated]:
+    def by_role(self) -> dict[str, StatedPrior]:
         return {role: stated for _, role, stated in self.entries}
 
-    def entry(self, role: str, column: str | None) -> tuple[str, Stated] | None:
+    def entry(self, role: str, column: str | None) -> tuple[str, StatedPrior] | None:
         for key, own_role, stated in self.entries:
             if own_role == role and ("." not in key or key == f"coefficients.{column}"):
                 return key, stated

@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from analyses.arrays import Array, Index
+from analyses.core.arrays import Array, Index
 from reporter.plan.section import Fault, Number, Positive, Probability, Section, Text
 
 OWN_UNIT = ""  # the key of a threshold that the plan gives as a bare number
-Threshold = Annotated[dict[str, Positive], BeforeValidator(lambda v: v if isinstance(v, dict) else {OWN_UNIT: v})]
+EffectSize = Annotated[dict[str, Positive], BeforeValidator(lambda v: v if isinstance(v, dict) else {OWN_UNIT: v})]
 Aim = Literal["superiority", "non_inferiority", "equivalence"]
 
 
@@ -20,7 +20,7 @@ class Success(Section):
     prior: str | None = None
     probability: Probability = Field(description="Give the probability to be exceeded, as in probability = 0.975.")
     aim: Aim = "superiority"
-    margin: Threshold | None = None
+    margin: EffectSize | None = None
 
     def is_met(self, probability: Array | float) -> Index:
         return np.asarray(probability > self.probability)
@@ -52,7 +52,7 @@ class Estimand(Section):
     intercurrent_events: list[IntercurrentEvent] | None = None
 
 
-class Draws(Section):
+class ExternalDraws(Section):
     """Of the effect, on the model's scale, from another tool."""
 
     tool: Text = Field(description='Name the tool, as in tool = "JAGS".')

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from reporter import limits
-from reporter.data.files import decode, read_bytes
-from reporter.errors import InputError, Problem
+from reporter.base import limits
+from reporter.base.errors import InputError, Problem
+from reporter.base.files import decode, read_bytes
 from reporter.plan.schema import Plan
 
 

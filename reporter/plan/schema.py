@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from reporter import limits
+from reporter.base import limits
 from reporter.outcomes import AnyOutcome
 from reporter.outcomes.base import Outcome
 from reporter.plan.adverse_events import AdverseEvents
-from reporter.plan.diagnostic import DiagnosticTest
+from reporter.plan.diagnostic_tests import DiagnosticTest
 from reporter.plan.monitoring import Monitoring
 from reporter.plan.section import Fault, Section, Text, Value, Values
 from reporter.plan.simulation import Simulation

@@ -17,7 +17,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
-from reporter.errors import quoted, suggest
+from reporter.base.errors import quoted, suggest
 
 Fault = tuple[str, str]  # a dotted key within the section, or "" for the whole of it; and what to mend
 

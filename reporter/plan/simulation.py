@@ -5,12 +5,14 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, PlainValidator
 
-from reporter import limits
-from reporter.plan.priors import Stated
+from reporter.base import limits
+from reporter.plan.priors import StatedPrior
 from reporter.plan.section import Fault, Number, Positive, Probability, Section
 
 Truth = Annotated[list[Number], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]  # of one arm
-DesignPrior = Annotated[Stated | str, PlainValidator(lambda v: v if isinstance(v, str) else Stated.model_validate(v))]
+DesignPrior = Annotated[
+    StatedPrior | str, PlainValidator(lambda v: v if isinstance(v, str) else StatedPrior.model_validate(v))
+]
 
 
 class Scenario(Section):

@@ -5,8 +5,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from reporter.errors import quoted
-from reporter.regulatory.flat import KEYS, Result, flatten
+from reporter.base.errors import quoted
+from reporter.results.flat import KEYS, FlatValue, flatten
 
 LAST_DIGITS = 1e-6  # of a number, or of the SD in its record
 RANKED = 1e-4  # of R-hat and the effective sample size, since a last digit can swap two ranks
@@ -14,9 +14,9 @@ RANKED = 1e-4  # of R-hat and the effective sample size, since a last digit can 
 
 @dataclass(frozen=True)
 class Difference:
-    place: Result
-    stored: Result | None
-    repeated: Result | None
+    place: FlatValue
+    stored: FlatValue | None
+    repeated: FlatValue | None
 
     def __str__(self) -> str:
         return f"{self.place}: stored {_shown(self.stored)}, repeated {_shown(self.repeated)}."
@@ -98,7 +98,7 @@ def _subject(item: Any) -> list[Any]:
     return [item.get(key) for key in (*KEYS, "kind", "role")] + _subject(item.get("parameter"))
 
 
-def _alike(old: Result, new: Result, sizes: dict[str, float]) -> bool:
+def _alike(old: FlatValue, new: FlatValue, sizes: dict[str, float]) -> bool:
     """A number near zero is judged against the spread of its own record."""
     if not (type(old.value) is float and type(new.value) is float):
         return False
@@ -108,7 +108,7 @@ def _alike(old: Result, new: Result, sizes: dict[str, float]) -> bool:
     return math.isclose(old.value, new.value, rel_tol=relative, abs_tol=max(LAST_DIGITS * size, 1e-12))
 
 
-def _shown(result: Result | None) -> str:
+def _shown(result: FlatValue | None) -> str:
     return (
         "nothing"
         if result is None

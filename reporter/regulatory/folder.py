@@ -8,24 +8,23 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from reporter import limits
-from reporter.analysis.study import Analysis, analyze_trial, software
-from reporter.data.dataset import Replacement
-from reporter.data.files import Locate, read_bytes
-from reporter.documents.printing import Written
-from reporter.documents.writing import write_document
-from reporter.errors import InputError
-from reporter.output import STATE, checksum
-from reporter.progress import Progress
-from reporter.project import Project
-from reporter.regulatory import stored
-from reporter.regulatory.flat import flat_table
+from reporter.base import limits
+from reporter.base.errors import InputError
+from reporter.base.files import Locate, read_bytes
+from reporter.base.output import STATE, checksum
+from reporter.base.progress import Progress
+from reporter.commands.project import Project
+from reporter.commands.writing import write_document
+from reporter.estimation.study import Analysis, analyze_trial, software
 from reporter.regulatory.programs import write_programs
 from reporter.regulatory.record import extend
-from reporter.regulatory.stored import AppendixResults, Manifest
+from reporter.render.printing import Written
+from reporter.results.appendix import MANIFEST, PLAN, RESULTS, TABLE, AppendixManifest, AppendixResults
+from reporter.results.flat import flat_table
 from reporter.simulation.characteristics import simulate_design
-from reporter.simulation.design import read_design
+from reporter.simulation.trial_design import read_design
 from reporter.simulation.workers import Resources
+from reporter.trial.dataset import Replacement
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,7 +43,7 @@ class Inputs:
     project: Project
     plan: bytes
     places: dict[str, Path]
-    manifest: Manifest  # with no file yet
+    manifest: AppendixManifest  # with no file yet
 
     @classmethod
     def read(cls, path: Path, locate: Locate, data: Replacement) -> Self:
@@ -54,7 +53,7 @@ class Inputs:
         if data is not None and not isinstance(data, Path):
             checksums[FRAME] = frame_checksum(data)
         plan = read_bytes(path, limits.PLAN_BYTES)
-        manifest = Manifest(
+        manifest = AppendixManifest(
             software=software() | {name: version(name) for name in TYPESETTING},
             seed=project.plan.study.seed,
             plan=path.name,
@@ -103,7 +102,7 @@ class Appendix(Inputs):
             programs=[vars(program) for program in programs],
         )
         files = written.files | {program.path: program.text.encode() for program in programs}
-        files |= {stored.RESULTS: record.encode(), stored.TABLE: flat_table(json.loads(record)), stored.PLAN: self.plan}
+        files |= {RESULTS: record.encode(), TABLE: flat_table(json.loads(record)), PLAN: self.plan}
         manifest = self.manifest.model_copy(
             update={
                 "formats": sorted(set(formats) - ({"pdf"} if written.failure else set())),
@@ -111,11 +110,11 @@ class Appendix(Inputs):
                 "files": {name: checksum(content) for name, content in sorted(files.items())},
             }
         )
-        return replace(written, files=files | {stored.MANIFEST: manifest.to_json().encode()})
+        return replace(written, files=files | {MANIFEST: manifest.to_json().encode()})
 
     def origin(self, plan: Path, folder: Path) -> bytes:
         """Each input's path from the folder and in full, so that the two may be moved together or apart."""
-        places = {name: place.resolve() for name, place in (self.places | {stored.PLAN: plan}).items()}
+        places = {name: place.resolve() for name, place in (self.places | {PLAN: plan}).items()}
         return json.dumps({name: _ways(folder.resolve(), place) for name, place in places.items()}, indent=1).encode()
 
 

@@ -5,27 +5,29 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from analyses import predictive
-from analyses.arrays import Array
-from analyses.borrowing import Study
-from analyses.density import Density
-from analyses.distributions import Beta
-from reporter import measures
-from reporter.analysis.outcome import OutcomeAnalysis
-from reporter.analysis.priors import ResolvedPrior, name_parameters
-from reporter.analysis.streams import stream
-from reporter.regulatory.stored import Drift, Implied, Induced
+from analyses.checks import predictive_checks
+from analyses.core.arrays import Array
+from analyses.core.density import Density
+from analyses.core.distributions import Beta
+from analyses.methods.borrowing import HistoricalArm
+from reporter.base import measures
+from reporter.base.random_streams import stream
+from reporter.estimation.outcome import OutcomeAnalysis
+from reporter.estimation.priors import ResolvedPrior, name_parameters
+from reporter.results.appendix import Drift, InducedPrior, PriorImplications
 
 DRAWS = 40_000
 DRIFTS = np.array([-6, -3, 0, 3, 6])  # from the historical value, in standard errors of this trial's control arm
 
 
-def implications(analysis: OutcomeAnalysis) -> Iterator[Implied]:
+def implications(analysis: OutcomeAnalysis) -> Iterator[PriorImplications]:
     outcome, rows = analysis.endpoint.plan, analysis.endpoint.sets[0]
     for prior in analysis.priors:
         joint, rng = prior.joint(rows, analysis.arms), stream(analysis.plan.study.seed, analysis.key, "induced")
         with np.errstate(all="ignore"):  # a vague prior may well overflow
-            derived = joint.model.induced(predictive.prior_draws(joint, DRAWS, rng), rng) if outcome.derived else {}
+            derived = (
+                joint.model.induced(predictive_checks.prior_draws(joint, DRAWS, rng), rng) if outcome.derived else {}
+            )
         draws = {key.measure: each for key, each in derived.items() if key.arm == 1}
         draws = {measure: each for measure, each in draws.items() if measures.shown(measure) in outcome.derived}
         draws = {
@@ -41,7 +43,7 @@ def implications(analysis: OutcomeAnalysis) -> Iterator[Implied]:
             chance = prior.effect.between(lower, upper) if measure == outcome.measure else None
             chance = float(np.mean((lower < draws[measure]) & (draws[measure] < upper))) if measure in draws else chance
         own, historical = _effective_size(analysis, prior), prior.borrowed and prior.borrowed.record.effective_size
-        yield Implied(
+        yield PriorImplications(
             outcome=analysis.key,
             prior=prior.record.key,
             induced=[_induced(measure, values) for measure, values in quantiles.items()],
@@ -53,9 +55,9 @@ def implications(analysis: OutcomeAnalysis) -> Iterator[Implied]:
         )
 
 
-def _induced(measure: str, quantiles: Array) -> Induced:
+def _induced(measure: str, quantiles: Array) -> InducedPrior:
     median, lower, upper = (measures.to_shown(float(value), measure) for value in quantiles)
-    return Induced(measure=measures.shown(measure), median=median, central_95=(lower, upper))
+    return InducedPrior(measure=measures.shown(measure), median=median, central_95=(lower, upper))
 
 
 def _effective_size(analysis: OutcomeAnalysis, prior: ResolvedPrior) -> float | None:
@@ -81,10 +83,10 @@ def _drift(analysis: OutcomeAnalysis, prior: ResolvedPrior) -> Iterator[Drift]:
     size, usual = round(rows.design.weights[control].sum()), borrowed.record.mean
     if is_risk:
         events = np.unique(np.clip(np.round(size * usual + DRIFTS * (size * usual * (1 - usual)) ** 0.5), 0, size))
-        studies = {each / size: Study.binomial(each, size) for each in events}
+        studies = {each / size: HistoricalArm.binomial(each, size) for each in events}
     else:
         sd = analysis.endpoint.plan.describe(rows.y[control], rows.design.weights[control])["sd"] or rows.model.scale
-        studies = {mean: Study.normal(mean, sd, size) for mean in usual + DRIFTS * sd / size**0.5}
+        studies = {mean: HistoricalArm.normal(mean, sd, size) for mean in usual + DRIFTS * sd / size**0.5}
     for observed, study in studies.items():
         grid = np.union1d(study.estimate + study.se * np.linspace(-12, 12, 201), borrowed.prior.central(1 - 1e-9))
         posterior = Density.from_log(lambda x, own=study: own.log_likelihood(x) + borrowed.prior.logpdf(x), grid)[0]  # type: ignore[misc]

@@ -7,15 +7,15 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from analyses.distributions import Beta, Distribution, Gamma, Half, InverseGammaVariance, Normal, StudentT
+from analyses.core.distributions import Beta, Distribution, Gamma, Half, InverseGammaVariance, Normal, StudentT
 from analyses.models.linear import Linear
 from analyses.models.logistic import Logistic
-from reporter.analysis.outcome import OutcomeAnalysis
-from reporter.analysis.priors import name_parameters
-from reporter.analysis.study import Analysis
-from reporter.data.sets import AnalysisSet
-from reporter.documents.spreadsheets import distinct_names, identifier, numeric_csv
-from reporter.documents.templating import environment
+from reporter.base.spreadsheets import distinct_names, identifier, numeric_csv
+from reporter.estimation.outcome import OutcomeAnalysis
+from reporter.estimation.priors import name_parameters
+from reporter.estimation.study import Analysis
+from reporter.render.templating import environment
+from reporter.trial.analysis_sets import AnalysisSet
 
 TOOLS = {"brms": "r", "jags": "r", "sas": "sas", "stata": "do"}
 SEED_LIMIT = 2**31 - 5  # the other tools take 32-bit seeds, and JAGS adds each chain's number

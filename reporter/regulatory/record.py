@@ -5,25 +5,30 @@ from collections.abc import Iterator
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from reporter.analysis.study import Analysis
-from reporter.data.dataset import Replacement
-from reporter.data.files import Locate
-from reporter.errors import InputError
+from reporter.base.errors import InputError
+from reporter.base.files import Locate
+from reporter.base.progress import Progress
+from reporter.estimation.study import Analysis
 from reporter.monitoring.allocation import read_allocation
 from reporter.monitoring.cohort import read_cohort
 from reporter.monitoring.guidelines import Guidelines
 from reporter.monitoring.requirements import require_dates
-from reporter.monitoring.stored import Look, Reading
 from reporter.plan.schema import Plan
-from reporter.progress import Progress
 from reporter.regulatory.implications import implications
-from reporter.regulatory.missing import tipping_points
-from reporter.regulatory.stored import AppendixResults
-from reporter.simulation.stored import Simulated
+from reporter.regulatory.missing_data import tipping_points
+from reporter.results.appendix import AppendixResults
+from reporter.results.monitoring import Look, Reading
+from reporter.results.simulation import SimulationResults
+from reporter.trial.dataset import Replacement
 
 
 def extend(
-    plan: Plan, analysis: Analysis, simulated: Simulated | None, locate: Locate, data: Replacement, progress: Progress
+    plan: Plan,
+    analysis: Analysis,
+    simulated: SimulationResults | None,
+    locate: Locate,
+    data: Replacement,
+    progress: Progress,
 ) -> AppendixResults:
     outcomes = analysis.outcomes.values()
     with threadpool_limits(1):

@@ -11,18 +11,18 @@ from typing import Self
 import lxml.html
 from pydantic import ValidationError
 
-from reporter import __version__, limits
-from reporter.data.dataset import Replacement
-from reporter.data.files import read_bytes
-from reporter.errors import InputError, ReporterError, listed
-from reporter.output import checksum
+from reporter import __version__
+from reporter.base import limits
+from reporter.base.errors import InputError, ReporterError, listed
+from reporter.base.files import read_bytes
+from reporter.base.output import checksum
+from reporter.base.progress import Progress
 from reporter.plan.reading import read_plan
-from reporter.progress import Progress
-from reporter.regulatory import stored
 from reporter.regulatory.comparison import Comparison, Difference, compare, compare_across_versions
 from reporter.regulatory.folder import FRAME, ORIGIN, Appendix, frame_checksum
-from reporter.regulatory.stored import AppendixResults, Manifest
+from reporter.results.appendix import MANIFEST, PLAN, RESULTS, AppendixManifest, AppendixResults
 from reporter.simulation.workers import Resources
+from reporter.trial.dataset import Replacement
 
 MOST_NAMED = 12
 
@@ -52,20 +52,20 @@ class VerificationError(ReporterError):
 
 
 @dataclass(frozen=True)
-class Folder:
+class AppendixFolder:
     path: Path
-    manifest: Manifest
+    manifest: AppendixManifest
     given: Replacement  # the participants' data, or a folder with every input
     origin: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def open(cls, path: Path, given: Replacement) -> Self:
-        if not (path / stored.MANIFEST).is_file():
-            raise InputError.at(str(path), f"has no {stored.MANIFEST}. Name a folder that `reporter appendix` wrote.")
+        if not (path / MANIFEST).is_file():
+            raise InputError.at(str(path), f"has no {MANIFEST}. Name a folder that `reporter appendix` wrote.")
         try:
-            manifest = Manifest.model_validate_json(read_bytes(path / stored.MANIFEST, limits.FILE_BYTES))
+            manifest = AppendixManifest.model_validate_json(read_bytes(path / MANIFEST, limits.FILE_BYTES))
         except ValidationError:
-            raise InputError.at(stored.MANIFEST, "is damaged, or of a later version. Restore it, or upgrade.") from None
+            raise InputError.at(MANIFEST, "is damaged, or of a later version. Restore it, or upgrade.") from None
         with suppress(OSError, ValueError):
             return cls(path, manifest, given, dict(json.loads((path / ORIGIN).read_bytes())))
         return cls(path, manifest, given)
@@ -89,7 +89,7 @@ class Folder:
         if self.given is not None and not isinstance(self.given, Path):
             return self.given
         name = self.manifest.data
-        return None if name is None or name == read_plan(self.path / stored.PLAN).data.file else self.locate(name)
+        return None if name is None or name == read_plan(self.path / PLAN).data.file else self.locate(name)
 
     def content(self, name: str) -> bytes | None:
         path = (self.path / name).resolve()
@@ -114,10 +114,10 @@ class Folder:
                 yield f"{name} was changed after it was written."
 
     def repeat(self, resources: Resources, progress: Progress) -> Appendix:
-        return Appendix.of(self.path / stored.PLAN, self.locate, self.data, resources, progress)
+        return Appendix.of(self.path / PLAN, self.locate, self.data, resources, progress)
 
 
-def verify_folder(folder: Folder, resources: Resources, progress: Progress) -> Verification:
+def verify_folder(folder: AppendixFolder, resources: Resources, progress: Progress) -> Verification:
     writer = folder.manifest.software.get("bayes-reporter", __version__)
     if writer != __version__:
         return _verify_other_version(folder, writer, resources, progress)
@@ -125,10 +125,10 @@ def verify_folder(folder: Folder, resources: Resources, progress: Progress) -> V
     again = folder.repeat(resources, progress)
     notes = list(_other_libraries(manifest, again.manifest))
     with suppress(InputError):
-        if checksum(folder.locate(stored.PLAN).read_bytes()) != manifest.plan_sha256 and not differences:
+        if checksum(folder.locate(PLAN).read_bytes()) != manifest.plan_sha256 and not differences:
             notes.append(f"{manifest.plan} itself has changed since. The folder's own copy was used.")
     try:
-        recorded = json.loads(folder.content(stored.RESULTS) or b"{}")
+        recorded = json.loads(folder.content(RESULTS) or b"{}")
     except ValueError:
         recorded = {}
     compared = compare(recorded, json.loads(again.results.to_json()))
@@ -154,16 +154,18 @@ def verify_folder(folder: Folder, resources: Resources, progress: Progress) -> V
     return Verification(compared.numbers, len(manifest.files), differences, notes)
 
 
-def _verify_other_version(folder: Folder, writer: str, resources: Resources, progress: Progress) -> Verification:
+def _verify_other_version(
+    folder: AppendixFolder, writer: str, resources: Resources, progress: Progress
+) -> Verification:
     """The checksums and the stored results. The documents are not made again, since each version has its own words."""
     manifest, differences = folder.manifest, [*folder.tampering(), *folder.changed_inputs()]
-    notes = [] if differences else [f"Every file and input has the checksum that {stored.MANIFEST} records."]
-    numbers, content = 0, folder.content(stored.RESULTS) or b""
+    notes = [] if differences else [f"Every file and input has the checksum that {MANIFEST} records."]
+    numbers, content = 0, folder.content(RESULTS) or b""
     try:
         results = AppendixResults.model_validate_json(content)
         again = folder.repeat(resources, progress)
     except ValidationError:  # whose own message would quote the file
-        differences.append(f"This version cannot read {stored.RESULTS}, so no result was compared.")
+        differences.append(f"This version cannot read {RESULTS}, so no result was compared.")
     except ReporterError as error:
         differences.append(f"This version cannot repeat the analysis, so no result was compared. {error}")
     else:
@@ -175,7 +177,7 @@ def _verify_other_version(folder: Folder, writer: str, resources: Resources, pro
     notes += [
         f"bayes-reporter {writer} wrote this folder, and this is {__version__}, whose methods and wording may differ. "
         "So the documents, tables and programs were checked by their checksums alone.",
-        f"To repeat the folder exactly, install bayes-reporter {writer} with the other versions in {stored.MANIFEST}.",
+        f"To repeat the folder exactly, install bayes-reporter {writer} with the other versions in {MANIFEST}.",
     ]
     return Verification(numbers, len(manifest.files), differences, notes, writer)
 
@@ -193,7 +195,7 @@ def _agreement(compared: Comparison) -> Iterator[str]:
         )
 
 
-def _other_libraries(recorded: Manifest, here: Manifest) -> Iterator[str]:
+def _other_libraries(recorded: AppendixManifest, here: AppendixManifest) -> Iterator[str]:
     others = {name: each for name, each in here.software.items() if recorded.software.get(name) != each}
     if versions := [f"{name} {each}" for name, each in others.items() if name != "bayes-reporter"]:
         yield f"This machine has other versions: {listed(versions)}."

@@ -4,16 +4,16 @@ import logging
 
 import numpy as np
 
-from reporter import measures
-from reporter.analysis.study import identify
-from reporter.errors import InputError, suggest
+from reporter.base import measures
+from reporter.base.errors import InputError, suggest
+from reporter.base.progress import Progress
+from reporter.estimation.study import identify
 from reporter.plan.schema import Plan
 from reporter.plan.simulation import Find
-from reporter.progress import Progress
-from reporter.simulation import stored
+from reporter.results.simulation import Characteristics, PowerCurve, SimulationResults, Stop
 from reporter.simulation.decisions import reasons
-from reporter.simulation.design import Design, Truth, read_design
 from reporter.simulation.search import find_size, find_threshold
+from reporter.simulation.trial_design import TrialDesign, Truth, read_design
 from reporter.simulation.workers import Resources, Workers
 
 CURVE = np.linspace(0, 1.5, 7)  # in multiples of a scenario's distance from the criterion's edge
@@ -23,7 +23,7 @@ MOST_CURVES = 4
 log = logging.getLogger("reporter")
 
 
-def simulate_design(plan: Plan, resources: Resources, progress: Progress) -> stored.Simulated:
+def simulate_design(plan: Plan, resources: Resources, progress: Progress) -> SimulationResults:
     (design, truths), settings = read_design(plan), plan.simulation
     assert settings is not None
     trials, find, schedule, hoped = settings.replicates, settings.find, design.schedule, _hoped(truths, settings.find)
@@ -38,7 +38,7 @@ def simulate_design(plan: Plan, resources: Resources, progress: Progress) -> sto
             size = find_size(held, truths, hoped, find.power, trials, team)
     if team.reused:
         log.info("Reused %d finished run%s of the simulation", team.reused, "s" * (team.reused > 1))
-    return stored.Simulated(
+    return SimulationResults(
         **identify(plan),
         **settings.model_dump(include={"outcome", "replicates", "enrolled_per_month", "follow_up", "events"}),
         participants=schedule.participants,
@@ -68,14 +68,14 @@ def _hoped(truths: list[Truth], find: Find) -> Truth | None:
     return others[find.scenario or next(iter(others))] if find.power else None
 
 
-def _characteristics(design: Design, truth: Truth, trials: int, team: Workers) -> stored.Characteristics:
+def _characteristics(design: TrialDesign, truth: Truth, trials: int, team: Workers) -> Characteristics:
     task = f"Simulating {truth.name}"
     run = team.run(design, truth, trials, task)
     can_give_up = truth.is_null and design.nonbinding.rules != design.rules
     endings = [(look + 1, why) for look in range(len(design.schedule.looks) + 1) for why in reasons(design, look)]
     by_look = np.transpose([np.bincount([look - 1 for look, _ in endings], each) for each in run.stops.T])
     (p, mcse), (n, n_mcse) = run.mean("success"), run.mean("n")
-    return stored.Characteristics(
+    return Characteristics(
         name=truth.name,
         **truth.scenario.model_dump(exclude={"effect", "design_prior"}),
         effect=measures.to_shown(truth.effect, design.outcome.measure),
@@ -90,7 +90,7 @@ def _characteristics(design: Design, truth: Truth, trials: int, team: Workers) -
         coverage=run.mean("covered"),
         width=run.mean("width"),
         stops=[
-            stored.Stop(look=look, reason=why, p=count / trials, mcse=(count * (trials - count) / trials**3) ** 0.5)
+            Stop(look=look, reason=why, p=count / trials, mcse=(count * (trials - count) / trials**3) ** 0.5)
             for (look, why), count in zip(endings, run.stops[:, 0], strict=True)
         ],
         enrolled=[total / count if count else None for count, total in by_look],
@@ -104,7 +104,7 @@ def _settings(truths: list[Truth]) -> list[Truth]:
     return [truth for at, truth in enumerate(hopeful) if others.index(others[at]) == at][:MOST_CURVES]
 
 
-def _curve(design: Design, truth: Truth, replicates: int, team: Workers) -> stored.PowerCurve:
+def _curve(design: TrialDesign, truth: Truth, replicates: int, team: Workers) -> PowerCurve:
     trials, (lower, upper) = min(replicates, max(CURVE_TRIALS, replicates // 5)), truth.region
     edge = lower if np.isfinite(lower) else upper
     spaced = (
@@ -112,7 +112,7 @@ def _curve(design: Design, truth: Truth, replicates: int, team: Workers) -> stor
     )
     effects = np.unique(np.clip(spaced, *design.simulator.bounds(truth.scenario))).tolist()
     task = f"Drawing the power curve of {truth.name}"
-    return stored.PowerCurve(
+    return PowerCurve(
         scenario=truth.name,
         replicates=trials,
         effects=[measures.to_shown(effect, design.outcome.measure) for effect in effects],

@@ -4,29 +4,29 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from analyses import prediction
-from analyses.arrays import Array, Index
-from analyses.batch import Batch
-from analyses.simulation.base import Criterion, Trials
-from reporter.analysis.streams import stream
+from analyses.core.arrays import Array, Index
+from analyses.core.posterior_batch import PosteriorBatch
+from analyses.sequential import predictive_probability
+from analyses.sequential.trials.base import FinalAnalysis, Trials
+from reporter.base.random_streams import stream
 from reporter.plan.monitoring import Rule
-from reporter.simulation.design import Design, Truth
+from reporter.simulation.trial_design import TrialDesign, Truth
 
 QUANTITIES = ("success", "n", "error", "covered", "width")
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class SimulatedLook:
     """One analysis of some of the trials."""
 
-    design: Design
+    design: TrialDesign
     truth: Truth
     trials: Trials
     number: int
     rows: Index
-    _posteriors: dict[str, Batch] = field(default_factory=dict)
+    _posteriors: dict[str, PosteriorBatch] = field(default_factory=dict)
 
-    def posterior(self, prior: str, among: Index | None = None) -> Batch:
+    def posterior(self, prior: str, among: Index | None = None) -> PosteriorBatch:
         if prior in self._posteriors:
             return self._posteriors[prior] if among is None else self._posteriors[prior][among]
         if among is not None:
@@ -35,10 +35,10 @@ class Look:
         return found
 
     @property
-    def _criterion(self) -> Criterion:
+    def _criterion(self) -> FinalAnalysis:
         outcome = self.design.outcome
         joint = self.truth.joints[outcome.success_prior]
-        return Criterion(joint, *outcome.success_region, self.design.success.probability)
+        return FinalAnalysis(joint, *outcome.success_region, self.design.success.probability)
 
     def p_benefit(self, prior: str) -> Array:
         below = self.posterior(prior).below(self.design.outcome.null or 0)
@@ -50,7 +50,7 @@ class Look:
             return exact
         belief, judged = self.posterior(prior), self.posterior(self.design.outcome.success_prior)
         growth = trials.growth(self.number, self.rows)
-        return prediction.by_information(belief, judged, growth, criterion.region, criterion.probability)
+        return predictive_probability.by_information(belief, judged, growth, criterion.region, criterion.probability)
 
     def p_success(self) -> Array:
         if (exact := self.trials.exact_success(self._criterion, self.rows)) is not None:
@@ -71,7 +71,7 @@ class Look:
         return [(True, met), (False, ~met)]
 
 
-def reasons(design: Design, look: int) -> list[str]:
+def reasons(design: TrialDesign, look: int) -> list[str]:
     """Where a look reaches several rules, one on harm comes first, and one that claims success last."""
     if look == len(design.schedule.looks):
         return ["success", "no_success"]
@@ -79,7 +79,7 @@ def reasons(design: Design, look: int) -> list[str]:
     return sorted(rules, key=lambda name: (rules[name].claims_success, rules[name].quantity != "p_harm"))
 
 
-def draw_trials(design: Design, truth: Truth, first: int, count: int) -> tuple[Trials, Array]:
+def draw_trials(design: TrialDesign, truth: Truth, first: int, count: int) -> tuple[Trials, Array]:
     """With each trial's true effect."""
     rng, effects = stream(design.seed, truth.name, str(first)), np.full(count, truth.effect)
     if truth.design_prior:
@@ -88,7 +88,7 @@ def draw_trials(design: Design, truth: Truth, first: int, count: int) -> tuple[T
     return design.simulator.trials(truth.scenario, effects, design.schedule, rng), effects
 
 
-def run_block(design: Design, truth: Truth, first: int, count: int) -> Array:
+def run_block(design: TrialDesign, truth: Truth, first: int, count: int) -> Array:
     """Sums over the trials: of each of `QUANTITIES` and its square; then by look and reason, of stops and their n."""
     trials, effects = draw_trials(design, truth, first, count)
     last, report = len(design.schedule.looks), design.report
@@ -99,7 +99,7 @@ def run_block(design: Design, truth: Truth, first: int, count: int) -> Array:
         if not rows.size:
             stops += [(0.0, 0.0)] * len(reasons(design, number))
             continue
-        look = Look(design, truth, trials, number, rows)
+        look = SimulatedLook(design, truth, trials, number, rows)
         found[1, rows] = trials.enrolled(number, rows)
         for success, reached in look.endings():
             ended = rows[reached & running[rows]]

@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 from scipy import optimize, special
 
-from reporter import limits
-from reporter.results import Pair
-from reporter.simulation.design import Design, Truth
-from reporter.simulation.stored import Found
+from reporter.base import limits
+from reporter.results.record import Pair
+from reporter.results.simulation import SearchResult
+from reporter.simulation.trial_design import TrialDesign, Truth
 from reporter.simulation.workers import Workers
 
 STEPS = 10_000  # thresholds are found to four decimals
@@ -47,7 +47,7 @@ def _least(
     return found, float(error / slope / (straight(found + 0.5) - straight(found - 0.5)))
 
 
-def _chances(design: Design, truths: list[Truth], trials: int, workers: Workers, task: str) -> dict[str, Pair]:
+def _chances(design: TrialDesign, truths: list[Truth], trials: int, workers: Workers, task: str) -> dict[str, Pair]:
     """A board may go on past a rule for futility or harm, so a type I error takes no credit for one."""
     return {
         each.name: workers.run(design.nonbinding if each.is_null else design, each, trials, task).mean("success")
@@ -55,7 +55,9 @@ def _chances(design: Design, truths: list[Truth], trials: int, workers: Workers,
     }
 
 
-def find_threshold(design: Design, truths: list[Truth], target: float, trials: int, workers: Workers) -> Found:
+def find_threshold(
+    design: TrialDesign, truths: list[Truth], target: float, trials: int, workers: Workers
+) -> SearchResult:
     """It holds the type I error in every null scenario."""
     nulls = [each for each in truths if each.is_null]
 
@@ -74,7 +76,7 @@ def find_threshold(design: Design, truths: list[Truth], target: float, trials: i
     worst = errors(step or STEPS - 1)
     others = [each for each in truths if step and not each.is_null]
     rest = _chances(design.with_threshold((step or 0) / STEPS), others, trials, workers, "Checking the threshold")
-    return Found(
+    return SearchResult(
         target=target,
         scenario=max(worst, key=worst.__getitem__),
         value=step and step / STEPS,
@@ -85,7 +87,9 @@ def find_threshold(design: Design, truths: list[Truth], target: float, trials: i
     )
 
 
-def find_size(design: Design, truths: list[Truth], hoped: Truth, target: float, trials: int, workers: Workers) -> Found:
+def find_size(
+    design: TrialDesign, truths: list[Truth], hoped: Truth, target: float, trials: int, workers: Workers
+) -> SearchResult:
     """In steps that keep equal arms equal."""
     unit = len(design.schedule.shares)
 
@@ -103,7 +107,7 @@ def find_size(design: Design, truths: list[Truth], hoped: Truth, target: float, 
     found = design.with_size((units or tries[-1]) * unit)
     others = [each for each in truths if units and each is not hoped]
     chances = _chances(found, others, trials, workers, "Checking the size")
-    return Found(
+    return SearchResult(
         target=target,
         scenario=hoped.name,
         value=units and units * unit,

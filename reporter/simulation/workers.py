@@ -13,19 +13,19 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import analyses
-from analyses.arrays import Array
-from analyses.errors import EngineError
-from reporter.analysis.study import software
-from reporter.errors import InputError, ReporterError
-from reporter.output import checksum, explaining_failures
-from reporter.progress import Progress
-from reporter.results import Pair
+from analyses.core.arrays import Array
+from analyses.core.errors import EngineError
+from reporter.base.errors import InputError, ReporterError
+from reporter.base.output import checksum, explaining_failures
+from reporter.base.progress import Progress
+from reporter.estimation.study import software
+from reporter.results.record import Pair
 from reporter.simulation.decisions import QUANTITIES, run_block
-from reporter.simulation.design import Design, Truth
+from reporter.simulation.trial_design import TrialDesign, Truth
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class SimulationRun:
     """One design under one truth."""
 
     trials: int
@@ -59,13 +59,13 @@ class Workers:
     progress: Progress
     reused: int = 0
 
-    def run(self, design: Design, truth: Truth, trials: int, task: str) -> Run:
+    def run(self, design: TrialDesign, truth: Truth, trials: int, task: str) -> SimulationRun:
         priors = [joint.priors for joint in truth.joints.values()]
         identity = software(), _source(), design, replace(truth, joints={}), priors, trials
         path = self.kept and self.kept / f"{checksum(repr(identity).encode())}.json"
         with suppress(OSError, ValueError):
             if path:
-                run = Run(trials, np.array(json.loads(path.read_bytes()), dtype=float))
+                run = SimulationRun(trials, np.array(json.loads(path.read_bytes()), dtype=float))
                 self.reused += 1
                 return run
         size, total = min(design.simulator.block, -(-trials // 2)), np.zeros(1)
@@ -85,7 +85,7 @@ class Workers:
             with explaining_failures(path.parent):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(json.dumps(total.tolist()), encoding="utf-8")  # if cut short, it is not valid JSON
-        return Run(trials, total)
+        return SimulationRun(trials, total)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ import pytest
 from arviz_stats.base import array_stats
 from scipy.signal import lfilter
 
-from analyses.convergence import autocorrelation, diagnose
+from analyses.engine.convergence import autocorrelation, diagnose
 
 
 def autoregressive(rho, seed=0):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analyses.correlations import UniformCorrelations, cholesky_parts
+from analyses.core.correlations import UniformCorrelations, cholesky_parts
 
 
 def test_each_correlation_is_uniform():

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from analyses.density import Density
-from analyses.distributions import Beta, Normal, StudentT
+from analyses.core.density import Density
+from analyses.core.distributions import Beta, Normal, StudentT
 
 
 def shortest(distribution, level):

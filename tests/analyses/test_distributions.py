@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analyses.distributions import Beta, Gamma, Half, InverseGammaVariance, Normal, StudentT
+from analyses.core.distributions import Beta, Gamma, Half, InverseGammaVariance, Normal, StudentT
 
 PAIRS = [
     (Normal(1, 2), stats.norm(1, 2)),

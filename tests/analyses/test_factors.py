@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from analyses import factors
+from analyses.models.repeated import factors
 
 DRAWS = np.random.default_rng(0).normal(size=(7, 4)) * [1, 3, 0.5, 2]
 COVARIANCE = DRAWS.T @ DRAWS

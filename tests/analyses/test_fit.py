@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from analyses import hamiltonian, mcmc, metropolis
-from analyses.design import Design
-from analyses.distributions import Beta, Gamma, Half, InverseGammaVariance, Normal, StudentT
-from analyses.errors import EngineError
-from analyses.fit import fit
-from analyses.integration import integrate
-from analyses.joint import Joint
+from analyses.core.design_matrix import Design
+from analyses.core.distributions import Beta, Gamma, Half, InverseGammaVariance, Normal, StudentT
+from analyses.core.errors import EngineError
+from analyses.engine import hamiltonian, mcmc, metropolis
+from analyses.engine.fit import fit
+from analyses.engine.integration import integrate
+from analyses.engine.joint import Joint
 from analyses.models.linear import Linear
 from analyses.models.logistic import Logistic
-from analyses.models.repeated import Repeated
+from analyses.models.repeated.likelihood import RepeatedMeasures
 from tests.support import binary, continuous, measurements, two_by_two
 
 
@@ -172,7 +172,7 @@ def test_repeated_measures_agree_with_the_route_that_samples_every_parameter(eff
     rng, arm = np.random.default_rng(3), np.arange(40) % 2
     y = 2 * arm[:, None] + rng.normal(size=(40, 1)) + rng.normal(size=(40, 2))
     y[::7, 1] = np.nan
-    model = Repeated(Design.of(arm, 2), y, 1)
+    model = RepeatedMeasures(Design.of(arm, 2), y, 1)
     result = fitted(model, effect=effect, intercept=others)
     ours, curve = result.effects[3], integrate(result.joint, 3, [effect, Normal(0, 10)]).curve
     posterior, log_evidence = curve.posterior(effect)

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import analyses
-from analyses.models.base import Model
-from reporter.project import Project
-from reporter.validation.models import MODELS as PLANNED
+from analyses.engine.model import Model
+from reporter.commands.project import Project
+from reporter.commands.validate.reference_models import MODELS as PLANNED
 from tests.studies.calibration import MODELS as CALIBRATED
 from tests.support import assert_gradient_is_slope
 

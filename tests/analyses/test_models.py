@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from analyses.arrays import condensed, logistic
-from analyses.design import Design
+from analyses.core.arrays import condensed, logistic
+from analyses.core.design_matrix import Design
 from analyses.models.counts import Poisson
 from analyses.models.linear import Linear
 from analyses.models.logistic import Logistic
-from analyses.models.ordinal import Ordinal
+from analyses.models.ordinal import ProportionalOdds
 from tests.support import assert_gradient_is_slope
 
 RNG = np.random.default_rng(5)
@@ -74,4 +74,4 @@ def test_random_intercepts_by_cluster_totals_agree_with_brute_force():
 @pytest.mark.parametrize("treated", [[0, 0, 0, 4, 6], [0, 0, 2, 4, 4]])
 def test_ordinal_arms_that_do_not_overlap_have_no_classical_estimate(treated):
     y = np.repeat(np.tile(np.arange(5.0), 2), [1, 4, 5, 0, 0, *treated])
-    assert Ordinal(Design.of(np.arange(20) // 10, 2), y, 5).classical(0.95)[1] is None
+    assert ProportionalOdds(Design.of(np.arange(20) // 10, 2), y, 5).classical(0.95)[1] is None

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 
 import reporter
-from reporter.project import Project
-from reporter.validation.models import MODELS, SIZE, simulate
+from reporter.commands.project import Project
+from reporter.commands.validate.reference_models import MODELS, SIZE, simulate
 from tests.benchmarks import timing
 from tests.benchmarks.in_jags import JAGS
 from tests.support import ROOT

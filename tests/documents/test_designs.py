@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from reporter.validation.models import simulate
+from reporter.commands.validate.reference_models import simulate
 from tests.support import assert_inside_margins, binary, continuous, measurements, pdf_text, plan, two_by_two
 
 HISTORY = [(23, 107), (12, 44), (19, 51), (9, 39), (39, 139), (6, 20), (9, 78), (10, 35)]

@@ -14,7 +14,7 @@ import pyreadstat
 import pytest
 
 import reporter
-from reporter.demo_trial import PLAN, demo_files
+from reporter.commands.demo.simulated_trial import PLAN, demo_files
 from tests.support import ROOT, assert_inside_margins, assert_sound, pdf_text, read_page, shared, text_of
 
 PEOPLE, EVENTS = "simulated-trial.csv", "simulated-events.csv"

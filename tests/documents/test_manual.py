@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import reporter
 from reporter.cli import main
-from reporter.demo_trial import demo_files
+from reporter.commands.demo.simulated_trial import demo_files
 from reporter.plan.schema import Plan
 from reporter.plan.section import Section
 from tests.support import ROOT, assert_sound, read_page, text_of

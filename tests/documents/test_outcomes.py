@@ -7,7 +7,7 @@ import pytest
 import statsmodels.api as sm
 
 import reporter
-from reporter.validation.models import simulate
+from reporter.commands.validate.reference_models import simulate
 from tests.support import assert_agrees, assert_sound, continuous, plan, read_page
 
 ROWS = simulate(160)[0]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import reporter
-from reporter.regulatory.flat import flatten
+from reporter.results.flat import flatten
 from tests.studies.trials import toml
 
 HERE = Path(__file__).parent

@@ -7,7 +7,7 @@ import statsmodels.api as sm
 from scipy import special, stats
 
 import reporter
-from analyses.design import Design
+from analyses.core.design_matrix import Design
 from analyses.models.logistic import Logistic
 from tests.support import assert_gradient_is_slope, binary, continuous, measurements, read_page, text_of, two_by_two
 

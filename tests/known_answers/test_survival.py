@@ -8,9 +8,9 @@ import pytest
 import statsmodels.api as sm
 from scipy import optimize, stats
 
-from analyses.design import Design
-from analyses.kaplan_meier import median_time
-from analyses.models.survival import Survival
+from analyses.classical.kaplan_meier import median_time
+from analyses.core.design_matrix import Design
+from analyses.models.survival.cox import Cox
 from tests.studies import awkward
 from tests.support import plan
 
@@ -87,7 +87,7 @@ def test_the_adjusted_model_is_that_of_cox_and_its_curves_are_standardized(run):
 def test_heavy_ties_have_the_chance_of_every_order_that_they_allow():
     x = np.random.default_rng(3).normal(size=9)
     y = np.array([[0, 1]] * 4 + [[0, 0]] + [[2, 1]] * 2 + [[5, 1]] * 2, dtype=float)
-    model, theta = Survival(Design.of(np.arange(9) % 2, 2, x[:, None]), y, 1.0), np.array([[0.7, -0.9], [0, 0]])
+    model, theta = Cox(Design.of(np.arange(9) % 2, 2, x[:, None]), y, 1.0), np.array([[0.7, -0.9], [0, 0]])
 
     def exact(point):
         risks, total = np.exp(point[0] * (np.arange(9) % 2) + point[1] * x), 0
@@ -141,7 +141,7 @@ def test_the_rule_for_a_median(times, events, median):
 def test_the_prior_on_the_curves_knows_nothing_of_the_arms():
     """At a hazard ratio of 2, survival of one half with control is a quarter with treatment."""
     times = np.arange(1.0, 21)
-    model = Survival(Design.of((times > 10) * 1, 2), np.column_stack([times, np.ones(20)]), horizon=10)
+    model = Cox(Design.of((times > 10) * 1, 2), np.column_stack([times, np.ones(20)]), horizon=10)
     induced = {key.measure: each for key, each in model.induced(np.log([[1.0], [2.0]]), None).items()}
     assert induced["survival_difference"] == pytest.approx([0, -0.25])
     survival = 1 - np.arange(10) / 20
@@ -158,7 +158,7 @@ def test_no_event_in_an_arm_leaves_no_classical_estimate_with_clusters(run):
 def test_far_from_the_data_the_likelihood_with_clusters_and_ties_stays_small():
     rows = awkward.participants("time to event", ("randomized clusters",), 48, 1).dropna()
     design = Design.of(rows.arm.to_numpy(), 2, cluster=rows.site.to_numpy())
-    model = Survival(design, rows[["y", "status"]].to_numpy(), horizon=8).compact
+    model = Cox(design, rows[["y", "status"]].to_numpy(), horizon=8).compact
     far = np.array([[effect, sd] for effect in (-60, -40, 40, 60) for sd in (3, 9, 30, 100)], dtype=float)
     assert model.log_likelihood(far).max() < model.log_likelihood(np.array([[0, 0.5]]))
 
@@ -179,7 +179,7 @@ def test_the_largest_shifts_after_censoring_span_the_worst_and_the_best_case(arm
     rng = np.random.default_rng(1)
     rows = trial(rng.exponential(100, 400), np.minimum(rng.exponential(400, 400), 200))
     treated, y = (rows.arm == "drug").to_numpy() * 1, rows[["y", "status"]].to_numpy()
-    model = Survival(Design.of(treated, 2), y, horizon=150)
+    model = Cox(Design.of(treated, 2), y, horizon=150)
     lost = model.is_censored_early(y) & (treated == arm)
     worst, best = rows.assign(status=rows.status + lost), rows.assign(y=rows.y.mask(lost, 200))
 

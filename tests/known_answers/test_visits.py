@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from analyses.collapsed import Collapsed
-from analyses.design import Design
-from analyses.errors import ConvergenceError
-from analyses.joint import Joint
-from analyses.marginal import Marginal
-from analyses.models.repeated import Repeated
+from analyses.core.design_matrix import Design
+from analyses.core.errors import ConvergenceError
+from analyses.engine.joint import Joint
+from analyses.models.repeated.collapsed import Collapsed
+from analyses.models.repeated.likelihood import RepeatedMeasures
+from analyses.models.repeated.marginal import Marginal
 from tests.support import continuous, measurements, plan
 
 HERE = Path(__file__).parent
@@ -26,7 +26,7 @@ def test_reml_is_that_of_mmrm_whatever_the_scale_of_each_visit(units):
     wide = pd.read_csv(HERE / "visits.csv").pivot(index="id", columns="week", values="y").reindex(rows.index)
     kept = wide.notna().any(axis=1) & rows.x.notna()
     arm = rows.arm[kept].map({"placebo": 0, "low": 1, "high": 2}).to_numpy()
-    model = Repeated(Design.of(arm, 3, rows[["x"]][kept].to_numpy()), wide[kept].to_numpy() * units, 2)
+    model = RepeatedMeasures(Design.of(arm, 3, rows[["x"]][kept].to_numpy()), wide[kept].to_numpy() * units, 2)
     theirs = {each["_row"]: each for each in json.loads((HERE / "mmrm.json").read_text())}
     names = [(f"week{at + 1}{term}", units[at]) for at in range(3) for term in ("", ":armlow", ":armhigh", ":x")]
     for (name, unit), ours in zip(names, model.classical(0.95), strict=True):
@@ -45,7 +45,7 @@ def too_few_at_the_last_visit():
 
 def test_reml_that_has_no_maximum_gives_no_estimate():
     with pytest.raises(ConvergenceError):
-        Repeated(Design.of(np.arange(40) % 2, 2), too_few_at_the_last_visit(), 0).classical(0.95)
+        RepeatedMeasures(Design.of(np.arange(40) % 2, 2), too_few_at_the_last_visit(), 0).classical(0.95)
 
 
 @pytest.fixture
@@ -110,7 +110,7 @@ def test_a_column_of_two_values_is_no_measurement(refusal, n, values):
 def test_many_correlated_visits_leave_each_its_own_t_interval():
     rng, arm = np.random.default_rng(0), np.arange(60) % 2
     y = 4 * rng.normal(size=(60, 1)) + np.cumsum(rng.normal(size=(60, 7)), axis=1)
-    model = Repeated(Design.of(arm, 2), y, 3)
+    model = RepeatedMeasures(Design.of(arm, 2), y, 3)
     curve = Collapsed(Marginal(Joint.with_defaults(model), model)).curves()[model.effects[3]][0]
     exact = stats.ttest_ind(y[arm == 1, 3], y[arm == 0, 3]).confidence_interval()
     ours = curve.posterior(model.parameters[model.effects[3]].default)[0].eti(0.95)

@@ -16,9 +16,9 @@ from fontTools.ttLib import TTFont
 from scipy import special, stats
 
 import reporter
-from reporter.documents.assets import CODE, FALLBACK, FONTS
-from reporter.regulatory.flat import flatten
-from reporter.validation.models import MODELS
+from reporter.commands.validate.reference_models import MODELS
+from reporter.render.assets import CODE, FALLBACK, FONTS
+from reporter.results.flat import flatten
 from tests.studies import programs
 from tests.support import assert_sound, binary, continuous, measurements, plan, read_page, shared, text_of, two_by_two
 

@@ -10,8 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 import reporter
+from reporter.base.output import checksum
 from reporter.cli import main
-from reporter.output import checksum
 from reporter.regulatory.comparison import compare_across_versions
 from tests.support import ROOT, continuous, measurements
 

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 import reporter
-from reporter.project import Project
+from reporter.commands.project import Project
 
 
 class Folder:

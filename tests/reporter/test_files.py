@@ -10,8 +10,8 @@ import pytest
 import xlwt
 
 import reporter
-from reporter import limits
-from reporter.data.files import decode
+from reporter.base import limits
+from reporter.base.files import decode
 from tests.support import ROOT, binary, continuous, measurements, shared, two_by_two
 
 ROWS = measurements(24).replace({"placebo": "placébo"})

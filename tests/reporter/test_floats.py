@@ -1,4 +1,4 @@
-from reporter.documents.floats import Block, arrange
+from reporter.render.floats import Block, arrange
 
 
 def text(height):

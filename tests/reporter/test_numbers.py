@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from reporter import precision
-from reporter.documents import numbers
+from reporter.base import precision
+from reporter.render import numbers
 
 
 @pytest.mark.parametrize(

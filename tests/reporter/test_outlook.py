@@ -8,8 +8,8 @@ import pytest
 from scipy import special, stats
 
 import reporter
-from analyses.signals import shrunken_log_odds_ratios
-from reporter.validation.models import MODELS
+from analyses.methods.safety_signals import shrunken_log_odds_ratios
+from reporter.commands.validate.reference_models import MODELS
 from tests.support import assert_sound, measurements, plan, read_page, two_by_two
 
 RULE = """

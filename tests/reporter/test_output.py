@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from reporter import ReporterError
-from reporter.output import publish
+from reporter.base.output import publish
 
 
 def contents(folder):

@@ -9,10 +9,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import reporter
-from reporter.data.delimited import read_delimited
-from reporter.data.files import decode
-from reporter.demo_trial import PLAN, demo_files
-from reporter.project import Project
+from reporter.base.files import decode
+from reporter.commands.demo.simulated_trial import PLAN, demo_files
+from reporter.commands.project import Project
+from reporter.tables.delimited import read_delimited
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 CENTS = st.integers(-(10**8), 10**8)

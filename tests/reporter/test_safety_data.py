@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import reporter
-from reporter.documents.capitals import sentence_case
+from reporter.render.capitals import sentence_case
 from tests.reporter.reading import mended
 from tests.support import continuous, measurements, read_page, text_of
 

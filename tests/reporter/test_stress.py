@@ -10,7 +10,7 @@ import zlib
 import pytest
 
 import reporter
-from reporter import limits
+from reporter.base import limits
 from tests.simulation.designs import design
 from tests.support import ROOT, continuous, measurements, plan
 

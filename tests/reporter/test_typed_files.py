@@ -8,7 +8,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from reporter.project import Project
+from reporter.commands.project import Project
 from tests.reporter.reading import mended
 from tests.support import ROOT, continuous, measurements, plan
 

@@ -8,7 +8,7 @@ from scipy import special, stats
 
 import reporter
 from analyses.models.logistic import Logistic
-from reporter.validation import known_answers
+from reporter.commands.validate import known_answers
 from tests.support import assert_sound, read_page
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from analyses.simulation.events import Proportions
-from analyses.simulation.means import Means
-from analyses.simulation.times import Times
+from analyses.sequential.trials.binary import ProportionTrials
+from analyses.sequential.trials.normal import NormalTrials
+from analyses.sequential.trials.survival import SurvivalTrials
 
 ARMS = '[arms]\ncolumn = "arm"\ncontrol = "placebo"\ntreatment = "drug"\n'
 NORMAL = "priors.p.effect = { mean = 0, sd = 2 }\n"
@@ -104,13 +104,13 @@ def rows_of(trials, look, at, logarithms=False):
     """Participants who have the sufficient statistics of one simulated trial."""
     sizes, more = trials.schedule.sizes[look], {}
     arm = np.repeat(np.arange(len(sizes)), sizes)
-    if isinstance(trials, Means):
+    if isinstance(trials, NormalTrials):
         z = np.concatenate([np.linspace(-1, 1, size) for size in sizes])
         y = trials.means[look, at, arm] + z * np.sqrt(trials.squares[look, at] / (z @ z))
         y = np.exp(y) if logarithms else y
-    elif isinstance(trials, Proportions):
+    elif isinstance(trials, ProportionTrials):
         y = (np.arange(sizes[0]) < trials.events[look, at]) * 1
-    elif isinstance(trials, Times):
+    elif isinstance(trials, SurvivalTrials):
         (time,), (event,) = trials.seen(look, np.array([at]))
         arm, y, more = trials.treated[time > 0], time[time > 0] / 30.4375, {"status": event[time > 0] * 1}
     else:

@@ -8,7 +8,7 @@ import pytest
 from scipy import special, stats
 
 import reporter
-from reporter.documents.numbers import percent
+from reporter.render.numbers import percent
 from tests.simulation.designs import DESIGNS, design
 from tests.support import assert_sound, binary, read_page, shared, two_by_two
 

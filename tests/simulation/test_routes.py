@@ -9,8 +9,8 @@ from reporter.monitoring.allocation import read_allocation
 from reporter.monitoring.cohort import read_cohort
 from reporter.monitoring.guidelines import Guidelines
 from reporter.plan.reading import read_plan
-from reporter.simulation.decisions import Look, draw_trials
-from reporter.simulation.design import read_design
+from reporter.simulation.decisions import SimulatedLook, draw_trials
+from reporter.simulation.trial_design import read_design
 from tests.simulation.designs import DESIGNS, design, rows_of
 
 TRIALS = 5  # in each scenario
@@ -39,7 +39,7 @@ def test_a_simulated_look_decides_as_the_closed_report_does(tmp_path, name):
     tolerances = {"efficacy": 0.003} | ({} if name == "time to event" else {"futility": 0.01})
     for truth in truths:
         trials = draw_trials(ours, truth, 0, TRIALS)[0]
-        look = Look(ours, truth, trials, 0, np.flatnonzero(trials.can_judge(0, np.arange(TRIALS))))
+        look = SimulatedLook(ours, truth, trials, 0, np.flatnonzero(trials.can_judge(0, np.arange(TRIALS))))
         values = {rule: look.value(ours.rules[rule]) for rule in tolerances}
         for at, trial in enumerate(look.rows):
             readings = board(tmp_path / "board.toml", rows_of(trials, 0, trial, name == "log-normal"))

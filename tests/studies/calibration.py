@@ -13,24 +13,33 @@ import numpy as np
 from scipy import optimize, special, stats
 from threadpoolctl import threadpool_limits
 
-from analyses import mcmc
-from analyses.correlations import UniformCorrelations
-from analyses.design import Design
-from analyses.distributions import Beta, Gamma, Half, InverseGammaVariance, Mixture, Normal, SharedExponential, StudentT
-from analyses.errors import EngineError
-from analyses.fit import fit
-from analyses.hierarchy import Hierarchy
-from analyses.integration import integrate
-from analyses.joint import Joint
+from analyses.core.correlations import UniformCorrelations
+from analyses.core.design_matrix import Design
+from analyses.core.distributions import (
+    Beta,
+    Gamma,
+    Half,
+    InverseGammaVariance,
+    Mixture,
+    Normal,
+    SharedExponential,
+    StudentT,
+)
+from analyses.core.errors import EngineError
+from analyses.engine import mcmc
+from analyses.engine.fit import fit
+from analyses.engine.integration import integrate
+from analyses.engine.joint import Joint
+from analyses.methods.hierarchy import Hierarchy
 from analyses.models.counts import NegativeBinomial, Poisson
 from analyses.models.linear import Linear, LogLinear
 from analyses.models.logistic import Logistic
-from analyses.models.ordinal import Ordinal
+from analyses.models.ordinal import ProportionalOdds
 from analyses.models.relative_risk import RelativeRisk
-from analyses.models.repeated import Repeated
+from analyses.models.repeated.likelihood import RepeatedMeasures
 from analyses.models.single import Binomial, Location
-from analyses.models.student import Student
-from analyses.models.survival import Survival
+from analyses.models.student import StudentRegression
+from analyses.models.survival.cox import Cox
 
 SIZES = (8, 16, 40, 100)
 ESS = 1000
@@ -135,7 +144,7 @@ def repeated(n, rng):
     covariance = np.array([[1, a, b], [a, 1, c], [b, c, 1]]) * np.outer(truth[6:9], truth[6:9])
     y = truth[0:6:2] + np.outer(arm, truth[1:6:2]) + rng.multivariate_normal(np.zeros(3), covariance, n)
     y[(np.arange(n) > 7) & (rng.logistic(y[:, 0]) > 1), 2] = np.nan
-    return Joint(Repeated(Design.of(arm, 2), y, 2), priors, "written"), truth
+    return Joint(RepeatedMeasures(Design.of(arm, 2), y, 2), priors, "written"), truth
 
 
 def proportion(n, rng):
@@ -170,19 +179,22 @@ def halved(design, y):
     return Linear(replace(design, weights=(np.arange(len(y)) < len(y) / 2) * 1.0), y)
 
 
-COX = partial(Survival, horizon=2.0)
+COX = partial(Cox, horizon=2.0)
 HISTORY = Mixture((0.6, 0.2, 0.2), (Normal(-1, 0.15), Normal(-0.8, 0.5), Normal(0, 2)))
 MODELS = {
     "linear": regression(Linear, SLOPE, [InverseGammaVariance(3, 3)], normal),
     "log-normal": regression(LogLinear, SLOPE, [SD], normal, effect=StudentT(3, 0, 0.5)),
     "Student t": regression(
-        Student, SLOPE, [Gamma(4, 0.3), Gamma(2, 10)], lambda eta, e, rng: eta + e[0] * rng.standard_t(e[1], len(eta))
+        StudentRegression,
+        SLOPE,
+        [Gamma(4, 0.3), Gamma(2, 10)],
+        lambda eta, e, rng: eta + e[0] * rng.standard_t(e[1], len(eta)),
     ),
     "logistic": regression(Logistic, RARE, [], bernoulli),
     "risk ratio": risk_ratio,
     "Poisson": regression(Poisson, RARE, [], counts),
     "negative binomial": regression(NegativeBinomial, Normal(-0.5, 1.5), [Gamma(1, 1)], counts),
-    "ordinal": regression(partial(Ordinal, levels=4), RARE, [SharedExponential(1)] * 2, levels),
+    "ordinal": regression(partial(ProportionalOdds, levels=4), RARE, [SharedExponential(1)] * 2, levels),
     "time to event": without_intercept(regression(COX, RARE, [], times)),
     "time to event, tied": without_intercept(regression(COX, RARE, [], partial(times, unit=1))),
     "time to event, clustered": without_intercept(regression(COX, RARE, [], times, clustered=True)),

@@ -29,16 +29,16 @@ from scipy import stats
 from threadpoolctl import threadpool_limits
 
 import reporter
-from analyses import integration, mcmc
-from analyses.curve import average
-from analyses.errors import EngineError
-from analyses.fit import Effect, fit
-from analyses.imputation import pool_effects
-from reporter.analysis.estimates import Contrast
-from reporter.analysis.imputation import complete
-from reporter.analysis.priors import resolve_priors
-from reporter.analysis.subgroups import analyze_subgroups
-from reporter.project import Project
+from analyses.core.curve import average
+from analyses.core.errors import EngineError
+from analyses.engine import integration, mcmc
+from analyses.engine.fit import Effect, fit
+from analyses.methods.imputation import pool_effects
+from reporter.commands.project import Project
+from reporter.estimation.imputation import complete
+from reporter.estimation.posteriors import FittedContrast
+from reporter.estimation.priors import resolve_priors
+from reporter.estimation.subgroups import analyze_subgroups
 from tests.studies import awkward
 
 ANSWERS = Path(__file__).with_name("options.json")
@@ -154,7 +154,7 @@ def below_zero(project):
     if outcome.candidates:
         curves = [curve_of(endpoint.sets[-1].with_only(names, outcome), True) for names in outcome.candidate_sets]
         found["averaged"] = effect_of(average(curves)).posterior.below(0)
-    lead = Contrast(outcome, outcome.primary_model, prior.record, arms[1], None, effect, {})
+    lead = FittedContrast(outcome, outcome.primary_model, prior.record, arms[1], None, effect, {})
     for _, estimates in analyze_subgroups(endpoint, arms, lead, prior, project.plan.report, "median"):
         found["subgroup"] = estimates[0].p_benefit
     return {"effect": effect.posterior.below(0)} | found

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import reporter
-from analyses.convergence import effective_size
+from analyses.engine.convergence import effective_size
 from tests.support import SHARED, continuous, measurements
 
 # Each family of prior that the guide's trial lacks, set where it pulls on the result

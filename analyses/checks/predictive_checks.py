@@ -1,0 +1,98 @@
+"""Predictive checks: what data the priors expect, and whether the fitted model reproduces those observed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analyses.core.arrays import CACHE_CELLS, Array, Index, for_each
+from analyses.engine.joint import Joint
+from analyses.models.rows import RowModel
+
+POOR_FIT = 0.01
+PRIOR_REPLICATES = 1000
+PRIOR_LINES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class PosteriorCheck:
+    replicates: int
+    p_values: dict[str, float]  # the share of replicates at least as extreme as the data, for each feature
+    bins: Array
+    observed: Array  # arms by bins
+    predicted: Array  # the 2.5th, 50th and 97.5th percentiles, by arms by bins
+
+    @property
+    def misfits(self) -> list[str]:
+        return [feature for feature, p in self.p_values.items() if p < POOR_FIT]
+
+
+TWO_SIDED = {"skewness"}  # of the other features, only an excess is a fault
+
+
+def check(model: RowModel, draws: Array, rng: np.random.Generator) -> PosteriorCheck:
+    replicates = int(np.clip(2e7 // model.y.size // 100 * 100, 400, 2000))
+    theta = draws[np.linspace(0, len(draws) - 1, replicates).astype(int)]
+    cells = replicates * model.y.size
+    blocks = np.array_split(theta, min(replicates // 16, 1 + cells // CACHE_CELLS))
+
+    def replicate(job: tuple[Array, np.random.Generator]) -> tuple[dict[str, Index], Array]:
+        simulated, observed = model.simulate(*job), model.discrepancies(model.y[None], job[0])
+        features = model.discrepancies(simulated, job[0])
+        return {name: values >= observed[name] for name, values in features.items()}, _histograms(model, simulated)
+
+    exceeded, counts = zip(
+        *for_each(replicate, list(zip(blocks, rng.spawn(len(blocks)), strict=True)), cells), strict=True
+    )
+    shares = {feature: float(np.concatenate([each[feature] for each in exceeded]).mean()) for feature in exceeded[0]}
+    return PosteriorCheck(
+        replicates,
+        {feature: 2 * min(p, 1 - p) if feature in TWO_SIDED else p for feature, p in shares.items()},
+        model.bins,
+        _histograms(model, model.y[None])[0],
+        np.quantile(np.concatenate(counts), [0.025, 0.5, 0.975], axis=0),
+    )
+
+
+def _histograms(model: RowModel, y: Array) -> Array:
+    """Replicates by arms by bins. NaNs and outcomes beyond the bins are not counted."""
+    bins, arms = model.bins, model.design.arms
+    slots = len(bins) + 1
+    cell = (np.arange(len(y))[:, None] * arms + model.design.arm) * slots + np.searchsorted(bins, model.binned(y))
+    return np.bincount(cell.ravel(), minlength=len(y) * arms * slots).reshape(len(y), arms, slots)[:, :, 1:-1] * 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class PriorCheck:
+    replicates: int
+    edges: Array  # these and `lines` are logarithms, for a rate
+    counts: Array  # of simulated studies, by their summary
+    outside: float  # the share of them beyond the edges
+    central_80: tuple[float, float]
+    lines: Array | None  # some draws by arms: the expected outcome
+
+
+def prior_draws(joint: Joint, count: int, rng: np.random.Generator) -> Array:
+    """Stratified, which makes a histogram smooth and its quantiles steady."""
+    shares = (rng.permuted(np.tile(np.arange(count), (len(joint.priors), 1)), axis=1) + 0.5) / count
+    return joint.prior_quantiles(shares.T)
+
+
+def check_prior(joint: Joint, rng: np.random.Generator) -> PriorCheck:
+    """Simulate whole studies from the priors alone."""
+    with np.errstate(all="ignore"):  # a vague prior may well overflow
+        forecast = joint.model.forecast(prior_draws(joint, PRIOR_REPLICATES, rng), rng)
+
+    def shown(values: Array, least: float | None) -> Array:
+        finite = np.clip(np.nan_to_num(values), -1e100, 1e100)
+        return finite if least is None else np.log(np.maximum(finite, least))
+
+    overall, expected = shown(forecast.overall, forecast.least), shown(forecast.expected, forecast.least)
+    lower, upper = np.quantile(expected, [0.1, 0.9])
+    noise = np.quantile(np.abs(overall - expected), [0.5, 0.9])
+    reach = 1.5 * (upper - lower) + (3 * noise[1] if noise[1] < 100 * noise[0] else 0)  # unless the noise has no scale
+    ends = np.clip(np.quantile(overall, [0.002, 0.998]), lower - reach, upper + reach)
+    counts, edges = np.histogram(overall, min(30, len(np.unique(overall))), (ends[0], ends[1]))
+    central = np.quantile(shown(forecast.overall, None), [0.1, 0.9])
+    lines = None if forecast.by_arm is None else shown(forecast.by_arm[:PRIOR_LINES], forecast.least and 1e-100)
+    outside = 1 - float(counts.sum()) / PRIOR_REPLICATES
+    return PriorCheck(PRIOR_REPLICATES, edges, counts * 1.0, outside, (float(central[0]), float(central[1])), lines)

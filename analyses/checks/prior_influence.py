@@ -1,0 +1,53 @@
+"""Whether a prior moves what it was not meant to."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analyses.engine.joint import Joint
+
+PULL_LIMIT = 0.25
+SHARE_LIMIT = 0.25
+
+
+@dataclass(frozen=True)
+class Influence:
+    pull: float  # how far the prior moves the parameter, in posterior SDs
+    share: float  # the prior's share of the posterior precision
+
+    @property
+    def informative(self) -> bool:
+        return self.pull > PULL_LIMIT or self.share > SHARE_LIMIT
+
+
+def influences(joint: Joint) -> list[Influence]:
+    """Each parameter's own prior, judged at the posterior mode so that the seed plays no part."""
+    peak = joint.peaks[[0]]
+    sds = np.linalg.norm(joint.stated @ peak.root[0], axis=1)
+    slopes, roots, result = joint.prior_slopes(peak.center)[0], peak.center[0, joint.rooted], []
+    slopes[joint.rooted], sds[joint.rooted] = (
+        (slopes[joint.rooted] * roots + 1) / 3,
+        3 * sds[joint.rooted] / roots,
+    )  # as logs
+    for prior, slope, sd in zip(joint.priors, slopes, sds, strict=True):
+        if not prior.bounded:
+            result.append(Influence(float(abs(slope) * sd), float(min(1, (sd / prior.spread) ** 2))))
+        elif prior.support[0] < 0:  # a correlation, whose prior a plan cannot change
+            result.append(Influence(0.0, 0.0))
+        else:  # a prior on a spread is vague if it lies between flat on the log scale and flat on its own
+            result.append(Influence(float(max(0, -slope, slope - 1) * sd), 0.0))
+    return result
+
+
+def drag(joint: Joint, index: int) -> float:
+    """How far the priors on the other effects move one, against their wide defaults, in its posterior SDs."""
+    parameters = joint.model.parameters
+    others = [at for at in joint.model.effects if at != index]
+    wide = replace(
+        joint, priors=tuple(parameters[at].default if at in others else own for at, own in enumerate(joint.priors))
+    )
+    if wide == joint:
+        return 0.0
+    return float(
+        (joint.peaks.center[0, index] - wide.peaks.center[0, index]) / np.linalg.norm(joint.peaks.root[0, index])
+    )

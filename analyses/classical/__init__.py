@@ -1,0 +1,1 @@
+"""Frequentist estimates, which stand beside each posterior."""

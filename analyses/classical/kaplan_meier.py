@@ -1,0 +1,28 @@
+"""The Kaplan-Meier estimate of survival, and its median."""
+
+import numpy as np
+
+from analyses.core.arrays import Array
+
+
+def kaplan_meier(times: Array, events: Array, weights: Array | None = None) -> tuple[Array, Array]:
+    """Zero and each distinct time, with the estimated survival just after it."""
+    distinct, place = np.unique(times, return_inverse=True)
+    weights = np.ones(len(times)) if weights is None else weights
+    at_risk = np.cumsum(np.bincount(place, weights)[::-1])[::-1]
+    return np.r_[0.0, distinct], np.r_[1.0, np.cumprod(1 - np.bincount(place, events * weights) / at_risk)]
+
+
+def survival_at(when: Array | float, times: Array, events: Array, weights: Array | None = None) -> Array:
+    steps, survival = kaplan_meier(times, events, weights)
+    return np.asarray(survival[np.searchsorted(steps, when, "right") - 1])
+
+
+def median_time(times: Array, events: Array) -> float | None:
+    """When survival falls below one half, or the middle of a stretch at exactly one half. None if it never falls below.
+
+    This is the rule of SAS's PROC LIFETEST.
+    """
+    steps, survival = kaplan_meier(times, events)
+    reached, passed = steps[survival < 0.5 + 1e-9], steps[survival < 0.5 - 1e-9]
+    return float(reached[0] + passed[0]) / 2 if passed.size else None

@@ -1,0 +1,63 @@
+"""Maximum likelihood, for the classical estimate that stands beside each posterior."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from analyses.core.arrays import Array
+from analyses.core.distributions import Normal
+from analyses.engine.joint import Joint
+from analyses.engine.model import ClassicalEstimate, Model
+from analyses.engine.newton import Ellipsoids, Objective, maximize
+
+# A ridge this much wider than the default priors moves no finite estimate by a printed digit, and keeps Newton's method
+# stable where an estimate is infinite. Such an estimate shows as a standard error of the ridge's own size.
+RIDGE = 1e3
+BOUNDED_SPREAD = 0.03  # so the ridge's SD is 30 on a log or logit scale
+UNBOUNDED = 4  # a standard error, in SDs of the default prior
+
+
+def wald(estimate: float, se: float, critical: float) -> ClassicalEstimate:
+    return ClassicalEstimate(
+        float(estimate), float(se), (float(estimate - critical * se), float(estimate + critical * se))
+    )
+
+
+@dataclass(frozen=True)
+class _Ridged:
+    target: Objective
+    center: Array
+    sds: Array
+
+    def log_density(self, u: Array) -> Array:
+        return np.asarray(self.target.log_density(u) - (((u - self.center) / self.sds) ** 2).sum(axis=1) / 2)
+
+    def gradient(self, u: Array) -> Array:
+        return self.target.gradient(u) - (u - self.center) / self.sds**2
+
+
+def wald_at_peak(
+    target: Objective, start: Ellipsoids, spreads: Array, written: Array, level: float
+) -> list[ClassicalEstimate | None]:
+    """Wald intervals for `written` times the parameters; None for one that separation sends to infinity."""
+    peak = maximize(_Ridged(target, start.center, RIDGE * spreads), start, tolerance=1e-13)
+    errors, critical = np.linalg.norm(written @ peak.root[0], axis=1), float(special.ndtri((1 + level) / 2))
+    return [
+        wald(estimate, se, critical) if se < limit else None
+        for estimate, se, limit in zip(
+            written @ peak.center[0], errors, UNBOUNDED * np.abs(written) @ spreads, strict=True
+        )
+    ]
+
+
+def maximum_likelihood(
+    model: Model, level: float, penalties: Mapping[int, Normal] | None = None
+) -> list[ClassicalEstimate | None]:
+    """For the parameters as written. Only those with `penalties` have a prior."""
+    penalties, defaults = penalties or {}, [parameter.default for parameter in model.parameters]
+    priors = tuple(penalties.get(index, prior) for index, prior in enumerate(defaults))
+    likelihood = Joint(model, priors, flat=frozenset(range(len(priors))) - set(penalties))
+    spreads = np.array([BOUNDED_SPREAD if prior.bounded else prior.spread for prior in defaults])
+    return wald_at_peak(likelihood, likelihood.start, spreads, model.as_written, level)

@@ -1,0 +1,1 @@
+"""Distributions, densities, likelihood curves and the design matrix."""

@@ -1,0 +1,100 @@
+"""Fit one model under several priors by both routes: integration for the effects, MCMC for everything."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from analyses.core.curve import Curve
+from analyses.core.density import Density
+from analyses.core.distributions import Distribution, Mixture
+from analyses.core.errors import EngineError
+from analyses.engine import mcmc, metropolis
+from analyses.engine.integration import Accuracy, integrate
+from analyses.engine.joint import NEGLIGIBLE_PEAK, Joint
+from analyses.models.repeated.collapsed import Collapsed
+from analyses.models.repeated.likelihood import RepeatedMeasures
+from analyses.models.repeated.marginal import Marginal
+from analyses.models.single import Single
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    prior: Distribution
+    curve: Curve
+    posterior: Density
+    log_evidence: float  # the model's log marginal likelihood
+    formula: Distribution | None = None  # the posterior, where it has a closed form
+
+    def log_mass(self, lower: float, upper: float) -> float:
+        """The log integral of prior times likelihood over a range, however far in the tail."""
+        if self.formula and (mass := self.formula.between(lower, upper)) > 1e-250:
+            return self.log_evidence + float(np.log(mass))
+        knots = self.curve.knots
+        if upper <= knots[0] or lower >= knots[-1]:  # negligible, so an upper bound will do
+            return self.curve.at(upper if upper <= knots[0] else lower) + float(
+                np.log(self.prior.between(lower, upper))
+            )
+        return self.curve.posterior(self.prior, lower, upper)[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    joint: Joint
+    effects: dict[int, Effect]  # by the parameter's index
+    accuracy: dict[int, Accuracy]
+    chains: mcmc.Chains | None  # None where the effect is the only parameter
+
+
+def fit(
+    joints: Mapping[str, Joint],
+    settings: mcmc.Settings,
+    ess_target: int,
+    streams: Mapping[str, np.random.Generator],
+    absolute: bool = False,
+) -> Iterator[tuple[str, Fit]]:
+    """Each named prior's fit. Priors that differ only in one effect share its curve."""
+    if isinstance(model := next(iter(joints.values())).model, Single):
+        yield from ((name, Fit(joint, {0: _exact(model, joint.priors[0])}, {}, None)) for name, joint in joints.items())
+        return
+    sharing: dict[tuple[Joint, int], list[Distribution]] = defaultdict(list)
+    for joint in joints.values():
+        for index in () if isinstance(model, RepeatedMeasures) else model.effects:
+            sharing[joint.without_prior(index), index].append(joint.priors[index])
+    integrations = {
+        key: integrate(*key, priors, absolute, key[1] == model.effects[0]) for key, priors in sharing.items()
+    }
+    for name, joint in joints.items():
+        if not isinstance(joint.priors[0], Mixture) and _has_rival_peaks(joint):
+            raise EngineError(f"the prior `{name}` lies so far from the data that the posterior has two separate peaks")
+        propose: metropolis.Proposer
+        if isinstance(model, RepeatedMeasures):
+            route = Collapsed(Marginal(joint, model))
+            curves, propose, efficiency = route.curves(), route.propose, route.efficiency
+        else:
+            own = [integrations[joint.without_prior(index), index] for index in model.effects]
+            curves, efficiency = {each.index: (each.curve, each.accuracy) for each in own}, own[0].efficiency
+            propose = metropolis.proposer(own[0], joint)
+        effects = {
+            at: Effect(joint.priors[at], curve, *curve.posterior(joint.priors[at])) for at, (curve, _) in curves.items()
+        }
+        posteriors = {index: effect.posterior for index, effect in effects.items()}
+        chains = mcmc.sample(joint, propose, efficiency, posteriors, settings, ess_target, streams[name])
+        yield name, Fit(joint, effects, {index: accuracy for index, (_, accuracy) in curves.items()}, chains)
+
+
+def _exact(model: Single, prior: Distribution) -> Effect:
+    curve = Curve.of(model.curve, model.knots)
+    if conjugate := model.conjugate(prior):
+        return Effect(prior, curve, Density.of(conjugate[0]), conjugate[1], conjugate[0])
+    return Effect(prior, curve, *curve.posterior(prior))
+
+
+def _has_rival_peaks(joint: Joint) -> bool:
+    """Peaks that differ in an effect alone are both on its curve; the curve follows only the higher of any others."""
+    if len(joint.peaks.center) == 1 or np.ptp(joint.log_mass(joint.peaks)) >= NEGLIGIBLE_PEAK:
+        return False
+    others = np.delete(np.arange(len(joint.priors)), joint.model.effects)
+    gap = np.abs(np.diff(joint.peaks.center[:, others], axis=0)) / np.linalg.norm(joint.peaks.root[0, others], axis=1)
+    return bool(gap.max() > 3)

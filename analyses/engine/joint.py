@@ -1,0 +1,220 @@
+"""A likelihood with its priors, as a density on unconstrained coordinates `u`."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from analyses.core.arrays import Array, Index, logistic, softplus
+from analyses.core.distributions import Distribution, Mixture
+from analyses.engine.model import Model
+from analyses.engine.newton import Ellipsoids, maximize
+from analyses.models.marginal_risk import MarginalRisk
+
+NEGLIGIBLE_PEAK = 9.0  # in log mass, below the heaviest
+
+# At the average of arm and covariates; the control arm's average over everyone; or with all of them at zero
+Intercept = Literal["centered", "control", "written"]
+
+
+@dataclass(frozen=True)
+class Joint:
+    model: Model
+    priors: tuple[Distribution, ...]  # one for each parameter
+    intercept: Intercept = "centered"  # which one its prior describes
+    flat: frozenset[int] = frozenset()  # parameters whose prior is left out
+
+    @classmethod
+    def with_defaults(cls, model: Model) -> Self:
+        return cls(model, tuple(parameter.default for parameter in model.parameters))
+
+    def without_prior(self, index: int) -> Self:
+        """The density that is integrated for a likelihood curve. Equal for all priors on that one parameter."""
+        priors = (*self.priors[:index], self.model.parameters[index].default, *self.priors[index + 1 :])
+        return replace(self, priors=priors, flat=self.flat | {index})
+
+    @property
+    def parts(self) -> list[tuple[float, Self]]:
+        """Under each part of a mixture prior on the intercept, with its weight; or else itself alone."""
+        first, *others = self.priors
+        if not isinstance(first, Mixture):
+            return [(1.0, self)]
+        each = [replace(self, priors=(part, *others)) for part in first.parts]
+        return list(zip(first.weights, each, strict=True))
+
+    @cached_property
+    def stated(self) -> Array:
+        """The matrix that takes `theta`, or a marginal risk in place of its intercept, to what the priors describe."""
+        shifted: Any = {"centered": [], "control": self.model.effects, "written": slice(None)}[self.intercept]
+        matrix = np.eye(len(self.priors))
+        if not self._marginal_risk:
+            matrix[:, shifted] = self.model.as_written[:, shifted]
+        return matrix
+
+    @cached_property
+    def _marginal_risk(self) -> MarginalRisk | None:
+        """Where the prior describes one, its log odds are the first coordinate of `u`."""
+        return self.model.marginal_risk if self.intercept == "control" else None
+
+    def described(self, u: Array) -> Array:
+        """The quantities that the priors describe."""
+        return np.asarray(self._bounded(u) @ self.stated.T)
+
+    def prior_quantiles(self, shares: Array) -> Array:
+        """Points of `theta`, from points by parameters of probabilities."""
+        values = np.empty_like(shares)
+        for prior, columns in self._groups.items():
+            values[:, columns] = prior.joint_quantile(shares[:, columns])
+        return self._with_intercept(values @ np.linalg.inv(self.stated).T)
+
+    @cached_property
+    def _groups(self) -> dict[Distribution, list[int]]:
+        groups = defaultdict(list)
+        for index, prior in enumerate(self.priors):
+            if index not in self.flat:
+                groups[prior].append(index)
+        return groups
+
+    @cached_property
+    def _has_prior(self) -> Array:
+        """Only a density needs the Jacobian of the change to `u`."""
+        return np.array([index not in self.flat for index in range(len(self.priors))], dtype=float)
+
+    @cached_property
+    def _bounds(self) -> tuple[Index, Index, Array, Array]:
+        """Which parameters are logged, which lie in an interval, and those intervals' lower ends and widths."""
+        lower, upper = np.array([prior.support for prior in self.priors]).T
+        boxed = np.flatnonzero(np.isfinite(upper))
+        positive = np.flatnonzero(np.isfinite(lower) & np.isinf(upper))
+        return np.setdiff1d(positive, self.rooted), boxed, lower[boxed], (upper - lower)[boxed]
+
+    @cached_property
+    def rooted(self) -> Index:
+        """The logarithm of a parameter that may vanish has a long tail. Its cube root is close to normal."""
+        pairs = enumerate(zip(self.model.parameters, self.priors, strict=True))
+        chosen = [at for at, (each, prior) in pairs if each.may_vanish and prior.support == (0, np.inf)]
+        return np.array([at for at in chosen if at not in self.flat], dtype=int)
+
+    def feasible(self, starts: Ellipsoids) -> Ellipsoids:
+        """Starting points found by extrapolation, with any cube root that passed zero mirrored back."""
+        center = starts.center.copy()
+        center[:, self.rooted] = np.abs(center[:, self.rooted])
+        return Ellipsoids(center, starts.root)
+
+    def constrain(self, u: Array) -> Array:
+        return self._with_intercept(self._bounded(u))
+
+    def _with_intercept(self, values: Array) -> Array:
+        if not self._marginal_risk:
+            return values
+        return self._marginal_risk.solved(values.reshape(-1, values.shape[-1])).reshape(values.shape)
+
+    def _bounded(self, u: Array) -> Array:
+        positive, boxed, lower, width = self._bounds
+        theta = u.copy()
+        theta[..., positive] = np.exp(u[..., positive])
+        if self.rooted.size:
+            theta[..., self.rooted] = np.maximum(u[..., self.rooted], 1e-4) ** 3
+        if boxed.size:
+            theta[..., boxed] = lower + width * logistic(u[..., boxed])
+        return theta
+
+    def unconstrain(self, theta: Array, margin: float = 0) -> Array:
+        """A value outside its interval is put `margin` within it."""
+        positive, boxed, lower, width = self._bounds
+        u = theta.copy()
+        if self._marginal_risk:
+            u[:, 0] = self._marginal_risk.log_odds(theta)
+        u[..., positive] = np.log(theta[..., positive])
+        u[..., self.rooted] = np.cbrt(theta[..., self.rooted])
+        share = np.clip((theta[..., boxed] - lower) / width, margin, 1 - margin)
+        u[..., boxed] = np.log(share / (1 - share))
+        return u
+
+    def log_prior(self, u: Array) -> Array:
+        stated, total = self.described(u), self.log_jacobian(u)
+        for prior, columns in self._groups.items():
+            total += prior.joint_logpdf(stated[:, columns])
+        return total
+
+    def log_jacobian(self, u: Array) -> Array:
+        positive, boxed, _, width = self._bounds
+        total = u[:, positive] @ self._has_prior[positive]
+        if self.rooted.size:
+            roots = u[:, self.rooted]
+            total += np.log(3 * roots**2, out=np.full(roots.shape, -np.inf), where=roots > 0).sum(axis=1)
+        if boxed.size:
+            total += (np.log(width) + u[:, boxed] - 2 * softplus(u[:, boxed])) @ self._has_prior[boxed]
+        return np.asarray(total)
+
+    def log_density(self, u: Array) -> Array:
+        with np.errstate(all="ignore"):
+            total = self.model.log_likelihood(self.constrain(u)) + self.log_prior(u)
+        return np.where(np.isfinite(total), total, -np.inf)
+
+    def gradient(self, u: Array, of_likelihood: Callable[[Array], Array] | None = None) -> Array:
+        with np.errstate(all="ignore"):
+            theta = self.constrain(u)
+            slope = (of_likelihood or self.model.gradient)(theta)
+            if self._marginal_risk:
+                slope = self._marginal_risk.chained(theta, slope)
+            return self._by_u(u, theta, slope + self._prior_scores(u) @ self.stated)
+
+    def prior_slopes(self, u: Array) -> Array:
+        """The slope of each prior, on the unconstrained scale of the quantity that it describes."""
+        return self._by_u(u, self._bounded(u), self._prior_scores(u))
+
+    def _prior_scores(self, u: Array) -> Array:
+        stated, scores = self.described(u), np.zeros_like(u)
+        for prior, columns in self._groups.items():
+            scores[:, columns] = prior.joint_score(stated[:, columns])
+        return scores
+
+    def _by_u(self, u: Array, theta: Array, slope: Array) -> Array:
+        """The chain rule from `theta` to `u`, with the slope of the log Jacobian."""
+        positive, boxed, _, width = self._bounds
+        slope[:, positive] = slope[:, positive] * theta[:, positive] + self._has_prior[positive]
+        if (rooted := self.rooted).size:
+            slope[:, rooted] = 3 * slope[:, rooted] * u[:, rooted] ** 2 + 2 / u[:, rooted]
+        if boxed.size:
+            share = logistic(u[:, boxed])
+            slope[:, boxed] = slope[:, boxed] * width * share * (1 - share) + self._has_prior[boxed] * (1 - 2 * share)
+        return slope
+
+    @property
+    def start(self) -> Ellipsoids:
+        parameters = self.model.parameters
+        center = self.unconstrain(np.array([[parameter.start for parameter in parameters]], dtype=float), 1e-4)
+        steps = np.array([parameter.step for parameter in parameters], dtype=float)
+        steps[self.rooted] *= center[0, self.rooted] / 3
+        return Ellipsoids.around(center, steps, np.arange(len(parameters)))
+
+    def log_mass(self, peaks: Ellipsoids) -> Array:
+        """Laplace's approximation to the integral around each peak, up to a constant."""
+        return self.log_density(peaks.center) + peaks.log_volume
+
+    @cached_property
+    def peaks(self) -> Ellipsoids:
+        """The distinct maxima, heaviest first.
+
+        A prior far from the data can raise a second peak, at which a large residual SD explains the distance. So the
+        search starts from the priors' centers as well as from the data.
+        """
+        start = self.start
+        unbounded = np.array([not prior.bounded for prior in self.priors])
+        if unbounded.all():
+            return maximize(self, start)
+        medians = np.array([prior.median if free else 0.0 for prior, free in zip(self.priors, unbounded, strict=True)])
+        return self.peaks_from(start, np.where(unbounded, np.linalg.solve(self.stated, medians), start.center))
+
+    def peaks_from(self, start: Ellipsoids, center: Array) -> Ellipsoids:
+        """Sought from `start`, and from the coefficients in `center` with the spreads that suit them."""
+        bounded, steps = np.array([prior.bounded for prior in self.priors]), np.linalg.norm(start.root[0], axis=1)
+        held = maximize(self, Ellipsoids.around(center, steps, bounded), tolerance=0.01)
+        found = maximize(self, start.joined(Ellipsoids(held.center, start.root)))
+        found = found[np.argsort(-self.log_mass(found))]
+        gap = np.linalg.solve(found.root[0, found.free], (found.center[1] - found.center[0])[found.free])
+        return found if np.linalg.norm(gap) > 3 else found[[0]]

@@ -1,0 +1,130 @@
+"""What the engine asks of a model.
+
+Points in parameter space come in batches: `theta` has one row a point and one column a parameter.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from analyses.core.arrays import Array
+from analyses.core.distributions import Distribution
+
+if TYPE_CHECKING:
+    from analyses.models.marginal_risk import MarginalRisk
+
+
+@dataclass(frozen=True)
+class Parameter:
+    role: str  # which of a plan's priors applies: "effect", "intercept", "covariates", "residual_sd", ...
+    default: Distribution  # the weakly informative prior
+    start: float  # where the search for the mode begins
+    step: float  # a rough standard error; relative, if the parameter is bounded
+    arm: int | None = None
+    column: int | None = None  # which covariate
+    visit: int | None = None
+    place: int | None = None  # among several of one role, from 1
+    may_vanish: bool = False  # a positive parameter whose likelihood stays high at zero
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A contrast that follows from the parameters. A ratio is held as its logarithm."""
+
+    measure: str
+    arm: int
+    of_arm: bool = False  # the arm's own value, not its contrast with control
+
+
+@dataclass(frozen=True)
+class ClassicalEstimate:
+    """A frequentist estimate with its confidence interval."""
+
+    estimate: float
+    se: float
+    interval: tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """What each of some points predicts."""
+
+    overall: Array  # one summary of a simulated study, such as its mean outcome
+    expected: Array  # that summary without sampling error
+    by_arm: Array | None = None  # points by arms: the expected outcome
+    least: float | None = None  # for a summary best shown as a logarithm: what stands for zero
+
+
+class Model(ABC):
+    @property
+    @abstractmethod
+    def parameters(self) -> tuple[Parameter, ...]: ...
+
+    @property
+    @abstractmethod
+    def scale(self) -> float:
+        """The unit of default priors: the outcome's pooled SD, or 1 on a log or logit scale."""
+
+    @abstractmethod
+    def log_likelihood(self, theta: Array) -> Array: ...
+
+    @abstractmethod
+    def gradient(self, theta: Array) -> Array: ...
+
+    @abstractmethod
+    def classical(self, level: float) -> list[ClassicalEstimate | None]:
+        """An estimate of each leading parameter, as written. None where it does not exist."""
+
+    @abstractmethod
+    def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast: ...
+
+    def scale_of(self, parameter: Parameter) -> float:
+        """The `scale` of the outcomes that a parameter describes."""
+        return self.scale
+
+    @property
+    def effects(self) -> list[int]:
+        return [index for index, parameter in enumerate(self.parameters) if parameter.role == "effect"]
+
+    @property
+    def as_written(self) -> Array:
+        """The matrix that takes `theta`, whose intercept is centered, to the parameters as an equation writes them."""
+        return np.eye(len(self.parameters))
+
+    def from_written(self, written: Array) -> Array:
+        return np.asarray(written @ np.linalg.inv(self.as_written).T)
+
+    @property
+    def marginal_risk(self) -> "MarginalRisk | None":
+        """Where the control arm's average is not a linear function of the parameters."""
+        return None
+
+    @property
+    def clusters(self) -> int:
+        """How many have a random intercept. Their SD is then the last parameter."""
+        return 0
+
+    @property
+    def cost(self) -> int:
+        """Roughly how many terms one evaluation of the likelihood sums."""
+        return 1
+
+    @property
+    def ess_target(self) -> int:
+        """The effective sample size that summaries of draws must reach."""
+        return 10_000
+
+    @property
+    def compact(self) -> Self:
+        """The same likelihood on as few rows as possible."""
+        return self
+
+    def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+        """A value for each point. `rng` draws whatever else they depend on."""
+        return {}
+
+    def induced(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+        """`derived` for draws from the prior, with nothing in it of how the arms' outcomes differ."""
+        return self.derived(theta, rng)

@@ -1,0 +1,115 @@
+"""Newton's method from many starting points at once, and the normal approximation at each maximum."""
+
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+
+from analyses.core.arrays import Array, Index
+
+DIFFERENCE = 1e-4  # the step of numerical second derivatives, in standard errors
+ITERATIONS = 200
+LEAST_RISE = 1e-4
+
+
+class Surface(Protocol):
+    def log_density(self, u: Array) -> Array: ...
+
+
+class Objective(Surface, Protocol):
+    def gradient(self, u: Array) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Ellipsoids:
+    """A batch of centers, each with a square root of its covariance. Rows of `root` are zero for fixed coordinates."""
+
+    center: Array  # batch by parameters
+    root: Array  # batch by parameters by free parameters
+
+    @classmethod
+    def around(cls, center: Array, steps: Array, free: Index) -> Self:
+        return cls(center, np.repeat(np.diag(steps)[None, :, free], len(center), axis=0))
+
+    def __getitem__(self, kept: Index | list[int]) -> Self:
+        return type(self)(self.center[kept], self.root[kept])
+
+    def joined(self, other: Self) -> Self:
+        return type(self)(np.concatenate([self.center, other.center]), np.concatenate([self.root, other.root]))
+
+    @property
+    def free(self) -> Index:
+        return np.flatnonzero(self.root[0].any(axis=1))
+
+    @property
+    def log_volume(self) -> Array:
+        return np.asarray(np.linalg.slogdet(self.root[:, self.free])[1])
+
+    def triangular(self) -> Self:
+        """The same ellipsoids with Cholesky roots, so that neighbours map a shared point to neighbouring places."""
+        r = np.linalg.qr(self.root[:, self.free].mT, mode="r")
+        root = np.zeros_like(self.root)
+        root[:, self.free] = (r * np.sign(np.diagonal(r, axis1=1, axis2=2))[:, :, None]).mT
+        return type(self)(self.center, root)
+
+    def given(self, index: int, values: Array) -> Self:
+        """Each ellipsoid's sections at its row of `values` of one coordinate, which is then fixed."""
+        direction = self.root[:, index] / np.linalg.norm(self.root[:, index], axis=1, keepdims=True)
+        line = (self.root @ direction[:, :, None]).mT
+        center = self.center[:, None] + (values - self.center[:, index, None])[:, :, None] * line / line[:, :, [index]]
+        root = self.root @ np.linalg.svd(direction[:, None])[2][:, 1:].mT
+        center[:, :, index], root[:, index] = values, 0
+        return type(self)(center.reshape(values.size, -1), np.repeat(root, values.shape[1], axis=0))
+
+    def points(self, z: Array) -> Array:
+        """Batch by points by parameters."""
+        return self.center[:, None] + z @ self.root.mT
+
+
+def maximize(target: Objective, start: Ellipsoids, tolerance: float = 1e-8) -> Ellipsoids:
+    """Climb from each center along its free directions.
+
+    Each step works in the coordinates that the last curvature makes round, so the parameters' units do not matter.
+    """
+    center, root = start.center.copy(), start.root.copy()
+    free = root.shape[2]
+    probes = np.vstack([np.zeros(free), DIFFERENCE * np.eye(free)])
+    height = target.log_density(center)
+    active = np.flatnonzero(np.isfinite(height))
+    for _ in range(ITERATIONS):
+        if not active.size:
+            break
+        points = Ellipsoids(center[active], root[active]).points(probes)
+        slopes = (
+            np.nan_to_num(target.gradient(points.reshape(-1, center.shape[1])).reshape(points.shape)) @ root[active]
+        )
+        curvature = (slopes[:, :1] - slopes[:, 1:]) / DIFFERENCE
+        values, vectors = np.linalg.eigh((curvature + curvature.mT) / 2)
+        values = np.clip(np.abs(values), 1e-2, None)  # uphill even where the surface is not concave
+        whitening = vectors / np.sqrt(values)[:, None] @ vectors.mT  # symmetric, and so the same on every machine
+        root[active] = root[active] @ whitening
+        slope = slopes[:, :1] @ whitening
+        rise = (slope**2).sum(axis=(1, 2))
+        moved = _line_search(target, center, height, active, (slope @ root[active].mT)[:, 0], rise)
+        unsettled = (moved & (rise > tolerance)) | (np.abs(np.log(values)).max(axis=1, initial=0) > 4)
+        active = active[unsettled]
+    return Ellipsoids(center, root).triangular()
+
+
+def _line_search(target: Objective, center: Array, height: Array, active: Index, step: Array, rise: Array) -> Index:
+    """Halve each step until it climbs, updating `center` and `height`. Says which points moved.
+
+    `rise` is what the whole step promises. A shortened one that promises next to nothing is not tried, since a slope
+    that comes from quadrature may never vanish.
+    """
+    waiting, moved = np.ones(len(active), dtype=bool), np.zeros(len(active), dtype=bool)
+    for halvings in range(30):
+        rows = active[waiting]
+        trial = center[rows] + step[waiting] / 2**halvings
+        reached = target.log_density(trial)
+        better = reached >= height[rows] - 1e-13 * np.abs(height[rows])
+        center[rows[better]], height[rows[better]] = trial[better], reached[better]
+        moved[waiting] = better
+        if not (waiting := ~moved & (rise / 2**halvings > LEAST_RISE)).any():
+            break
+    return moved

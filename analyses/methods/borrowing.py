@@ -1,0 +1,124 @@
+"""Priors for a control arm from historical ones: the power prior and the meta-analytic predictive prior."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from analyses.core.arrays import Array, softplus
+from analyses.core.curve import Curve
+from analyses.core.density import Density
+from analyses.core.distributions import Half, Mixture, Normal
+from analyses.engine.joint import Joint
+from analyses.methods.hierarchy import Hierarchy, LogLikelihood, even_grid
+from analyses.models.logistic import Logistic
+from analyses.models.regression import Regression
+
+COMPONENTS = 3
+
+
+@dataclass(frozen=True)
+class HistoricalArm:
+    """A control arm, on the intercept's scale."""
+
+    estimate: float
+    se: float
+    size: float
+    log_likelihood: LogLikelihood
+
+    @classmethod
+    def binomial(cls, events: float, total: float) -> "HistoricalArm":
+        some, others = events + 0.5, total - events + 0.5
+        return cls(
+            float(np.log(some / others)),
+            (1 / some + 1 / others) ** 0.5,
+            total,
+            lambda x: events * x - total * softplus(x),
+        )
+
+    @classmethod
+    def normal(cls, mean: float, sd: float, n: int) -> "HistoricalArm":
+        return cls(mean, sd / n**0.5, n, Normal(mean, sd / n**0.5).logpdf)
+
+
+def _grid(studies: Sequence[HistoricalArm], reach: float) -> Array:
+    ends = [study.estimate + side * (reach + 8 * study.se) for study in studies for side in (-1, 1)]
+    return even_grid(min(ends), max(ends), sum(study.se**-2 for study in studies) ** -0.5)
+
+
+def power_prior(studies: Sequence[HistoricalArm], weight: float, initial: Normal) -> Density:
+    """`initial` times the studies' pooled likelihood raised to `weight`."""
+
+    def log_density(x: Array) -> Array:
+        return np.asarray(initial.logpdf(x) + weight * np.sum([study.log_likelihood(x) for study in studies], axis=0))
+
+    return Density.from_log(log_density, _grid(studies, 6 * initial.sd))[0]
+
+
+def predictive_prior(studies: Sequence[HistoricalArm], mean: Normal, spread_scale: float) -> Density:
+    """For a new study, where the studies' true values are normal with a half-normal SD (Neuenschwander, 2010)."""
+    x = _grid(studies, 10 * spread_scale + 2 * mean.sd)
+    return Hierarchy(x, [study.log_likelihood for study in studies], mean, Half(Normal(0, spread_scale))).predictive
+
+
+def as_mixture(density: Density) -> Mixture:
+    """The nearest mixture of a few normals, by expectation and maximization."""
+    scores = np.linspace(-4.5, 4.5, 300)
+    x, mass = density.quantile(special.ndtr(scores)), special.softmax(-(scores**2) / 2)
+    weights, means = np.full(COMPONENTS, 1 / COMPONENTS), np.full(COMPONENTS, density.median)
+    sds = density.spread * np.geomspace(0.5, 2, COMPONENTS)
+    for _ in range(400):
+        shares = (
+            special.softmax(np.log(weights / sds)[:, None] - ((x - means[:, None]) / sds[:, None]) ** 2 / 2, axis=0)
+            * mass
+        )
+        weights = shares.sum(axis=1)
+        means = shares @ x / weights
+        sds = np.sqrt((shares * (x - means[:, None]) ** 2).sum(axis=1) / weights)
+    return Mixture(
+        tuple(weights.tolist()), tuple(Normal(*each) for each in zip(means.tolist(), sds.tolist(), strict=True))
+    )
+
+
+def robust(informative: Mixture, vague: Normal, weight: float) -> Mixture:
+    """With a vague part that takes over if the trial disagrees (Schmidli, 2014). It comes last."""
+    return Mixture((*((1 - weight) * each for each in informative.weights), weight), (*informative.parts, vague))
+
+
+def for_model(prior: Mixture, model: Regression) -> Mixture:
+    """From a prior on a population's mean with control, the prior on the one that the model gives its participants."""
+    joint = Joint.with_defaults(model)
+    gap, variance = model.control_gap(joint.constrain(joint.peaks.center[:1]))
+    return replace(prior, parts=tuple(Normal(part.mean - gap, (part.sd**2 + variance) ** 0.5) for part in prior.parts))
+
+
+def conflict(prior: Mixture, model: Regression) -> float:
+    """Box's two-sided probability, under `prior`, of a control arm as far out as the trial's own.
+
+    The trial is taken as one study with the mean and variance that the model gives it under its default priors.
+    """
+    mean, se = _control_mean(model)
+    risk = special.expit(mean)
+    if isinstance(model, Logistic):
+        study = HistoricalArm.binomial(se**-2 / (1 - risk), se**-2 / (1 - risk) / risk)
+    else:
+        study = HistoricalArm.normal(mean, se, 1)
+    return Curve.of(study.log_likelihood, mean + se * np.linspace(-40, 40, 81)).conflict(for_model(prior, model))
+
+
+def design_effect(model: Regression) -> float:
+    """By how much clusters multiply the variance of the control arm's mean."""
+    if not model.clusters:
+        return 1
+    independent = replace(model, design=replace(model.design, clustered=False))
+    return max(1, (_control_mean(model)[1] / _control_mean(independent)[1]) ** 2)
+
+
+def _control_mean(model: Regression) -> tuple[float, float]:
+    """On the intercept's scale, with its standard error."""
+    joint, step = Joint.with_defaults(model), 1e-3
+    points = joint.peaks[[0]].points(step * np.eye(len(joint.priors) + 1)[:, 1:])[0]
+    control = replace(joint, intercept="control")
+    mean, *nearby = control.described(control.unconstrain(joint.constrain(points)))[:, 0]
+    return mean, float(np.linalg.norm(nearby - mean) / step)

@@ -1,0 +1,33 @@
+"""Criteria by which candidate models are compared."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from arviz_stats.base import array_stats
+
+from analyses.core.arrays import Array
+from analyses.models.rows import RowModel
+
+DRAWS = 4000
+PARETO_LIMIT = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Criteria:
+    dic: float
+    effective_parameters: float
+    elpd: float  # by Pareto-smoothed importance-sampling leave-one-out cross-validation
+    unreliable: int  # participants whose Pareto k is too high for that
+
+
+def criteria(model: RowModel, draws: Array) -> Criteria:
+    deviance = -2 * float(model.log_likelihood(draws).mean())
+    effective = deviance + 2 * float(model.log_likelihood(draws.mean(axis=0, keepdims=True))[0])
+    thinned = draws[np.linspace(0, len(draws) - 1, min(DRAWS, len(draws))).astype(int)]
+    elpd = unreliable = 0.0
+    for rows in np.array_split(np.arange(len(model.y)), 1 + len(model.y) // 500):
+        pointwise = model.by_row(thinned, rows).T
+        each, pareto_k, _ = array_stats.loo(pointwise[:, None])
+        elpd += each @ model.design.weights[rows]
+        unreliable += (pareto_k > PARETO_LIMIT) @ model.design.weights[rows]
+    return Criteria(deviance + effective, effective, float(elpd), round(unreliable))

@@ -1,0 +1,114 @@
+"""Integrate a regression's random intercepts out, by adaptive Gauss-Hermite quadrature in each cluster.
+
+The engine then sees only their SD, however many clusters there are. Rows must be in order of cluster.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import special
+
+from analyses.core.arrays import Array, Index
+
+if TYPE_CHECKING:
+    from analyses.models.regression import Regression
+
+_z, _weights = special.roots_hermitenorm(9)
+NODES = _z, _weights / _weights.sum()  # for an expectation over a standard normal
+_even = np.linspace(-4.8, 4.8, 25)
+POPULATION = _even, special.softmax(-(_even**2) / 2)  # for an average over all clusters, even if their SD is large
+COST = 20  # evaluations of each row
+
+
+def totals(model: "Regression", by_row: Array) -> Array:
+    return np.add.reduceat(by_row * model.design.weights, model.design.cluster_starts, axis=1)
+
+
+@dataclass(frozen=True)
+class _ByRow:
+    """Points by clusters: the log likelihood and its slope, as functions of the random intercepts."""
+
+    model: "Regression"
+    eta: Array
+    extras: Array
+
+    def height(self, intercepts: Array) -> Array:
+        return totals(
+            self.model, self.model.pointwise(self.eta + intercepts[:, self.model.design.cluster], self.extras)
+        )
+
+    def slope(self, intercepts: Array, points: Index) -> Array:
+        design = self.model.design
+        eta = self.eta[points] + intercepts[:, design.cluster]
+        return totals(self.model, self.model.scores(eta, self.extras[points], design.weights)[0])
+
+
+class _ByCluster:
+    """The same, where a random intercept only multiplies a cluster's expected number of events."""
+
+    def __init__(self, rows: _ByRow, counts: Array) -> None:
+        self.events, expected = (
+            totals(rows.model, counts[None, :, 0]),
+            totals(rows.model, counts[:, 1] * np.exp(rows.eta)),
+        )
+        # Heights are taken from where a cluster expects about its own events. From zero, large terms would cancel.
+        self.anchor = np.log((self.events + 1) / expected)
+        self.at_anchor = rows.height(self.anchor)
+
+    def height(self, intercepts: Array) -> Array:
+        shift = intercepts - self.anchor
+        return np.asarray(self.at_anchor + self.events * shift - (self.events + 1) * np.expm1(shift))
+
+    def slope(self, intercepts: Array, points: Index) -> Array:
+        return np.asarray(self.events - (self.events + 1) * np.exp(intercepts - self.anchor[points]))
+
+
+def _quadrature(model: "Regression", theta: Array) -> tuple[Array, Array]:
+    """Nodes by points by clusters: the random intercepts in units of their SD, and the log of each one's term."""
+    rows, sd = _ByRow(model, *model.split(theta)), theta[:, -1:]
+    given = rows if model.poisson_counts is None else _ByCluster(rows, model.poisson_counts)
+    mode, precision = np.zeros((2, len(theta), model.clusters))
+    step, active = 1e-4 * model.scale, np.arange(len(theta))
+    for iteration in range(40):
+        own = sd[active]
+        here, next_to = (given.slope(own * mode[active] + shift, active) for shift in (0, step))
+        precision[active] = curvature = 1 + own**2 * np.maximum(here - next_to, 0) / step
+        move = (own * here - mode[active]) / curvature
+        reach = 1.5 * model.scale / own * 0.9 ** max(0, iteration - 5)  # so that it cannot jump to and fro
+        mode[active] += np.clip(move, -reach, reach)
+        if not (active := active[(move**2 * curvature > 0.001).any(axis=1)]).size:  # quadrature forgives what is left
+            break
+    z = mode + NODES[0][:, None, None] / np.sqrt(precision)
+    likelihood = np.stack([given.height(sd * each) for each in z])
+    return z, likelihood - z**2 / 2 + (np.log(NODES[1]) + NODES[0] ** 2 / 2)[:, None, None] - np.log(precision) / 2
+
+
+def log_likelihood(model: "Regression", theta: Array) -> Array:
+    terms = _quadrature(model, theta)[1]
+    highest = terms.max(axis=0)
+    return np.asarray((highest + np.log(np.exp(terms - highest).sum(axis=0))).sum(axis=1))
+
+
+def draw(model: "Regression", theta: Array, rng: np.random.Generator) -> Array:
+    """Each random intercept given one point and the data, in units of their SD. The nodes have its moments."""
+    nodes, terms = (each[:, 0] for each in _quadrature(model, theta))
+    return np.asarray(np.take_along_axis(nodes, (terms + rng.gumbel(size=terms.shape)).argmax(axis=0)[None], 0)[0])
+
+
+def expected(model: "Regression", theta: Array) -> Array:
+    """Points by rows: the mean of the row's random intercept, given the data."""
+    nodes, terms = _quadrature(model, theta)
+    return np.asarray(theta[:, -1:] * (nodes * special.softmax(terms, axis=0)).sum(axis=0)[:, model.design.cluster])
+
+
+def gradient(model: "Regression", theta: Array) -> Array:
+    """The score, averaged over each random intercept's conditional posterior (Fisher's identity)."""
+    (eta, extras), design, total = model.split(theta), model.design, np.zeros_like(theta)
+    nodes, terms = _quadrature(model, theta)
+    for z, chance in zip(nodes[:, :, design.cluster], special.softmax(terms, axis=0), strict=True):
+        weights = chance[:, design.cluster] * design.weights
+        by_eta, by_extras = model.scores(eta + theta[:, -1:] * z, extras, weights)
+        by_eta = by_eta * weights
+        total += np.column_stack([by_eta @ design.matrix, by_extras, (by_eta * z).sum(axis=1)])
+    return total

@@ -1,0 +1,1 @@
+"""Trials that are still running, and simulated ones."""

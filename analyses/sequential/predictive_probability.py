@@ -1,0 +1,134 @@
+"""The predictive probability that a trial ends in success."""
+
+import numpy as np
+from scipy import special
+
+from analyses.core.arrays import Array, Index, in_blocks, logistic, share_within
+from analyses.core.density import Density
+from analyses.core.posterior_batch import PosteriorBatch
+from analyses.engine.fit import Fit
+
+GRID = 301  # log odds of each arm
+
+
+def wanted_risks(logits: Array, measure: str, region: tuple[float, float]) -> Array:
+    """On the grid of two arms' log odds, the share of each cell in which the measure lies in the region."""
+    on_scale = {
+        "log_odds_ratio": logits,
+        "log_risk_ratio": special.log_expit(logits),
+        "risk_difference": logistic(logits),
+    }
+    values = on_scale[measure][1] - on_scale[measure][0][:, None]
+    return share_within(values, np.maximum(*np.abs(np.gradient(values))), region)
+
+
+def log_choose(size: int | Index, chosen: Index) -> Array:
+    return np.asarray(-np.log(size + 1) - special.betaln(chosen + 1, size - chosen + 1))
+
+
+def _binomial(size: int, risks: Array) -> Array:
+    events = np.arange(size + 1)[:, None]
+    return np.exp(log_choose(size, events) + special.xlogy(events, risks) + special.xlog1py(size - events, -risks))
+
+
+def final_counts(
+    belief: Array, judged: Array, wanted: Array, risks: tuple[Array, Array], sizes: tuple[int, int]
+) -> tuple[Array, Array]:
+    """For every pair of future event counts: its chance, and the final analysis's probability of what is wanted.
+
+    The first three are on the grid of `risks`: the distribution that predicts, the one that the final analysis
+    updates, and the share of each cell that counts as a success.
+    """
+    control, treated = (_binomial(size, each) for size, each in zip(sizes, risks, strict=True))
+    chance, total, inside = (control @ each @ treated.T for each in (belief, judged, judged * wanted))
+    return chance / chance.sum(), inside / np.maximum(total, 1e-300)
+
+
+def looking_back(chance: Array, won: Index, sizes: Index, events: Index) -> Array:
+    """A win's probability, given `events` (trials by arms) among the first `sizes`. Others are by final counts."""
+    counts, places = zip(*(np.unique(each, return_inverse=True) for each in events.T), strict=True)
+    leads = []  # hypergeometric: the counts so far, by the final ones
+    for seen, now, final in zip(counts, sizes, np.array(chance.shape) - 1, strict=True):
+        later = np.arange(final + 1) - seen[:, None]
+        possible = np.clip(later, 0, final - now)
+        ways = (
+            log_choose(now, seen[:, None]) + log_choose(final - now, possible) - log_choose(final, np.arange(final + 1))
+        )
+        leads.append(np.exp(np.where(later == possible, ways, -np.inf)))
+    wins, total = ((leads[0] @ each @ leads[1].T)[places] for each in (chance * won, chance))
+    return np.asarray(wins / np.maximum(total, 1e-300))
+
+
+def growth(now: Array, final: Array) -> Array:
+    """Of the information on a contrast, from the outcomes or events in each arm."""
+    return np.asarray((1 / np.maximum(now, 0.5)).sum(axis=-1) / (1 / np.maximum(final, 0.5)).sum(axis=-1))
+
+
+def by_information(
+    belief: PosteriorBatch,
+    judged: PosteriorBatch,
+    growth: Array,
+    region: tuple[float, float],
+    criterion: float,
+    tried: int = 25,
+) -> Array:
+    """The data still to come add a normal likelihood to the exact one so far. `tried` of their estimates are judged."""
+    x, mass = (judged.x[:, 1:] + judged.x[:, :-1]) / 2, np.diff(judged.cdf)
+    wanted, log_mass = share_within(x, np.diff(judged.x), region), np.log(np.maximum(mass, 1e-300))
+    least = 1e-8 / (judged.quantile(0.84) - judged.quantile(0.5)) ** 2
+    sd, scores = np.maximum(judged.precision * (growth - 1), least)[:, None] ** -0.5, np.linspace(-4.5, 4.5, tried)
+    estimates = np.column_stack([belief.quantile(p) for p in special.ndtr(scores)]) + sd * scores
+
+    def final(trials: Array) -> Array:
+        at = trials.astype(int)
+        heights = log_mass[at, None] - ((estimates[at, :, None] - x[at, None]) / sd[at, None]) ** 2 / 2
+        return np.asarray(np.einsum("teg,tg->te", special.softmax(heights, axis=2), wanted[at]))
+
+    chances = np.clip(in_blocks(final, np.arange(len(x)) * 1.0, tried * x.shape[1]), 1e-15, 1 - 1e-15)
+    excess = special.ndtri(chances) - special.ndtri(criterion)
+    trial, at = np.nonzero(np.diff(excess > 0))
+    crossings = estimates[trial, at] - excess[trial, at] * np.diff(estimates)[trial, at] / np.diff(excess)[trial, at]
+    truth = (belief.x[trial, 1:] + belief.x[trial, :-1]) / 2
+    above = (special.ndtr((truth - crossings[:, None]) / sd[trial]) * np.diff(belief.cdf[trial])).sum(axis=1)
+    return np.clip((excess[:, 0] > 0) + np.bincount(trial, above * np.sign(excess[trial, at + 1]), len(x)), 0, 1)
+
+
+def by_one_count(belief: Density, judged: Density, more: int, region: tuple[float, float], criterion: float) -> float:
+    """For a single proportion, by enumerating the events among `more` outcomes still to come."""
+    edges = np.union1d(judged.x, belief.x)
+    risks = (edges[1:] + edges[:-1]) / 2
+    first, second = (np.diff(np.interp(edges, each.x, each.cdf))[None] for each in (belief, judged))
+    wanted = share_within(risks, np.diff(edges), region)
+    chance, final = final_counts(first, second, wanted, (np.zeros(1), risks), (0, more))
+    return float(chance[final > criterion].sum())
+
+
+def by_two_counts(
+    belief: Fit,
+    judged: Fit,
+    index: int,
+    more: tuple[int, int],
+    measure: str,
+    region: tuple[float, float],
+    criterion: float,
+) -> float:
+    """For an unadjusted logistic model, by enumerating the events among `more` outcomes in control and one arm.
+
+    It works on a grid of those two arms' log odds, with any further arm held at its median.
+    """
+    logits = []
+    for each in (belief, judged):
+        assert each.chains is not None
+        written = each.chains.written.reshape(-1, each.chains.written.shape[-1])
+        logits.append(np.column_stack([written[:, 0], written[:, :1] + written[:, 1:]]))
+    lower, middle, upper = np.quantile(np.vstack(logits), [0.002, 0.5, 0.998], axis=0)
+    axes = np.linspace(1.6 * lower - 0.6 * middle, 1.6 * upper - 0.6 * middle, GRID).T[[0, index]]
+    control, treated = np.meshgrid(*axes, indexing="ij")
+    points = np.tile(middle, (GRID**2, 1))
+    points[:, 0], points[:, index] = control.ravel(), treated.ravel()
+    points[:, 1:] -= points[:, :1]
+    theta = judged.joint.model.from_written(points)
+    first, second = (special.softmax(each.joint.log_density(theta)).reshape(GRID, GRID) for each in (belief, judged))
+    wanted = wanted_risks(axes, measure, region)
+    chance, final = final_counts(first, second, wanted, (logistic(axes[0]), logistic(axes[1])), more)
+    return float(chance[final > criterion].sum())

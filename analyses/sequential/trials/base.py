@@ -1,0 +1,84 @@
+"""When a simulated trial is analyzed, and what each type of outcome must supply."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from analyses.core.arrays import Array, Index
+from analyses.core.design_matrix import allocate
+from analyses.core.posterior_batch import PosteriorBatch
+from analyses.engine.joint import Joint
+from analyses.sequential import predictive_probability
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Times are in days."""
+
+    participants: int
+    shares: tuple[float, ...]  # by arm
+    looks: tuple[int, ...] = ()
+    counted: str = "enrolled"  # what the looks count; or "outcomes", or "events"
+    per_day: float = 0  # enrolled
+    due: float = 0  # from enrollment to an outcome; for a time to an event, the longest follow-up if not 0
+    follow_up: float = np.inf  # for a time to an event: the trial ends this long after the last enrollment,
+    events: int | None = None  # or at this many events if that is sooner
+
+    @property
+    def _waiting(self) -> int:
+        return round(self.per_day * self.due)
+
+    @cached_property
+    def sizes(self) -> Index:
+        """Analyses by arms: how many outcomes are known."""
+        known = np.array(self.looks, dtype=int) - self._waiting * (self.counted == "enrolled")
+        return allocate(np.r_[known, self.participants], self.shares)
+
+    @cached_property
+    def enrolled(self) -> Index:
+        return np.asarray(np.minimum(self.sizes.sum(axis=1) + self._waiting, self.participants))
+
+    @property
+    def added(self) -> Index:
+        return np.diff(self.sizes, axis=0, prepend=0)
+
+
+@dataclass(frozen=True)
+class FinalAnalysis:
+    joint: Joint
+    measure: str
+    region: tuple[float, float]
+    probability: float
+
+
+class Trials(ABC):
+    """The data of many trials at each analysis. `rows` picks some of the trials."""
+
+    block: ClassVar[int] = 2000  # how many are best simulated together
+    schedule: Schedule
+
+    @abstractmethod
+    def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
+        """Of the effect. `joint` gives the priors; its data are stand-ins."""
+
+    def enrolled(self, look: int, rows: Index) -> Array:
+        return np.full(len(rows), self.schedule.enrolled[look], dtype=float)
+
+    def can_judge(self, look: int, rows: Index) -> Index:
+        """Where the look takes place, and the data say something of the effect."""
+        return np.ones(len(rows), dtype=bool)
+
+    def growth(self, look: int, rows: Index) -> Array:
+        """How many times more information the final analysis is expected to have."""
+        return predictive_probability.growth(self.schedule.sizes[look] * 1.0, self.schedule.sizes[-1] * 1.0)
+
+    def exact_success(self, criterion: FinalAnalysis, rows: Index) -> Array | None:
+        """The final probability of the criterion's region, where there is a better way than by the posterior."""
+        return None
+
+    def exact_prediction(self, belief: Joint, criterion: FinalAnalysis, look: int, rows: Index) -> Array | None:
+        """The predictive probability of success, where every future can be enumerated."""
+        return None

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, limits, measures, the executor and the writing of files."""

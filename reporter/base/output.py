@@ -1,0 +1,127 @@
+"""Put a run's files into the output folder: all of them or none, and never at the cost of someone's work.
+
+A manifest in the folder holds the checksum of each file that the product wrote and the run that it belongs to.
+"""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import chain, count
+from pathlib import Path
+
+from filelock import FileLock
+
+from reporter.base.errors import ReporterError
+
+STATE = ".reporter"
+SUPERSEDED = "superseded"
+
+Manifest = dict[str, dict[str, str | None]]
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+@contextmanager
+def explaining_failures(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        place = error.filename if error.filename and STATE not in str(error.filename) else folder
+        raise ReporterError(
+            f"Cannot write {place}: {error.strerror}. Nothing was changed. Close the file if it is open, make room on "
+            "the disk, or choose another folder with --out."
+        ) from None
+
+
+def publish(folder: Path, files: Mapping[str, bytes], run: str | None, extended: Collection[str] = ()) -> list[str]:
+    """Write `files`, and return a message for each existing file that had to be moved.
+
+    `run` identifies the results, as "kind:checksum". Files of another run of that kind move to `superseded/`, so that
+    a folder never mixes two. Files of no run stay. One named in `extended` is left as it
+    is if this very run wrote it, since another of the run's documents may have added to it.
+    """
+    with explaining_failures(folder):
+        (folder / STATE).mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / STATE / "lock"):
+            for abandoned in (folder / STATE).glob("stage-*"):
+                shutil.rmtree(abandoned)
+            known, files = _read_manifest(folder), dict(files)
+            for name in (name for name in extended if (folder / name).is_file()):
+                if known.get(name) == {"sha256": checksum(present := (folder / name).read_bytes()), "run": run}:
+                    files[name] = present
+            with tempfile.TemporaryDirectory(prefix="stage-", dir=folder / STATE) as stage:
+                return _replace(folder, Path(stage), known, files, run)
+
+
+def _replace(folder: Path, stage: Path, known: Manifest, files: Mapping[str, bytes], run: str | None) -> list[str]:
+    kind, runs = (
+        (run or "").rpartition(":")[0],
+        {name: entry["run"] for name, entry in known.items() if name not in files},
+    )
+    stale = [name for name, other in runs.items() if run and other and other != run and other.startswith(kind)]
+    manifest = {name: entry for name, entry in known.items() if name not in stale}
+    archived = {runs[name] for name in stale}  # so that what is kept of a run is whole
+    moves: list[tuple[Path, Path]] = []
+    messages, superseded = [], 0
+    for number, name in enumerate([*files, *stale]):
+        target = folder / name
+        present = checksum(target.read_bytes()) if target.is_file() else None
+        if name in files:
+            manifest[name] = {"sha256": checksum(files[name]), "run": run}
+            if present == manifest[name]["sha256"]:
+                continue
+        if target.exists() and not (present and present == known.get(name, {}).get("sha256")):
+            kept = _vacant(target, "kept")
+            moves.append((target, kept))
+            messages.append(f"{name} was changed or was not written by reporter. It is now {kept.name}.")
+        elif present and name in files and known[name]["run"] not in archived:
+            moves.append((target, stage / f"old-{number}"))
+        elif present:
+            moves.append((target, _vacant(folder / SUPERSEDED / name, "run")))
+            superseded += 1
+        if name in files:
+            (stage / f"new-{number}").write_bytes(files[name])
+            moves.append((stage / f"new-{number}", target))
+    (stage / "manifest").write_text(json.dumps(manifest, indent=1, sort_keys=True), encoding="utf-8")
+    _move_all([*moves, (stage / "manifest", folder / STATE / "manifest.json")])
+    if superseded:
+        messages.append(f"Moved {superseded} file{'s' * (superseded > 1)} with other results to {folder / SUPERSEDED}.")
+    return messages
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    """Without a readable manifest, every existing file counts as the user's."""
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+        entries = json.loads((folder / STATE / "manifest.json").read_bytes())
+        return {
+            name: {"sha256": entry["sha256"], "run": entry["run"]}
+            for name, entry in entries.items()
+            if (folder / name).resolve().is_relative_to(folder.resolve())
+        }
+    return {}
+
+
+def _vacant(path: Path, word: str) -> Path:
+    """`path` if it is free, or else the first numbered name beside it that is."""
+    numbered = (path.with_name(f"{path.stem}.{word}-{number}{path.suffix}") for number in count(1))
+    return next(each for each in chain([path], numbered) if not each.exists())
+
+
+def _move_all(moves: list[tuple[Path, Path]]) -> None:
+    """If one move fails or is interrupted, undo those before it."""
+    begun = []
+    try:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            begun.append((source, target))
+            source.replace(target)
+    except BaseException:
+        for source, target in reversed(begun):
+            if not source.exists():
+                target.replace(source)
+        raise

@@ -1,0 +1,36 @@
+"""What the jobs take, and where they write."""
+
+import logging
+import os
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from reporter.base.output import STATE, publish
+from reporter.trial.dataset import Replacement
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Data: TypeAlias = "PathLike | pd.DataFrame | None"
+Formats: TypeAlias = str | Iterable[str] | None
+
+SIMULATED = Path(STATE, "simulated")
+
+log = logging.getLogger("reporter")
+
+
+def replacement(data: Data) -> Replacement:
+    return Path(data) if isinstance(data, str | os.PathLike) else data
+
+
+def out_folder(out: PathLike | None, plan: PathLike, *within: str) -> Path:
+    return Path(out or Path("output", Path(plan).stem, *within))
+
+
+def write_files(folder: Path, files: Mapping[str, bytes], run: str | None, extended: Collection[str] = ()) -> None:
+    for message in publish(folder, files, run, extended):
+        log.warning(message)
+    written = sorted({"".join(file.partition("/")[:2]) for file in files if not file.startswith(STATE)})
+    log.info("Wrote %s in %s", ", ".join(written), folder)

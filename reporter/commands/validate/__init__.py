@@ -1,0 +1,1 @@
+"""The validate command, with its known answers."""

@@ -1,0 +1,107 @@
+"""Record how a fit was computed, and keep the little of its draws that figures need."""
+
+from dataclasses import dataclass
+
+from analyses.checks.predictive_checks import PriorCheck
+from analyses.core.arrays import Array
+from analyses.core.density import Density
+from analyses.engine.convergence import autocorrelation
+from analyses.engine.fit import Fit
+from analyses.engine.mcmc import Chains
+from reporter.base import precision
+from reporter.estimation.posteriors import sampled
+from reporter.plan.schema import Report
+from reporter.results.computation import Agreement, FitRecord, PriorCheckRecord, SampledParameter
+from reporter.results.record import ParameterName
+
+TRACE_POINTS = 400
+LAGS = 20
+MOST_TRACES = 8
+
+
+@dataclass(frozen=True)
+class PosteriorDraws:
+    names: list[ParameterName]
+    chains: Chains
+
+
+@dataclass(frozen=True)
+class Trace:
+    parameter: ParameterName
+    iterations: range
+    draws: Array  # chains by `iterations`
+    autocorrelation: Array
+    density: Density
+
+
+def traces(chains: Chains, names: list[ParameterName]) -> list[Trace]:
+    """Of the first few parameters, covariates last."""
+    step = max(1, chains.written.shape[1] // TRACE_POINTS)
+    iterations = range(chains.burn_in + 1, chains.iterations + 1, step)
+    chosen = sorted(
+        range(len(names)),
+        key=lambda index: (names[index].role != "effect", names[index].place or 0, bool(names[index].covariate)),
+    )
+    draws = {index: chains.written[:, :, index] for index in sorted(chosen[:MOST_TRACES])}
+    return [
+        Trace(names[index], iterations, each[:, ::step].copy(), autocorrelation(each, LAGS), Density.from_draws(each))
+        for index, each in draws.items()
+    ]
+
+
+def record_fit(
+    fit: Fit, chains: Chains, names: list[ParameterName], report: Report, ess_target: int, **identity: str
+) -> FitRecord:
+    posteriors = [
+        sampled("parameter", chains.written[:, :, index], diagnostics)
+        for index, diagnostics in enumerate(chains.diagnostics)
+    ]
+    parameters = []
+    for name, posterior, diagnostics in zip(names, posteriors, chains.diagnostics, strict=True):
+        density = posterior.density
+        interval = density.hpd(report.level) if report.interval == "hpd" else density.eti(report.level)
+        parameters.append(
+            SampledParameter(
+                parameter=name,
+                measure="parameter",
+                point=density.median,
+                interval=interval,
+                decimals=min(precision.for_spread(density.spread), precision.for_error(posterior.error)),
+                sd=density.sd,
+                rhat=diagnostics.rhat,
+                ess=diagnostics.ess,
+                mcse=diagnostics.mcse,
+            )
+        )
+    agreement = [
+        Agreement(
+            arm=names[index].arm,
+            visit=names[index].visit,
+            integrated=effect.posterior.median,
+            sampled=posteriors[index].density.median,
+            decimals=precision.for_error(chains.diagnostics[index].mcse),
+            limit_error=fit.accuracy[index].limit,
+            probability_error=fit.accuracy[index].probability,
+            bayes_factor_error=fit.accuracy[index].bayes_factor,
+        )
+        for index, effect in fit.effects.items()
+    ]
+    return FitRecord(
+        **identity,
+        sampler=chains.sampler,
+        iterations=chains.iterations,
+        burn_in=chains.burn_in,
+        acceptance=chains.acceptance,
+        ess_target=ess_target,
+        least_ess=chains.least_ess,
+        worst_rhat=chains.worst_rhat,
+        disagreement=chains.disagreement,
+        parameters=parameters,
+        agreement=agreement,
+    )
+
+
+def record_prior_check(check: PriorCheck, outcome: str, prior: str) -> PriorCheckRecord:
+    return PriorCheckRecord(
+        outcome=outcome, prior=prior, replicates=check.replicates, central_80=check.central_80, outside=check.outside
+    )

@@ -1,0 +1,93 @@
+"""Odds, one-sided Bayes factors and competing hypotheses."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import special
+
+from analyses.engine.fit import Effect
+from reporter.base.errors import InputError
+from reporter.estimation import thresholds
+from reporter.estimation.posteriors import FittedContrast
+from reporter.outcomes.base import Outcome
+from reporter.plan.beliefs import on_model_scale
+from reporter.results.evidence import Evidence, HypothesisRecord, Odds
+
+
+def is_asked(outcome: Outcome) -> bool:
+    single_with_benchmark = not outcome.compares and outcome.null is not None
+    return bool(outcome.one_sided or outcome.prior_odds or outcome.hypotheses or single_with_benchmark)
+
+
+def _factor(log: float, graded: bool = False) -> Odds:
+    log10 = log / math.log(10)
+    return Odds(
+        value=10**log10 if abs(log10) < 300 else None, log10=log10, grade=thresholds.grade(log10) if graded else None
+    )
+
+
+def _weigh(effect: Effect, lower: float, upper: float, place: str) -> tuple[float, float]:
+    """The log prior probability of a range, and the log marginal likelihood under the prior cut down to it."""
+    if lower == upper:
+        return -math.inf, effect.curve.at(lower)
+    prior = effect.prior.between(lower, upper)
+    if prior < 1e-250:
+        raise InputError.at(place, "a prior gives this range no probability at all. Widen the prior or move the range.")
+    return math.log(prior), effect.log_mass(lower, upper) - math.log(prior)
+
+
+def weigh_evidence(key: str, contrast: FittedContrast) -> Evidence:
+    outcome, effect, place = contrast.outcome, contrast.effect, f"outcomes.{key}"
+    odds: dict[str, Odds | float] = {}
+    if (null := outcome.null) is not None:
+        sides = [(-math.inf, null), (null, math.inf)]
+        (prior_benefit, benefit), (prior_harm, harm) = (
+            _weigh(effect, *side, place) for side in sides[:: -outcome.sign]
+        )
+        graded, none = not contrast.prior.diffuse, effect.curve.at(null)
+        odds = {
+            "benefit_vs_none": _factor(benefit - none, graded),
+            "harm_vs_none": _factor(harm - none, graded),
+            "benefit_vs_harm": _factor(benefit - harm, graded=True),
+            "prior_odds_of_benefit": _factor(prior_benefit - prior_harm),
+            "posterior_odds_of_benefit": _factor(prior_benefit - prior_harm + benefit - harm),
+        }
+        if outcome.prior_odds:
+            log_odds = math.log(outcome.prior_odds) + effect.log_evidence - none
+            odds |= {"posterior_odds_of_effect": _factor(log_odds), "p_effect": float(special.expit(log_odds))}
+    hypotheses = list(_hypotheses(outcome, effect, place))
+    return Evidence.model_validate(
+        odds | {"outcome": key, "arm": contrast.arm, "prior": contrast.prior.key, "hypotheses": hypotheses}
+    )
+
+
+def _hypotheses(outcome: Outcome, effect: Effect, place: str) -> Iterator[HypothesisRecord]:
+    """Prior probabilities are as stated; or equal, if one hypothesis is a single value; or else the prior's own."""
+    if not outcome.hypotheses:
+        return
+    stated = outcome.hypotheses.values()
+    ranges = [
+        [on_model_scale(end, outcome.link("effect")) if math.isfinite(end) else end for end in h.range] for h in stated
+    ]
+    own, likelihoods = np.array(
+        [
+            _weigh(effect, lower, upper, f"{place}.hypotheses.{name}")
+            for name, (lower, upper) in zip(outcome.hypotheses, ranges, strict=True)
+        ]
+    ).T
+    given = np.log([each.probability or 1 for each in stated])
+    priors = special.log_softmax(given if given.any() or np.isinf(own).any() else own)
+    posteriors = special.log_softmax(priors + likelihoods)
+    for at, (name, each) in enumerate(outcome.hypotheses.items()):
+        before, after = (float(logs[at] - special.logsumexp(np.delete(logs, at))) for logs in (priors, posteriors))
+        yield HypothesisRecord(
+            key=name,
+            label=each.label or name.replace("_", " "),
+            above=each.above,
+            below=each.below,
+            equal=each.equal,
+            prior=math.exp(priors[at]),
+            posterior=math.exp(posteriors[at]),
+            vs_rest=_factor(after - before),
+        )

@@ -1,0 +1,102 @@
+"""Analyse every outcome of a plan, and gather the results."""
+
+import platform
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import scipy
+from threadpoolctl import threadpool_limits
+
+from reporter import __version__
+from reporter.base.executor import in_parallel, is_copy
+from reporter.base.progress import Progress, silent
+from reporter.estimation import thresholds
+from reporter.estimation.baseline import characteristic
+from reporter.estimation.diagnostic_tests import analyze_test
+from reporter.estimation.harms import count_harms
+from reporter.estimation.outcome import OutcomeAnalysis
+from reporter.plan.schema import Plan
+from reporter.results.analysis import StudyResults
+from reporter.results.study import Arm, Flow, SettingsRecord, StudyRecord
+from reporter.trial.analysis_sets import Endpoint
+from reporter.trial.trial import Trial
+
+
+@dataclass(frozen=True)
+class Analysis:
+    results: StudyResults
+    outcomes: dict[str, OutcomeAnalysis]
+
+
+def describe_trial(plan: Plan, trial: Trial, forecasts: int = 0) -> Analysis:
+    """The counts and the priors, with no model fitted. The first `forecasts` priors get predictive checks."""
+    outcomes = [OutcomeAnalysis(plan, trial, endpoint) for endpoint in trial.endpoints]
+    for outcome in outcomes:
+        outcome.forecast(forecasts)
+    return _gather(plan, trial, outcomes)
+
+
+def analyze_trial(plan: Plan, trial: Trial, progress: Progress, keep_draws: bool = False) -> Analysis:
+    def run(endpoint: Endpoint) -> OutcomeAnalysis:
+        outcome = OutcomeAnalysis(plan, trial, endpoint)
+        outcome.run(silent if is_copy() else progress, keep_draws)
+        return outcome
+
+    with threadpool_limits(1):  # the matrices are small, and one thread keeps every sum in the same order
+        return _gather(plan, trial, in_parallel([partial(run, endpoint) for endpoint in trial.endpoints]))
+
+
+def software() -> dict[str, str]:
+    python = platform.python_version()
+    return {"bayes-reporter": __version__, "Python": python, "NumPy": np.__version__, "SciPy": scipy.__version__}
+
+
+def identify(plan: Plan) -> dict[str, Any]:
+    """The fields that open every stored result."""
+    study = plan.study.model_dump(exclude={"seed"})
+    if not any(outcome.compares for outcome in plan.outcomes.values()) and plan.study.design in (
+        "randomized",
+        "nonrandomized",
+    ):
+        study["design"] = "single_group"
+    return {
+        "software": software(),
+        "study": StudyRecord(**study, population=plan.data.population),
+        "settings": SettingsRecord(
+            **plan.report.model_dump(include={"level", "interval", "ratios", "style"}),
+            **plan.mcmc.model_dump(),
+            seed=plan.study.seed,
+        ),
+    }
+
+
+def _gather(plan: Plan, trial: Trial, outcomes: list[OutcomeAnalysis]) -> Analysis:
+    records: dict[str, Any] = defaultdict(list)
+    for outcome in outcomes:
+        for field, each in outcome.records.items():
+            records[field] += each
+    rows, sizes, arms = trial.rows, trial.sizes, len(trial.arms)
+    record = StudyResults(
+        **identify(plan),
+        rules=thresholds.RULES,
+        flow=Flow(
+            rows=rows.total if rows else None,
+            filtered=rows.filtered if rows else 0,
+            no_arm=rows.no_arm if rows else 0,
+            participants=sum(sizes) or None,
+            enrolled=rows.enrolled if rows else None,
+        ),
+        arms=[Arm(label=label, n=n or None) for label, n in zip(trial.arms, sizes, strict=False)],
+        baseline=[characteristic(covariate, rows.arm, len(sizes)) for covariate in trial.baseline if rows],
+        outcomes=[outcome.record() for outcome in outcomes],
+        guidelines=[rule.record(name) for name, rule in plan.monitoring.rules.items()],
+        looks_planned=list(map(str, plan.monitoring.looks)),
+        looks_by=plan.monitoring.looks_by,
+        diagnostic_tests=[analyze_test(key, test, plan.report) for key, test in plan.diagnostic_tests.items()],
+        harms=count_harms(plan, *trial.safety, arms or 1, arms) if trial.safety and "estimates" in records else None,
+        **records,
+    )
+    return Analysis(record, {outcome.key: outcome for outcome in outcomes})

@@ -1,0 +1,50 @@
+"""The thresholds behind each qualitative word in the documents."""
+
+import math
+
+from analyses.checks import predictive_checks, prior_influence
+from analyses.engine import mcmc
+from analyses.models.rows import EFFECT_SD, NUISANCE_SD
+from analyses.models.survival.risk_sets import HEAVY_TIES
+from reporter.base import measures
+from reporter.results.estimates import Grade
+
+HIGH = 0.95  # a "high" probability; its complement is "unlikely"
+ROBUST_RANGE = 0.20  # the most that the probability of benefit may vary over priors
+LITTLE_CHANGE = 0.5  # in posterior SDs
+OTHER_WIDTH = 1.25  # a ratio of posterior SDs that is worth a mention
+TOO_CLOSE = 3  # Monte Carlo standard errors from a criterion
+CONFLICT = 0.05
+DIFFUSE_DIFFERENCE = 2.0  # a prior SD, in outcome SDs
+DIFFUSE_LOG_RATIO = 2.5
+TAIL_DOMINATES = 1.5  # a mean ratio over its median
+GRADES: dict[Grade, float] = {"anecdotal": 3, "moderate": 10, "strong": 30, "very_strong": 100, "extreme": math.inf}
+
+RULES = {
+    "high_probability": HIGH,
+    "low_probability": round(1 - HIGH, 9),
+    "robust_range": ROBUST_RANGE,
+    "little_change": LITTLE_CHANGE,
+    "other_width": OTHER_WIDTH,
+    "conflict": CONFLICT,
+    "diffuse_difference": DIFFUSE_DIFFERENCE,
+    "diffuse_log_ratio": DIFFUSE_LOG_RATIO,
+    "prior_pull": prior_influence.PULL_LIMIT,
+    "prior_share": prior_influence.SHARE_LIMIT,
+    "poor_fit": predictive_checks.POOR_FIT,
+    "default_nuisance_sd": NUISANCE_SD,
+    "heavy_ties": HEAVY_TIES,
+    "default_effect_sd": EFFECT_SD,
+    "rhat": mcmc.RHAT_LIMIT,
+    "agreement": mcmc.AGREEMENT_LIMIT,
+    **{f"grade_{grade}": bound for grade, bound in GRADES.items() if bound < math.inf},
+}
+
+
+def is_diffuse(spread: float, scale: float, measure: str) -> bool:
+    return spread > (DIFFUSE_LOG_RATIO if measures.is_log(measure) else DIFFUSE_DIFFERENCE * scale) * (1 + 1e-9)
+
+
+def grade(log10_bayes_factor: float) -> Grade:
+    """The strength of the evidence, for whichever hypothesis it favours."""
+    return next(name for name, bound in GRADES.items() if abs(log10_bayes_factor) < math.log10(bound))

@@ -1,0 +1,154 @@
+"""The figures that templates can ask for, as `draw.<name>(...)`. Templates supply every word."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from reporter.base import measures
+from reporter.estimation.outcome import OutcomeAnalysis
+from reporter.estimation.posteriors import FittedContrast
+from reporter.render.figures import checks, densities, diagrams, forest, outcomes, power, sensitivity
+from reporter.render.figures.axes import RAISED, Axis
+from reporter.render.figures.forest import Row
+from reporter.render.views import OutcomeView, View, matching
+from reporter.results.record import ParameterName, Printed
+from reporter.results.simulation import PowerCurve
+
+Drawing = Callable[[], Figure]
+
+
+def _plain(words: Any) -> Any:
+    """Text without its HTML, also within a list."""
+    if isinstance(words, Markup):
+        return Markup(re.sub(r"<sup>(.*?)</sup>", lambda match: match[1].translate(RAISED), words)).striptags()
+    return [_plain(each) for each in words] if isinstance(words, list | tuple) else words
+
+
+def later(figure: Callable[..., Figure], *arguments: Any) -> Drawing:
+    return partial(figure, *map(_plain, arguments))
+
+
+class Catalog(View):
+    def __init__(self, analyses: Mapping[str, OutcomeAnalysis]) -> None:
+        self._outcomes = analyses
+
+    def _contrast(self, outcome: OutcomeView, arm: str | None, prior: str) -> FittedContrast:
+        contrasts = matching(
+            self._outcomes[outcome.key].contrasts, model=outcome.primary_model, arm=arm, visit=outcome.primary_visit
+        )
+        return next(contrast for contrast in contrasts if contrast.prior.key == prior)
+
+    def axis(self, label: str, measure: str = "", left: str = "", right: str = "", null: float | None = None) -> Axis:
+        bounds = (0.0, 1.0) if measure == "proportion" else (-math.inf, math.inf)
+        percent = measure in measures.PERCENTAGES
+        return Axis(_plain(label), measures.is_ratio(measure), percent, _plain(left), _plain(right), null, bounds)
+
+    def row(self, label: str, kind: str = "heading", text: str = "", estimate: Printed | None = None) -> Row:
+        if estimate is None:
+            return Row(_plain(label), kind, _plain(text))
+        lower, point, upper = (
+            math.log(max(value, 1e-300)) if measures.is_ratio(estimate.measure) else value
+            for value in (estimate.interval[0], estimate.point, estimate.interval[1])
+        )
+        return Row(_plain(label), kind, _plain(text), (lower, point, upper))
+
+    def forest(self, rows: Sequence[Row], axis: Axis, heads: Sequence[str]) -> Drawing:
+        return later(forest.forest, rows, axis, heads)
+
+    def priors(self, outcome: OutcomeView, labels: Sequence[str], axis: Axis, density: str) -> Drawing:
+        distributions = [prior.effect for prior in self._outcomes[outcome.key].priors]
+        return later(densities.priors, distributions, labels, axis, density)
+
+    def updates(
+        self, outcome: OutcomeView, panels: Sequence[tuple[str, str, str]], axis: Axis, legend: Sequence[str]
+    ) -> Drawing:
+        """Each panel is an arm, a prior's key and a title."""
+        effects = [self._contrast(outcome, arm, prior).effect for arm, prior, _ in panels]
+        return later(densities.updates, effects, [title for *_, title in panels], axis, legend)
+
+    def benefit(
+        self,
+        outcome: OutcomeView,
+        panels: Sequence[tuple[str, str, str]],
+        axis: Axis,
+        labels: Sequence[str],
+        legend: Sequence[str],
+    ) -> Drawing:
+        """Each panel is an arm, a title and the probability of benefit in words."""
+        plan = self._outcomes[outcome.key].endpoint.plan
+        drawn = [
+            densities.Benefit(self._contrast(outcome, arm, outcome.primary.key).effect.posterior, *_plain(words))
+            for arm, *words in panels
+        ]
+        size = plan.size(plan.important)
+        important = size[1] if size and size[0] == plan.measure else None
+        return later(densities.benefit, drawn, plan.sign, important, axis, labels, legend)
+
+    def traced(self, outcome: OutcomeView, model: str) -> list[ParameterName]:
+        return [trace.parameter for trace in self._outcomes[outcome.key].traces[model]]
+
+    def convergence(
+        self, outcome: OutcomeView, model: str, names: Sequence[str], heads: Sequence[str], axes: Sequence[str]
+    ) -> Drawing:
+        return later(checks.convergence, self._outcomes[outcome.key].traces[model], names, heads, axes)
+
+    def replication(
+        self,
+        outcome: OutcomeView,
+        arms: Sequence[str],
+        categories: Sequence[str],
+        labels: Sequence[str],
+        legend: Sequence[str],
+    ) -> Drawing:
+        check = self._outcomes[outcome.key].checks[outcome.primary_model]
+        return later(checks.replication, check, arms, categories, labels, legend)
+
+    def sweeps(self, outcome: OutcomeView, arm: str, across: Sequence[Axis], down: Sequence[Axis]) -> Drawing:
+        analysis = self._outcomes[outcome.key]
+        swept = analysis.sensitivity[arm]
+        return later(sensitivity.sweeps, [swept.by_sd, swept.by_mean], swept.record.threshold, across, down)
+
+    def forecasts(
+        self,
+        outcome: OutcomeView,
+        priors: Sequence[str],
+        titles: Sequence[str],
+        arms: Sequence[str],
+        axis: Axis,
+        labels: Sequence[str],
+    ) -> Drawing:
+        drawn = [self._outcomes[outcome.key].forecasts[prior] for prior in priors]
+        return later(sensitivity.forecasts, drawn, titles, arms, axis, labels)
+
+    def power(self, curves: Sequence[PowerCurve], names: Sequence[str], axis: Axis, label: str) -> Drawing:
+        return later(power.power, curves, names, axis, label)
+
+    def tree(self, levels: Sequence[Sequence[tuple[int | None, str, bool]]]) -> Drawing:
+        """Rows of boxes. Each is the place of its parent in the row above, its text, and whether it stands out."""
+        return later(diagrams.tree, levels)
+
+    def across(self, panels: Sequence[tuple[Sequence[Row], Axis, bool]], sides: Axis, heads: Sequence[str]) -> Drawing:
+        """Each panel is an outcome's rows, its axis, and whether that runs from right to left."""
+        return later(forest.across, panels, sides, heads)
+
+    def _observed_and_fitted(self, outcome: OutcomeView) -> tuple[object, ...]:
+        analysis = self._outcomes[outcome.key]
+        return analysis.endpoint.primary.y, analysis.endpoint.primary.design.arm, analysis.course
+
+    def survival(self, outcome: OutcomeView, arms: Sequence[str], labels: Sequence[str]) -> Drawing:
+        return later(outcomes.survival, *self._observed_and_fitted(outcome), arms, labels)
+
+    def trajectories(
+        self, outcome: OutcomeView, arms: Sequence[str], visits: Sequence[str], labels: Sequence[str]
+    ) -> Drawing:
+        return later(outcomes.trajectories, *self._observed_and_fitted(outcome), arms, visits, labels)
+
+    def stacked(
+        self, shares: Sequence[Sequence[float]], arms: Sequence[str], levels: Sequence[str], label: str
+    ) -> Drawing:
+        return later(outcomes.stacked, shares, arms, levels, label)

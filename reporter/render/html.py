@@ -1,0 +1,38 @@
+"""One self-contained HTML file."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+
+import lxml.html
+from lxml.html import HtmlElement
+
+from reporter.render.assets import FONTS, Font, data_url
+from reporter.render.document import Document
+from reporter.render.navigation import displays
+
+
+def font_faces(fonts: Iterable[Font], source: Callable[[Font], str]) -> str:
+    return "".join(
+        f'@font-face{{font-family:"{font.family}";font-weight:{font.weight};font-style:{font.style};'
+        f'src:url("{source(font)}")}}\n'
+        for font in fonts
+    )
+
+
+def serialize(root: HtmlElement, stylesheet: str, svgs: Mapping[str, str]) -> str:
+    """Figures go inline, since a browser does not apply the page's fonts inside an <img>. Changes `root`."""
+    for display in displays(root):
+        for drawing in display.find_class("drawing"):
+            drawing.append(lxml.html.Element("svg", id=display.attrib["id"]))
+    style = lxml.html.Element("style")
+    style.text = stylesheet
+    root[0].append(style)
+    text = lxml.html.tostring(root, doctype="<!DOCTYPE html>", encoding="unicode")
+    text = re.sub(r" ?(<(?:p|h[1-4]|figure|tr|li|section|header)[ >])", r"\n\1", text)
+    return re.sub(r'<svg id="([^"]*)"></svg>', lambda match: svgs[match[1]], text) + "\n"
+
+
+def to_html(document: Document, svgs: Mapping[str, str]) -> bytes:
+    faces = font_faces(FONTS, lambda font: data_url(font.path))
+    page = serialize(document.copy(), document.stylesheet, svgs)
+    return page.replace("</head>", f"<style>{faces}</style></head>", 1).encode()

@@ -1,0 +1,166 @@
+"""Numbers as the house style prints them."""
+
+import calendar
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+
+from markupsafe import Markup
+
+from reporter.base import measures, precision
+from reporter.results.record import Printed
+
+EVEN = 0.0002  # a log10 Bayes factor that numerical error cannot tell from zero
+LARGE = 1e6  # from here, a ratio or a Bayes factor is written with a power of ten
+
+
+def fixed(value: float, decimals: int = 0) -> str:
+    """With a true minus sign and no negative zero. Negative `decimals` round to tens, hundreds and so on."""
+    number = precision.rounded(value, decimals)
+    return f"{'−' if number < 0 else ''}{abs(number):,f}"
+
+
+def significant(value: float, digits: int = 3) -> str:
+    return fixed(value, max(0, precision.for_digits(value, digits)))
+
+
+def plain(value: float, digits: int = 10) -> str:
+    """A number that a person chose, with no trailing zeros."""
+    text = significant(value, digits)
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def plain_percent(value: float) -> str:
+    return f"{plain(100 * value)}%"
+
+
+def percent(probability: float, marks: Iterable[float] = (), decimals: int = 1) -> str:
+    """A probability: never 0% or 100%, and with the digits that show its side of each of `marks`."""
+    value, marks = 100 * probability, [100 * mark for mark in marks]
+    decimals = precision.revealing(decimals, [value], marks)
+    number, least = precision.rounded(value, decimals), 10.0**-decimals
+    if number >= 100:
+        return f">{fixed(100 - least, decimals)}%"
+    return f"<{fixed(least, decimals)}%" if number <= 0 else f"{fixed(value, decimals)}%"
+
+
+def share(proportion: float) -> str:
+    """An observed proportion, which can truly be 0% or 100%."""
+    return f"{proportion:.0%}" if proportion in (0, 1) else percent(proportion)
+
+
+def p_value(p: float, marks: Iterable[float] = (), decimals: int = 2) -> str:
+    least = 10.0**-decimals
+    if p < least or p > 1 - least / 2:
+        return f"<{fixed(least, decimals)}" if p < least else f">{fixed(1 - least, decimals)}"
+    return fixed(p, precision.revealing(decimals, [p], marks))
+
+
+def power_of_ten(log10: float, digits: int = 3) -> Markup:
+    exponent = math.floor(log10)
+    mantissa = precision.rounded(10 ** (log10 - exponent), digits - 1)
+    if mantissa >= 10:
+        mantissa, exponent = precision.rounded(1, digits - 1), exponent + 1
+    return Markup("{}\u00a0×\u00a010<sup>{}</sup>").format(mantissa, fixed(exponent))
+
+
+def bayes_factor(log10: float, bounds: Iterable[float] = (), digits: int = 3) -> str:
+    """To `digits` significant digits, or more where those would hide the side of a grade's bound."""
+    if not -3 <= log10 < 4:
+        return power_of_ten(log10, digits)
+    marks = [mark for bound in bounds for mark in (bound, 1 / bound)] + [1.0] * (abs(log10) > EVEN)
+    return fixed(10**log10, precision.revealing(precision.for_digits(10**log10, digits), [10**log10], marks))
+
+
+def on_scale(value: float, measure: str, decimals: int) -> str:
+    """A value of a measure. A ratio is never printed as zero."""
+    if measures.is_ratio(measure) and value >= LARGE:
+        return power_of_ten(math.log10(value), digits=2)
+    if measures.is_ratio(measure) and precision.rounded(value, decimals) == 0:
+        return f"<{fixed(10.0**-decimals, decimals)}"
+    return fixed(value * measures.factor(measure), decimals) + "%" * (measure == "proportion")
+
+
+def roughly(value: float, measure: str = "", digits: int = 3) -> str:
+    """A value that has no interval to set its decimals, such as the end of a prior's range."""
+    if abs(value) >= LARGE and (measures.is_ratio(measure) or abs(value) >= LARGE**2):
+        return Markup("−" * (value < 0)) + power_of_ten(math.log10(abs(value)), digits=2)
+    if measures.is_ratio(measure) and value < 1e-4:
+        return power_of_ten(math.log10(value), digits=2)
+    small = value < 1 if measures.is_ratio(measure) else measure == "proportion" and value < 0.1
+    decimals = precision.for_digits(value * measures.factor(measure), digits - small)
+    return (
+        percent(value, decimals=max(1, decimals))
+        if measure == "proportion" and 0 < value < 1
+        else on_scale(value, measure, decimals if abs(value) >= 1000 else max(0, decimals))
+    )
+
+
+def with_error(pair: tuple[float, float], size: float, factor: float = 1) -> str:
+    """A simulated mean and its Monte Carlo error, with the decimals that show `size` to three digits."""
+    decimals = max(0, precision.for_digits(size * factor, 3))
+    return f"{fixed(pair[0] * factor, decimals)} ({significant(pair[1] * factor, 1)})"
+
+
+def within(value: float, ends: tuple[float, float], measure: str) -> str:
+    """A prior's median, with no more digits than the width of its range supports."""
+    if measures.is_ratio(measure):
+        return roughly(value, measure)
+    return on_scale(value, measure, max(0, precision.for_digits((ends[1] - ends[0]) / 2 * measures.factor(measure), 2)))
+
+
+def as_stated(value: float, measure: str) -> str:
+    """A value that the plan gives, in full."""
+    return plain(value * measures.factor(measure)) + "%" * (measure == "proportion")
+
+
+@dataclass(frozen=True)
+class Shown:
+    point: str
+    lower: str
+    upper: str
+    size: str  # the estimate without its sign
+    side: int  # of the null, as printed: -1, 0 or 1
+
+
+def shown(estimate: Printed) -> Shown:
+    point, lower, upper, size, null = (
+        on_scale(value, estimate.measure, estimate.decimals)
+        for value in (estimate.point, *estimate.interval, abs(estimate.point), measures.null(estimate.measure))
+    )
+    return Shown(
+        point, lower, upper, size, 0 if point == null else 1 if estimate.point > measures.null(estimate.measure) else -1
+    )
+
+
+def threshold(value: float, measure: str) -> str:
+    """In full, and without its sign. A ratio that runs on is a stated one's reciprocal, and gets three digits."""
+    runs_on = measures.is_ratio(measure) and round(value, 4) != round(value, 9)
+    return plain(abs(value) * measures.factor(measure), 3 if runs_on else 10)
+
+
+def day(when: date) -> str:
+    return f"{calendar.month_name[when.month]} {when.day}, {when.year}"
+
+
+FILTERS = {
+    function.__name__: function
+    for function in (
+        fixed,
+        significant,
+        plain,
+        plain_percent,
+        percent,
+        share,
+        p_value,
+        bayes_factor,
+        shown,
+        threshold,
+        day,
+        roughly,
+        as_stated,
+        with_error,
+        within,
+    )
+}

@@ -1,0 +1,110 @@
+"""Turn a composed document into files of the chosen formats."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self, TypeVar
+
+from reporter.base import spreadsheets
+from reporter.base.executor import in_parallel
+from reporter.base.progress import Progress
+from reporter.plan.schema import Report
+from reporter.render.document import Document
+from reporter.render.figures.export import Picture, to_tiff
+from reporter.render.figures.style import FONT_SIZE, REGULATORY_FONT_SIZE, lean_fonts
+from reporter.render.html import to_html
+from reporter.render.navigation import displays
+from reporter.render.pdf import MissingLibraryError, Typesetter
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Written:
+    files: dict[str, bytes]
+    text: str  # the document's words
+    failure: MissingLibraryError | None  # if this machine cannot make the PDF
+
+
+def in_formats(
+    document: Document,
+    name: str,
+    report: Report,
+    formats: Collection[str],
+    progress: Progress,
+    asked: Collection[str] = (),
+) -> Written:
+    """A PDF that cannot be made is a failure only if nothing else is among `formats` or was `asked` for."""
+    progress("Drawing the figures")
+    printer, failure = Printer.of(document, name, report, formats), None
+    try:
+        files = printer.files(progress)
+    except MissingLibraryError as missing:
+        if {*formats, *asked} == {"pdf"}:
+            raise
+        files, failure = replace(printer, formats=set(formats) - {"pdf"}).files(progress), missing
+    return Written(files, document.root.text_content(), failure)
+
+
+@dataclass(frozen=True)
+class Printer:
+    document: Document
+    name: str
+    report: Report
+    formats: Collection[str]
+    pictures: dict[str, Picture]  # by the figure's id
+
+    @classmethod
+    def of(cls, document: Document, name: str, report: Report, formats: Collection[str]) -> Self:
+        """Also marks the figures that are narrow enough to stand in the text's column."""
+        font_size = REGULATORY_FONT_SIZE if document.is_regulatory else FONT_SIZE
+        pictures = {figure: Picture.of(drawing, font_size) for figure, drawing in document.drawings.items()}
+        for display in displays(document.root):
+            if display.attrib["id"] in pictures and pictures[display.attrib["id"]].is_narrow:
+                display.classes.add("narrow")
+        return cls(document, name, report, formats, pictures)
+
+    def files(self, progress: Progress) -> dict[str, bytes]:
+        kinds: list[tuple[set[str], Callable[[], dict[str, bytes]]]]
+        kinds = [({"html", "pdf"}, partial(self._pages, progress)), ({"docx", "figures"}, self._rasters)]
+        kinds += [({"figures"}, self._vectors), ({"tables"}, self._tables)]
+        made = in_parallel([task for kind, task in kinds if kind & set(self.formats)])
+        return {name: content for files in made for name, content in files.items()}
+
+    def _each(self, form: Callable[[Picture, str], T]) -> dict[str, T]:
+        tasks = [partial(form, picture, figure) for figure, picture in self.pictures.items()]
+        return dict(zip(self.pictures, in_parallel(tasks), strict=True))
+
+    def _pages(self, progress: Progress) -> dict[str, bytes]:
+        if "pdf" not in self.formats:
+            return {f"{self.name}.html": to_html(self.document, self._each(Picture.svg))}
+        progress("Typesetting the PDF")
+        outlines = {figure: picture.outline for figure, picture in self.pictures.items()}
+        typesetter = Typesetter(self.document)
+        tasks: list[Callable[[], Any]] = [partial(typesetter.arranged, outlines), partial(self._each, Picture.svg)]
+        root, svgs = in_parallel(tasks)
+        files = {f"{self.name}.pdf": typesetter.pdf(root, svgs)}
+        return files | ({f"{self.name}.html": to_html(self.document, svgs)} if "html" in self.formats else {})
+
+    def _rasters(self) -> dict[str, bytes]:
+        pngs, files = self._each(lambda picture, _: picture.png()), {}
+        if "docx" in self.formats:
+            from reporter.render.word import to_docx
+
+            files[f"{self.name}.docx"] = to_docx(self.document, pngs, self.report)
+        for figure, png in pngs.items() if "figures" in self.formats else ():
+            raster = self.report.raster
+            files[f"figures/{self._stem(figure)}.{raster}"] = png if raster == "png" else to_tiff(png)
+        return files
+
+    def _vectors(self) -> dict[str, bytes]:
+        with lean_fonts():
+            return {f"figures/{self._stem(figure)}.pdf": picture.pdf() for figure, picture in self.pictures.items()}
+
+    def _tables(self) -> dict[str, bytes]:
+        tables = [each for each in displays(self.document.root) if each.attrib["id"] not in self.pictures]
+        return {f"tables/{self._stem(each.attrib['id'])}.csv": spreadsheets.table_csv(each) for each in tables}
+
+    def _stem(self, display: str) -> str:
+        return re.sub(r"\W+", "-", self.document.root.get_element_by_id(display).attrib["data-name"].lower())

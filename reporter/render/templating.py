@@ -1,0 +1,131 @@
+"""The sandboxed Jinja environment in which every document is worded."""
+
+import re
+from collections.abc import Iterable, Mapping
+from datetime import date
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import jinja2
+from jinja2 import (
+    BaseLoader,
+    ChoiceLoader,
+    FileSystemBytecodeCache,
+    FileSystemLoader,
+    FunctionLoader,
+    PrefixLoader,
+    StrictUndefined,
+)
+from jinja2.environment import TemplateModule
+from jinja2.runtime import LoopContext
+from jinja2.sandbox import SandboxedEnvironment
+from jinja2.utils import Namespace
+from markupsafe import Markup, escape
+from pydantic import BaseModel
+
+import reporter
+from reporter.base import measures
+from reporter.base.files import decode
+from reporter.render import numbers
+from reporter.render.assets import TEMPLATES, file_within
+from reporter.render.capitals import sentence_case
+from reporter.render.views import View, matching
+
+# Compiled templates are kept in Jinja's private temporary folder, each with its source's checksum. They hold no data.
+CACHE_KEY = f"{reporter.__version__}-{jinja2.__version__}"
+
+
+def cap(text: str) -> Markup:
+    """With a capital first letter, unless the first word has capitals of its own, as in pH or eGFR."""
+    html = escape(text).strip()
+    plain_word = re.match(r"[^\W\d_]+", html)
+    return Markup(html[0].upper() + html[1:]) if plain_word and plain_word[0].islower() else html
+
+
+def series(items: Iterable[object], word: str = "and") -> Markup:
+    """A, B, and C; with semicolons where an item has a comma of its own."""
+    parts = [escape(item).strip() for item in items]
+    if len(parts) < 3:
+        return Markup(" {} ").format(word).join(parts)
+    separator = "; " if any(", " in re.sub(r"\([^()]*\)", "", part) for part in parts) else ", "
+    return Markup(separator).join([*parts[:-1], Markup("{} {}").format(word, parts[-1])])
+
+
+def sentence(text: str) -> Markup:
+    """A user's remark, with its capital and its full stop."""
+    return cap(text) + ("" if re.search(r"[.?!][\"”’)]?$", text) else ".")
+
+
+def mentioned(terms: Mapping[str, str], html: str) -> list[tuple[str, str]]:
+    """The entries of `terms` whose key occurs as a word in `html`."""
+    text = re.sub(r"<[^>]*>", " ", str(html))
+    return [(term, meaning) for term, meaning in terms.items() if re.search(rf"(?<![\w-]){re.escape(term)}s?\b", text)]
+
+
+def entry(key: str, mapping: Mapping[str, object]) -> object:
+    return mapping[key]
+
+
+class Sandbox(SandboxedEnvironment):
+    """Templates reach the results' fields, the views and plain values, and no other attribute of any object."""
+
+    OPEN = (str, int, float, list, tuple, dict, date, LoopContext, Namespace, SimpleNamespace, TemplateModule)
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        if isinstance(obj, BaseModel):
+            return attr in type(obj).model_fields
+        allowed = isinstance(obj, (*self.OPEN, numbers.Shown, View))
+        return allowed and super().is_safe_attribute(obj, attr, value)
+
+
+def _loader(overrides: Path | None) -> BaseLoader:
+    """A user's file takes the place of the product's of the same name, which remains as `default/<name>`."""
+    own = FileSystemLoader(TEMPLATES)
+
+    def override(name: str) -> tuple[str, str, None] | None:
+        path = file_within(overrides, name)
+        return (decode(path.read_bytes(), name), str(path), None) if path else None
+
+    return ChoiceLoader([FunctionLoader(override), own, PrefixLoader({"default": own})])
+
+
+def environment(context: Mapping[str, Any], overrides: Path | None = None, html: bool = True) -> Sandbox:
+    """Every template and macro sees `context`."""
+    jinja = Sandbox(
+        loader=_loader(overrides),
+        autoescape=html,
+        undefined=StrictUndefined,
+        optimized=False,  # folding constants takes longer than it saves in a single rendering
+        auto_reload=False,
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"reporter-{CACHE_KEY}-{html}-%s"),
+        extensions=["jinja2.ext.do"],
+        finalize=lambda value: value.strip() if isinstance(value, Markup) else value,  # macros leave no stray space
+    )
+
+    @cache
+    def kind(name: str) -> SimpleNamespace:
+        """The macros of an outcome type, over those of its `bases` and those that all types share."""
+        own = jinja.get_template(f"outcomes/{name}.html").module
+        bases = ["common", *getattr(own, "bases", [])]
+        modules = [*(jinja.get_template(f"outcomes/{each}.html").module for each in bases), own]
+        return SimpleNamespace(**{key: value for module in modules for key, value in vars(module).items()})
+
+    jinja.filters |= numbers.FILTERS
+    jinja.filters |= {function.__name__: function for function in (cap, series, sentence, mentioned, matching, entry)}
+    jinja.filters["sentence_case"] = sentence_case
+    jinja.filters["kind"] = lambda outcome: kind(outcome.type)
+    jinja.tests["ratio"] = measures.is_ratio
+    jinja.globals |= {**context, "kind": jinja.filters["kind"]}
+    return jinja
+
+
+def compile_ahead(document: str) -> None:
+    """Leave a document's templates compiled, and those that it names."""
+    jinja, waiting, seen = environment({}), [f"{document}/document.html", "outcomes/common.html"], set()
+    while waiting:
+        if (name := waiting.pop(0)) not in seen:
+            seen.add(name)
+            jinja.get_template(name)
+            waiting += re.findall(r'(?:import|include|extends) "([\w/.]+)"', (TEMPLATES / name).read_text("utf-8"))

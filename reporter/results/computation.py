@@ -1,0 +1,55 @@
+"""How each fit was computed and checked."""
+
+from typing import Literal
+
+from reporter.results.record import IfAny, Pair, ParameterName, Printed, Record
+
+
+class SampledParameter(Printed):
+    parameter: ParameterName
+    sd: float | None
+    rhat: float
+    ess: float
+    mcse: float
+
+
+class Agreement(Record):
+    arm: IfAny = None
+    visit: IfAny = None
+    integrated: float  # the effect's median by each route, on the model's scale
+    sampled: float
+    decimals: int
+    limit_error: float  # standard errors of the integration
+    probability_error: float
+    bayes_factor_error: float
+
+
+class FitRecord(Record):
+    outcome: str
+    model: str
+    prior: str
+    sampler: Literal["metropolis", "hamiltonian"]
+    iterations: int
+    burn_in: int
+    acceptance: float
+    ess_target: int
+    least_ess: float
+    worst_rhat: float
+    disagreement: float
+    parameters: list[SampledParameter]
+    agreement: list[Agreement]
+
+
+class PosteriorCheckRecord(Record):
+    outcome: str
+    model: str
+    replicates: int
+    p_values: dict[str, float]
+
+
+class PriorCheckRecord(Record):
+    outcome: str
+    prior: str
+    replicates: int
+    central_80: Pair
+    outside: float  # the share of simulated studies beyond the figure's range

@@ -1,0 +1,118 @@
+"""Estimates of an effect, and what is concluded from them."""
+
+from typing import Any, Literal
+
+from reporter.results.record import Chance, IfAny, Pair, ParameterName, Printed, Record
+
+Method = Literal["integration", "mcmc", "exact"]
+Verdict = Literal["benefit", "harm", "uncertain"]
+Grade = Literal["anecdotal", "moderate", "strong", "very_strong", "extreme"]
+
+
+class Importance(Record):
+    benefit: float
+    neither: float
+    harm: float
+    decimals: int  # of the percentages
+
+
+class Estimate(Printed):
+    outcome: str
+    model: str
+    prior: str
+    arm: IfAny = None
+    visit: IfAny = None
+    subgroup: IfAny = None
+    n: int | None
+    method: Method
+    mean: float | None
+    median: float
+    mode: float
+    sd: float | None
+    hpd: Pair
+    eti: Pair
+    p_benefit: float | None = None  # these are null for a single group with no benchmark
+    p_harm: float | None = None
+    p_important: Importance | None = None
+    bf10: float | None = None  # also null past the largest number that JSON readers hold
+    log10_bf10: float | None = None
+    bf_grade: Grade | None = None
+    p_conflict: float | None = None
+
+
+class ArmEstimate(Printed):
+    outcome: str
+    arm: str
+
+
+class ClassicalRecord(Printed):
+    outcome: str
+    model: str
+    parameter: ParameterName
+    se: float  # on the model's scale
+
+
+class ExternalEstimate(Printed):
+    """From another tool's draws."""
+
+    outcome: str
+    model: str
+    prior: str
+    arm: IfAny = None
+    tool: str
+    draws: int
+    ess: float
+    gap: float  # of its median from ours, in our posterior SDs
+    spread: float  # over ours
+
+
+class AugmentedEstimate(Printed):
+    outcome: str
+    prior: str
+    arm: IfAny = None
+    log_estimate: float
+    se: float
+    cases: float  # in each arm of a study as informative as the prior
+    events: float  # the record that is added to the data
+    trials: float
+    exposure: float
+    offset: float
+
+
+class Shrinkage(Record):
+    outcome: str
+    prior: str
+    prior_mean: float
+    data_weight: float
+    prior_weight: float
+
+
+class Finding(Record):
+    kind: str
+    outcome: str
+    model: IfAny = None
+    prior: IfAny = None
+    arm: IfAny = None
+    parameters: list[ParameterName] = []
+    details: dict[str, Any] = {}
+
+
+class Conclusion(Record):
+    """The qualitative words for one arm against control, each from a rule in `analysis.wording`."""
+
+    outcome: str
+    arm: IfAny = None
+    verdict: Verdict
+    important_benefit_unlikely: bool
+    equivalent: bool
+    evidence_prior: str | None
+    evidence_lags: bool  # the direction is probable, yet the Bayes factor is weak
+    adjustment: Literal["little", "changed"] | None
+    other_interval: Literal["narrower", "wider"] | None  # of the model that is not primary
+    robust: bool
+    doubtful_prior: str  # these give the lowest and the highest probability of benefit, or of the margin's aim
+    hopeful_prior: str
+    p_doubtful: Chance
+    p_hopeful: Chance
+    p_success: Chance | None
+    success: bool | None  # null with no criterion, or where Monte Carlo error could decide it

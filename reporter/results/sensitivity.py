@@ -1,0 +1,61 @@
+"""How a conclusion moves with the prior, between subgroups and with missing data."""
+
+from typing import Literal
+
+from reporter.results.record import ClaimKind, IfAny, Pair, Printed, Record
+
+
+class TippingPoint(Record):
+    lowest: float  # of the values tried
+    highest: float
+    at: float | None
+    holds_at_lowest: bool
+
+
+class PriorTipping(Record):
+    """Under which normal priors the probability of one side reaches a threshold."""
+
+    outcome: str
+    arm: IfAny = None
+    side: Literal["benefit", "harm"]
+    threshold: float
+    sd: TippingPoint  # on the model's scale, for a prior centered on no effect
+    central_95: Pair | None  # of the prior at that tipping point, as readers see it
+    held_sd: float
+    mean: TippingPoint  # as readers see it, for a prior with `held_sd`
+
+
+class Subgroup(Record):
+    name: str  # as in `Estimate.subgroup`
+    level: str
+    n: int
+    comparable: bool  # its own data say something of the effect
+    raw: Printed | None
+
+
+class Subgroups(Record):
+    outcome: str
+    arm: IfAny = None
+    variable: str
+    spread_scale: float
+    p_interaction: float
+    unknown: int
+    groups: list[Subgroup]
+
+
+class Delta(Record):
+    shift: float  # as readers see an effect
+    estimate: Printed
+    p: float  # of the event
+    tipped: bool
+
+
+class DeltaAnalysis(Record):
+    outcome: str
+    arm: IfAny = None
+    prior: str
+    event: ClaimKind
+    threshold: float
+    missing: int
+    worse: bool
+    deltas: list[Delta]

@@ -1,0 +1,76 @@
+"""The study, its settings, and who took part."""
+
+from datetime import date
+from typing import Literal
+
+from reporter.results.record import Pair, Record
+
+
+class StudyRecord(Record):
+    title: str
+    protocol: str | None
+    plan_version: str | None
+    data_cutoff: date | None
+    authors: list[str]
+    design: str
+    participants: str
+    population: str | None
+    simulated: bool
+
+
+class SettingsRecord(Record):
+    level: float
+    interval: Literal["hpd", "eti"]
+    ratios: Literal["log", "natural"]
+    style: str
+    seed: int
+    chains: int
+    iterations: int | None  # as the plan asked; each fit records what was run
+    burn_in: int | None
+
+
+class Arm(Record):
+    label: str
+    n: int | None
+
+
+class Flow(Record):
+    rows: int | None  # null where the plan itself holds the data
+    filtered: int
+    no_arm: int
+    participants: int | None
+    enrolled: tuple[date, date] | None
+
+
+class Spread(Record):
+    mean: float | None
+    sd: float | None
+    median: float | None
+    quartiles: Pair | None
+
+
+class Category(Record):
+    label: str
+    counts: list[int]  # by arm
+    shares: list[float | None]  # of those with a value
+
+
+class Characteristic(Record):
+    label: str
+    unit: str | None
+    missing: list[int]  # by arm
+    decimals: int = 1
+    spreads: list[Spread] = []  # by arm, for a number
+    categories: list[Category] = []
+
+
+class Guideline(Record):
+    """A monitoring rule."""
+
+    name: str
+    outcome: str
+    prior: str
+    quantity: str
+    above: bool
+    thresholds: list[float]  # one, or one for each look
+    every_report: bool

@@ -1,0 +1,221 @@
+"""The design that a plan describes. Whatever would not be simulated as the plan says is refused."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from analyses.core.distributions import Distribution
+from analyses.engine.joint import Joint
+from analyses.sequential.trials.base import Schedule
+from reporter.base import limits, measures
+from reporter.base.errors import InputError, Problems, suggest
+from reporter.estimation.priors import autoscaling_unit, resolve_priors
+from reporter.outcomes.base import Expected, Outcome
+from reporter.outcomes.simulator import OfTimes, Simulator
+from reporter.outcomes.time_to_event import DAYS
+from reporter.plan.beliefs import on_model_scale
+from reporter.plan.monitoring import Rule
+from reporter.plan.questions import Success
+from reporter.plan.schema import Plan, Report
+from reporter.plan.simulation import Scenario, Simulation
+from reporter.results.priors import PriorTerm
+from reporter.results.record import ParameterName
+from reporter.trial.trial import planned_trial
+
+FEWEST = 3  # outcomes in an arm at the first look
+
+
+@dataclass(frozen=True)
+class Truth:
+    name: str  # which also picks its random numbers
+    scenario: Scenario
+    effect: float  # on the model's scale; under a design prior, its median
+    region: tuple[float, float]  # the effects at which a success is right
+    joints: dict[str, Joint]  # by prior, with the defaults that such a trial would get
+    design_prior: Distribution | None = None
+    stated: PriorTerm | None = None
+
+    @property
+    def is_null(self) -> bool:
+        return self.design_prior is None and not self.region[0] + 1e-9 < self.effect < self.region[1] - 1e-9
+
+    def at(self, effect: float) -> Self:
+        scenario = self.scenario.model_copy(update={"treatment": []})
+        return replace(self, scenario=scenario, effect=effect, design_prior=None, stated=None)
+
+
+@dataclass(frozen=True)
+class TrialDesign:
+    outcome: Outcome
+    simulator: Simulator
+    success: Success
+    rules: dict[str, Rule]
+    schedule: Schedule
+    report: Report
+    seed: int
+
+    @property
+    def tied(self) -> list[str]:
+        """The rules that claim success at the final criterion's own threshold."""
+        return [
+            name
+            for name, rule in self.rules.items()
+            if rule.quantity == "p_benefit" and set(rule.above or []) == {self.success.probability}
+        ]
+
+    def with_threshold(self, threshold: float) -> Self:
+        moved = {name: self.rules[name].model_copy(update={"above": [threshold]}) for name in self.tied}
+        success = self.success.model_copy(update={"probability": threshold})
+        return replace(self, success=success, rules=self.rules | moved)
+
+    def with_size(self, participants: int) -> Self:
+        """Looks and events keep their share of the trial."""
+        was = self.schedule
+        events, *looks = (round(each * participants / was.participants) for each in (was.events or 0, *was.looks))
+        return replace(
+            self, schedule=replace(was, participants=participants, looks=tuple(looks), events=events or None)
+        )
+
+    @property
+    def nonbinding(self) -> Self:
+        return replace(self, rules={name: rule for name, rule in self.rules.items() if rule.claims_success})
+
+    @property
+    def is_feasible(self) -> bool:
+        schedule = self.schedule
+        if isinstance(self.simulator, OfTimes):
+            counts = [0, *schedule.looks, (schedule.counted == "events" and schedule.events) or schedule.participants]
+            return bool((np.diff(counts) > 0).all() and (schedule.events or 0) <= schedule.participants)
+        rising = np.diff([*schedule.looks, schedule.participants]) > 0
+        return bool(rising.all() and schedule.sizes.min() >= FEWEST)
+
+
+def read_design(plan: Plan) -> tuple[TrialDesign, list[Truth]]:
+    settings, problems = plan.simulation, Problems()
+    if settings is None or plan.monitoring.target is None:
+        mend = "A simulation needs both [simulation] and the target size."
+        raise InputError.at("monitoring.target" if settings else "simulation", f"is missing. {mend}")
+    if settings.outcome not in plan.outcomes:
+        raise InputError.at("simulation.outcome", f"is not an outcome. {suggest(settings.outcome, plan.outcomes)}")
+    outcome, place = plan.outcomes[settings.outcome], f"outcomes.{settings.outcome}"
+    if outcome.success is None:
+        raise InputError.at(f"{place}.success", "is missing. Give the criterion for the final analysis.")
+    if (simulator := outcome.simulator) is None or outcome.cluster or outcome.summary:
+        mend = 'Simulate a plainer one in its place, such as the primary visit alone with type = "continuous".'
+        raise InputError.at(
+            place, f"cannot be simulated, as no repeated, Student t, clustered or summarized one can. {mend}"
+        )
+    rules = {name: rule for name, rule in plan.monitoring.rules.items() if rule.outcome == settings.outcome}
+    beyond_benefit = outcome.success.margin and outcome.success.aim != "non_inferiority"
+    for name, rule in plan.monitoring.rules.items():
+        if rule.claims_success and name not in rules:
+            problems.add(f"monitoring.rules.{name}", "claims success on another outcome, so it cannot be simulated.")
+        elif rule.claims_success and rule.quantity != "predictive_success" and beyond_benefit:
+            mend = "Use predictive_success, which follows the criterion."
+            problems.add(f"monitoring.rules.{name}", f"stops for any benefit, which is not the criterion's aim. {mend}")
+    for name, scenario in settings.scenarios.items():
+        for key, text in simulator.faults(scenario):
+            problems.add(f"simulation.scenarios.{name}.{key}", text)
+    with problems:
+        schedule = _schedule(plan, settings, outcome, simulator)
+    problems.stop_if_any()
+    rules = rules if schedule.looks else {}
+    design = TrialDesign(outcome, simulator, outcome.success, rules, schedule, plan.report, plan.study.seed)
+    if not design.is_feasible:
+        mend = f"must come before the final analysis, and leave {FEWEST} or more outcomes in each arm at the first."
+        problems.add("monitoring.looks", mend)
+    truths = []
+    for name, scenario in settings.scenarios.items():
+        with problems:
+            truths.append(_truth(plan, design, name, scenario))
+    problems.stop_if_any()
+    return design, truths
+
+
+def _schedule(plan: Plan, settings: Simulation, outcome: Outcome, simulator: Simulator) -> Schedule:
+    monitoring, problems, timed = plan.monitoring, Problems(), isinstance(simulator, OfTimes)
+    assert monitoring.target is not None
+    looks, days = [look for look in monitoring.looks if isinstance(look, int)], getattr(simulator, "days", 0)
+    if monitoring.target.participants > limits.SIMULATED:
+        problems.add("monitoring.target", f"is over the limit of {limits.SIMULATED:,} for a simulation.")
+    with problems:
+        monitoring.target.require_arms(1 + outcome.compares)
+    if looks != monitoring.looks:
+        problems.add("monitoring.looks", "are dates, which cannot be simulated. Give the numbers expected by then.")
+    if looks and monitoring.looks_by != "enrolled" and next(iter(plan.outcomes)) != settings.outcome:
+        problems.add("monitoring.looks_by", "counts on the first outcome. Make that the simulated one.")
+    if looks and monitoring.looks_by == "events" and not timed:
+        problems.add("monitoring.looks_by", 'can count events in a simulation only for times. Use "outcomes".')
+    if settings.enrolled_per_month is None and (timed or (looks and outcome.due)):
+        problems.add("simulation.enrolled_per_month", "is missing. It decides how much is known at each analysis.")
+    for key in sorted(settings.model_fields_set & {"follow_up", "events"}) if not timed else ():
+        problems.add(f"simulation.{key}", "applies only to a time to an event. Remove it.")
+    if timed and settings.follow_up is None and settings.events is None and not outcome.due:
+        problems.add("simulation.follow_up", "is missing. Give the time after the last enrollment, or the `events`.")
+    for key, text in outcome.monitoring_faults():
+        problems.add(f"outcomes.{settings.outcome}.{key}", text)
+    problems.stop_if_any()
+    return Schedule(
+        participants=monitoring.target.participants,
+        shares=monitoring.target.shares(1 + outcome.compares),
+        looks=tuple(looks),
+        counted=monitoring.looks_by,
+        per_day=(settings.enrolled_per_month or 0) / DAYS["month"],
+        due=outcome.due or 0,
+        follow_up=math.inf if settings.follow_up is None else settings.follow_up * days,
+        events=settings.events,
+    )
+
+
+def scaled_plan(plan: Plan, design: TrialDesign, scenario: Scenario, effect: float) -> Plan:
+    """With the simulated outcome alone, on the scenario's scale."""
+    assert plan.simulation is not None
+    expected = design.simulator.expected(scenario, effect, design.schedule.shares[-1])
+    outcome = design.outcome.model_copy(update={"expected": expected and Expected(**expected)})
+    return plan.model_copy(update={"outcomes": {plan.simulation.outcome: outcome}, "diagnostic_tests": {}})
+
+
+def _unit(plan: Plan, design: TrialDesign, scenario: Scenario) -> float:
+    """For autoscaling a prior on the effect."""
+    model = planned_trial(scaled_plan(plan, design, scenario, 0)).endpoints[0].sets[0].model
+    return autoscaling_unit(model, model.parameters[model.effects[0]])
+
+
+def _truth(plan: Plan, design: TrialDesign, name: str, scenario: Scenario) -> Truth:
+    outcome, simulator, place = design.outcome, design.simulator, f"simulation.scenarios.{name}"
+    link, belief, stated, effect = outcome.link("effect"), None, None, 0.0
+    try:
+        if scenario.treatment:
+            effect = simulator.effect(scenario)
+        elif scenario.effect is not None:
+            effect = on_model_scale(scenario.effect, link)
+        elif scenario.design_prior and not isinstance(scenario.design_prior, str):
+            form, values = scenario.design_prior.resolve("effect", link, _unit(plan, design, scenario))
+            belief, source = form.build(*values.values()), "computed" if scenario.design_prior.belief else "plan"
+            stated = PriorTerm.model_validate(
+                {"parameter": ParameterName(role="effect"), "family": form.family, "values": values}
+                | {"source": source, "centered": False}
+            )
+    except ValueError as error:
+        raise InputError.at(place, f"{error}.") from None
+    effect, (lowest, highest) = belief.median if belief else effect, simulator.bounds(scenario)
+    if not lowest <= effect <= highest:
+        raise InputError.at(place, "has an effect that is impossible, or too large to simulate. Check its scale.")
+    trial = planned_trial(scaled_plan(plan, design, scenario, effect))
+    if len(trial.arms) > 2:
+        raise InputError.at("arms.treatment", "lists several arms, and a simulation takes two. Simulate one at a time.")
+    priors = {prior.record.key: prior for prior in resolve_priors(trial.endpoints[0], trial.arms, True)}
+    if isinstance(scenario.design_prior, str):
+        if scenario.design_prior not in priors:
+            raise InputError.at(f"{place}.design_prior", f"is not a prior. {suggest(scenario.design_prior, priors)}")
+        named = priors[scenario.design_prior]
+        belief, stated = named.effect, next(each for each in named.record.terms if each.parameter.role == "effect")
+    measure, region = outcome.success_region
+    edges = np.array(region) if measure == outcome.measure else simulator.edges(scenario, measure, np.array(region))
+    if edges is None:
+        mend = f"State it as the {measures.shown(outcome.measure).replace('_', ' ')}."
+        raise InputError.at(f"{trial.endpoints[0].place}.success.margin", f"cannot be simulated as it is. {mend}")
+    joints = {key: prior.joint(trial.endpoints[0].sets[0], trial.arms) for key, prior in priors.items()}
+    return Truth(name, scenario, belief.median if belief else effect, (edges[0], edges[1]), joints, belief, stated)

@@ -1,0 +1,1 @@
+"""From files to columns. Nothing here knows a plan."""

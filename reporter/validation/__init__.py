@@ -1,1 +1,0 @@
-"""Known answers, run on the installation at hand."""
