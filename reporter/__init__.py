@@ -4,23 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from reporter.base.errors import InputError, ReporterError
+from reporter.base.version import VERSION
 
-__version__ = "0.2.0.dev0"
-_HOMES = {
-    "Results": "results.analysis",
-    "analyze": "commands.manuscript",
-    "appendix": "commands.appendix",
-    "check": "commands.manuscript",
-    "demo": "commands.demo.command",
-    "dsmb": "commands.dsmb",
-    "extract": "commands.appendix",
-    "init": "commands.init",
-    "manuscript": "commands.manuscript",
-    "priors": "commands.manuscript",
-    "simulate": "commands.simulate",
-    "validate": "commands.validate.command",
-    "verify": "commands.appendix",
-}
+if TYPE_CHECKING:
+    from reporter.commands.analyze import analyze
+    from reporter.commands.appendix import appendix
+    from reporter.commands.check import check
+    from reporter.commands.demo import demo
+    from reporter.commands.dsmb import dsmb
+    from reporter.commands.extract import extract
+    from reporter.commands.init import init
+    from reporter.commands.manuscript import manuscript
+    from reporter.commands.priors import priors
+    from reporter.commands.results import Results
+    from reporter.commands.simulate import simulate
+    from reporter.commands.validate import validate
+    from reporter.commands.verify import verify
+
+__version__ = VERSION
 __all__ = [
     "InputError",
     "ReporterError",
@@ -39,19 +40,9 @@ __all__ = [
     "verify",
 ]
 
-if TYPE_CHECKING:
-    from reporter.commands.appendix import appendix, extract, verify
-    from reporter.commands.demo.command import demo
-    from reporter.commands.dsmb import dsmb
-    from reporter.commands.init import init
-    from reporter.commands.manuscript import analyze, check, manuscript, priors
-    from reporter.commands.simulate import simulate
-    from reporter.commands.validate.command import validate
-    from reporter.results.analysis import StudyResults as Results
-
 
 def __getattr__(name: str) -> Any:
-    """Load each job on first use, so that `reporter --help` needs no numerical library."""
-    if name in _HOMES:
-        return getattr(import_module(f"reporter.{_HOMES[name]}"), name)
+    """Load each command on first use, so that `reporter --help` needs no numerical library."""
+    if name in __all__:
+        return getattr(import_module(f"reporter.commands.{name.lower()}"), name)
     raise AttributeError(f"module 'reporter' has no attribute {name!r}")

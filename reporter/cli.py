@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 import reporter
-from reporter.base.executor import in_parallel
+from reporter.base.executor import in_processes
 from reporter.base.formats import FORMATS
 from reporter.terminal import running
 
@@ -183,4 +183,4 @@ def _loaded(document: str) -> Any:
         compile_ahead(document)
 
     tasks: list[Callable[[], Any]] = [partial(getattr, reporter, document), compile_templates]
-    return in_parallel(tasks)[0]
+    return in_processes(tasks)[0]

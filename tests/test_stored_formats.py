@@ -6,8 +6,9 @@ import shutil
 import pytest
 
 import reporter
-from reporter.regulatory.verification import VerificationError
-from reporter.results.appendix import AppendixManifest, AppendixResults
+from reporter.commands.verify import VerificationError
+from reporter.results.analysis import StudyResults
+from reporter.results.appendix import AppendixManifest
 from reporter.results.flat import flatten
 from reporter.results.monitoring import ClosedResults, Listings, OpenResults, PastReadings
 from reporter.results.simulation import SimulationResults
@@ -20,7 +21,7 @@ RECORDS = {
     "single-group/results.json": reporter.Results,
     "validation.json": Validation,
     "monitored/simulation.json": SimulationResults,
-    "monitored/appendix/results.json": AppendixResults,
+    "monitored/appendix/results.json": StudyResults,
     "monitored/appendix/appendix-manifest.json": AppendixManifest,
     "monitored/history/2024-04-01/open/results.json": OpenResults,
     "monitored/history/2024-04-01/closed/results.json": ClosedResults,

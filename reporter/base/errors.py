@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 MOST_LISTED = 8
 
@@ -19,6 +20,10 @@ class Problem:
 class ReporterError(Exception):
     """A job that could not be done."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that it passes between processes whole, whatever its class takes as arguments."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
+
 
 class InputError(ReporterError):
     """The plan or the data must be mended."""
@@ -34,6 +39,14 @@ class InputError(ReporterError):
 
 class NoRowsError(InputError):
     """A file, or the part of it that the plan asks for, is empty. In a running trial that is no fault."""
+
+
+class NotEstimableError(InputError):
+    """A model cannot be fitted to these data. In a running trial that is no fault, and the `reason` is reported."""
+
+    def __init__(self, place: str, reason: str, mend: str) -> None:
+        super().__init__([Problem(place, f"{reason}. {mend}.")])
+        self.reason = reason
 
 
 class Problems:
@@ -67,6 +80,11 @@ def quoted(value: object) -> str:
 def listed(items: Sequence[object]) -> str:
     more = f" and {len(items) - MOST_LISTED:,} more" if len(items) > MOST_LISTED else ""
     return ", ".join(map(str, items[:MOST_LISTED])) + more
+
+
+def rows_of_file(file: str, rows: Sequence[int]) -> str:
+    """The place of a problem that some rows have."""
+    return f"{file}, row{'s' * (len(rows) > 1)} {listed(rows)}"
 
 
 def suggest(name: object, known: Iterable[object]) -> str:

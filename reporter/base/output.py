@@ -5,18 +5,13 @@ A manifest in the folder holds the checksum of each file that the product wrote 
 
 import hashlib
 import json
-import shutil
-import tempfile
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 
-from filelock import FileLock
+from reporter.base.atomic import STATE, Stage, locked, move_all, staging
 
-from reporter.base.errors import ReporterError
-
-STATE = ".reporter"
 SUPERSEDED = "superseded"
 
 Manifest = dict[str, dict[str, str | None]]
@@ -26,18 +21,6 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-@contextmanager
-def explaining_failures(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        place = error.filename if error.filename and STATE not in str(error.filename) else folder
-        raise ReporterError(
-            f"Cannot write {place}: {error.strerror}. Nothing was changed. Close the file if it is open, make room on "
-            "the disk, or choose another folder with --out."
-        ) from None
-
-
 def publish(folder: Path, files: Mapping[str, bytes], run: str | None, extended: Collection[str] = ()) -> list[str]:
     """Write `files`, and return a message for each existing file that had to be moved.
 
@@ -45,24 +28,17 @@ def publish(folder: Path, files: Mapping[str, bytes], run: str | None, extended:
     a folder never mixes two. Files of no run stay. One named in `extended` is left as it
     is if this very run wrote it, since another of the run's documents may have added to it.
     """
-    with explaining_failures(folder):
-        (folder / STATE).mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / STATE / "lock"):
-            for abandoned in (folder / STATE).glob("stage-*"):
-                shutil.rmtree(abandoned)
-            known, files = _read_manifest(folder), dict(files)
-            for name in (name for name in extended if (folder / name).is_file()):
-                if known.get(name) == {"sha256": checksum(present := (folder / name).read_bytes()), "run": run}:
-                    files[name] = present
-            with tempfile.TemporaryDirectory(prefix="stage-", dir=folder / STATE) as stage:
-                return _replace(folder, Path(stage), known, files, run)
+    with locked(folder), staging(folder) as stage:
+        known, files = _read_manifest(folder), dict(files)
+        for name in (name for name in extended if (folder / name).is_file()):
+            if known.get(name) == {"sha256": checksum(present := (folder / name).read_bytes()), "run": run}:
+                files[name] = present
+        return _replace(folder, stage, known, files, run)
 
 
-def _replace(folder: Path, stage: Path, known: Manifest, files: Mapping[str, bytes], run: str | None) -> list[str]:
-    kind, runs = (
-        (run or "").rpartition(":")[0],
-        {name: entry["run"] for name, entry in known.items() if name not in files},
-    )
+def _replace(folder: Path, stage: Stage, known: Manifest, files: Mapping[str, bytes], run: str | None) -> list[str]:
+    kind = (run or "").rpartition(":")[0]
+    runs = {name: entry["run"] for name, entry in known.items() if name not in files}
     stale = [name for name, other in runs.items() if run and other and other != run and other.startswith(kind)]
     manifest = {name: entry for name, entry in known.items() if name not in stale}
     archived = {runs[name] for name in stale}  # so that what is kept of a run is whole
@@ -80,15 +56,14 @@ def _replace(folder: Path, stage: Path, known: Manifest, files: Mapping[str, byt
             moves.append((target, kept))
             messages.append(f"{name} was changed or was not written by reporter. It is now {kept.name}.")
         elif present and name in files and known[name]["run"] not in archived:
-            moves.append((target, stage / f"old-{number}"))
+            moves.append((target, stage.path / f"old-{number}"))
         elif present:
             moves.append((target, _vacant(folder / SUPERSEDED / name, "run")))
             superseded += 1
         if name in files:
-            (stage / f"new-{number}").write_bytes(files[name])
-            moves.append((stage / f"new-{number}", target))
-    (stage / "manifest").write_text(json.dumps(manifest, indent=1, sort_keys=True), encoding="utf-8")
-    _move_all([*moves, (stage / "manifest", folder / STATE / "manifest.json")])
+            moves.append((stage.write(f"new-{number}", files[name]), target))
+    listing = stage.write("manifest", json.dumps(manifest, indent=1, sort_keys=True).encode())
+    move_all([*moves, (listing, folder / STATE / "manifest.json")])
     if superseded:
         messages.append(f"Moved {superseded} file{'s' * (superseded > 1)} with other results to {folder / SUPERSEDED}.")
     return messages
@@ -110,18 +85,3 @@ def _vacant(path: Path, word: str) -> Path:
     """`path` if it is free, or else the first numbered name beside it that is."""
     numbered = (path.with_name(f"{path.stem}.{word}-{number}{path.suffix}") for number in count(1))
     return next(each for each in chain([path], numbered) if not each.exists())
-
-
-def _move_all(moves: list[tuple[Path, Path]]) -> None:
-    """If one move fails or is interrupted, undo those before it."""
-    begun = []
-    try:
-        for source, target in moves:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            begun.append((source, target))
-            source.replace(target)
-    except BaseException:
-        for source, target in reversed(begun):
-            if not source.exists():
-                target.replace(source)
-        raise

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from reporter.base import measures
+from reporter.base.measures import Measure
 
 MOST_RATIO_DECIMALS = 4
 
@@ -49,10 +49,9 @@ def revealing(decimals: int, values: Iterable[float], marks: Iterable[float], er
 
 
 def for_estimate(
-    measure: str,
+    measure: Measure,
     point: float,
     interval: tuple[float, float],
-    *,
     spread: float,
     error: float,
     marks: Iterable[float] = (),
@@ -62,14 +61,14 @@ def for_estimate(
     `spread` is the SD that sets the decimals of a difference, and `error` the numerical error of a limit. For a ratio
     both are on the log scale.
     """
-    scale = measures.factor(measure)
-    if measures.is_ratio(measure):
+    scale = measure.factor
+    if measure.is_ratio:
         error *= min(point, 1.0) if interval[1] < 1 else point
         decimals = min(for_ratio(point, *interval), max(for_error(error), for_digits(point, 1), 0))
     else:
         error *= scale
         wanted = max(for_spread(spread * scale), for_digits((interval[1] - interval[0]) * scale / 4, 1))
         decimals = min(wanted, for_error(error))
-    marks = [mark * scale for mark in (measures.null(measure), *marks)]
+    marks = [mark * scale for mark in (measure.null, *marks)]
     limits = revealing(decimals, [limit * scale for limit in interval], marks, error)
     return max(limits, min(decimals + 1, revealing(decimals, [point * scale], marks, error)))

@@ -4,13 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Iterable
-from copy import deepcopy
 
 import numpy as np
-from lxml.html import HtmlElement
 
 from analyses.core.arrays import Array
-from reporter.render.table_grid import cell_grid
 
 
 def to_csv(rows: Iterable[Iterable[object]]) -> bytes:
@@ -26,21 +23,6 @@ def numeric_csv(names: list[str], values: Array, digits: int) -> bytes:
     buffer = io.StringIO()
     np.savetxt(buffer, values, fmt=f"%.{digits}g", delimiter=",", header=",".join(names), comments="")
     return buffer.getvalue().encode()
-
-
-def _text(element: HtmlElement) -> str:
-    element = deepcopy(element)
-    for raised in element.iter("sup"):
-        raised.text = f" [{raised.text}]" if (raised.text or "").isalpha() else f"^{raised.text}"
-    return " ".join(element.text_content().split())
-
-
-def table_csv(display: HtmlElement) -> bytes:
-    """As printed, with its notes."""
-    grid = cell_grid(display.findall(".//table")[0])
-    rows = [[_text(slot.cell) if slot.first_row and slot.first_column else "" for slot in row] for row in grid]
-    notes = [[_text(note), *[""] * (len(rows[0]) - 1)] for note in display.find_class("notes")]
-    return to_csv([*rows, *notes])
 
 
 def identifier(*parts: str | None) -> str:

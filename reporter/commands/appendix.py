@@ -1,72 +1,149 @@
-"""The regulatory appendix, and what a reviewer does with it."""
+"""`reporter appendix`: the regulatory appendix, and what reproduces it."""
 
+import json
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
+from typing import Self
 
-from reporter.base.errors import InputError, ReporterError
+from reporter.base import limits
+from reporter.base.errors import InputError
+from reporter.base.files import Locate, read_bytes
 from reporter.base.formats import DEFAULT_FORMATS, DOCUMENTS, chosen_formats
+from reporter.base.output import checksum
 from reporter.base.progress import Progress, silent
-from reporter.commands.common import SIMULATED, Data, Formats, PathLike, log, out_folder, replacement, write_files
-from reporter.estimation.study import describe_trial
+from reporter.commands.common import SIMULATED, DataSource, Formats, PathLike, log, out_folder, replacement, write_files
+from reporter.commands.project import Project
+from reporter.commands.results import Results
+from reporter.estimation.study import Analysis, analyze_trial, software
 from reporter.monitoring.history import History
-from reporter.regulatory.folder import ORIGIN, Appendix, Inputs
-from reporter.regulatory.programs import data_sets
-from reporter.regulatory.verification import AppendixFolder, Verification, VerificationError, verify_folder
-from reporter.results.appendix import MANIFEST, PLAN, AppendixResults
+from reporter.regulatory.folder import FRAME, ORIGIN, frame_checksum
+from reporter.regulatory.record import appendix_results
+from reporter.render.printing import Written
+from reporter.render.programs import write_programs
+from reporter.results.analysis import StudyResults
+from reporter.results.appendix import MANIFEST, PLAN, RESULTS, TABLE, AppendixManifest
+from reporter.results.flat import flat_table
+from reporter.simulation.characteristics import simulate_design
+from reporter.simulation.trial_design import read_design
 from reporter.simulation.workers import Resources
+from reporter.trial.dataset import Replacement
+
+TYPESETTING = ("Jinja2", "Matplotlib", "WeasyPrint", "pikepdf", "python-docx")
 
 
 def appendix(
     plan: PathLike,
     *,
-    data: Data = None,
+    data: DataSource = None,
     out: PathLike | None = None,
     formats: Formats = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
-) -> AppendixResults:
+) -> Results:
     """Write the regulatory appendix, `results.json`, and what reproduces them."""
     chosen, folder, path = chosen_formats(formats, DOCUMENTS, DEFAULT_FORMATS), out_folder(out, plan), Path(plan)
     resources = Resources(folder / SIMULATED, workers, scheduler)
     made = Appendix.of(path, path.parent.joinpath, replacement(data), resources, progress)
     written = made.write(chosen, progress)
-    write_files(folder, written.files | {ORIGIN: made.origin(path, folder)}, made.project.run(made.analysis.results))
+    write_files(
+        folder, written.files | {ORIGIN: made.origin(path, folder)}, made.project.run_name(made.analysis.results)
+    )
     if written.failure:
         log.warning(written.failure)
     if History(folder).issues("closed"):
         log.warning("%s also holds closed monitoring reports. Send on only the files that %s lists.", folder, MANIFEST)
-    return made.results
+    return Results.of(made.results)
 
 
-def verify(
-    folder: PathLike,
-    *,
-    data: Data = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = silent,
-) -> Verification:
-    """Repeat the analysis of an appendix folder. A real difference raises a `ReporterError` that names it.
+@dataclass(frozen=True)
+class Inputs:
+    project: Project
+    plan: bytes
+    places: dict[str, Path]
+    manifest: AppendixManifest  # with no file yet
 
-    `data` is the participants' data, or a folder with every input, if they are not where the plan had them.
-    """
-    found = verify_folder(
-        AppendixFolder.open(Path(folder), replacement(data)), Resources(None, workers, scheduler), progress
-    )
-    if found.differences:
-        raise VerificationError(found)
-    return found
+    @classmethod
+    def read(cls, path: Path, locate: Locate, data: Replacement) -> Self:
+        places = {data.name: data} if isinstance(data, Path) else {}
+        project = Project.read(path, data, lambda name: places.setdefault(name, locate(name)))
+        checksums = {name: checksum(place.read_bytes()) for name, place in places.items() if place.is_file()}
+        if data is not None and not isinstance(data, Path):
+            checksums[FRAME] = frame_checksum(data)
+        plan = read_bytes(path, limits.PLAN_BYTES)
+        manifest = AppendixManifest(
+            software=software() | {name: version(name) for name in TYPESETTING},
+            seed=project.plan.study.seed,
+            plan=path.name,
+            plan_sha256=checksum(plan),
+            inputs=checksums,
+            data=data.name if isinstance(data, Path) else project.plan.data.file if data is None else FRAME,
+        )
+        return cls(project, plan, places, manifest)
 
 
-def extract(folder: PathLike, out: PathLike, *, data: Data = None) -> None:
-    """Write the data sets that the programs of an appendix folder read. They hold participants' values."""
-    source = AppendixFolder.open(Path(folder), replacement(data))
-    if Path(out).resolve().is_relative_to(source.path.resolve()):
-        raise InputError.at("--out", "is within the appendix folder, which holds no participant's data. Name another.")
-    inputs = Inputs.read(source.path / PLAN, source.locate, source.data)
-    if differences := [*source.tampering(), *source.changed_inputs()]:
-        raise ReporterError(" ".join([*differences, "Nothing was extracted."]))
-    project = inputs.project
-    if not (files := data_sets(describe_trial(project.plan, project.trial))):
-        raise InputError.at(str(folder), "has no programs, so there is nothing to extract.")
-    write_files(Path(out), files, None)
+@dataclass(frozen=True)
+class Appendix(Inputs):
+    analysis: Analysis  # as the manuscript has it
+    results: StudyResults
+
+    @classmethod
+    def of(cls, path: Path, locate: Locate, data: Replacement, resources: Resources, progress: Progress) -> Self:
+        progress("Reading the plan and the data")
+        inputs = Inputs.read(path, locate, data)
+        if not (plan := inputs.project.plan).outcomes:
+            raise InputError.at("outcomes", "is missing. An appendix documents the analysis of an outcome.")
+        if plan.simulation:
+            read_design(plan)  # so that its faults come before any work
+        analysis = analyze_trial(plan, inputs.project.trial, progress)
+        simulated = simulate_design(plan, resources, progress) if plan.simulation else None
+        return cls(
+            **vars(inputs),
+            analysis=analysis,
+            results=appendix_results(plan, analysis, simulated, locate, data, progress),
+        )
+
+    def write(self, formats: Collection[str], progress: Progress) -> Written:
+        plan, record = self.project.plan, self.results.to_json()
+        programs = write_programs(self.analysis, self.project.templates)
+        letter = plan.model_copy(
+            update={"report": plan.report.model_copy(update={"paper": "letter", "layout": "article"})}
+        )
+        sources = {
+            key: [] if each.is_summarized else [self.manifest.data, each.file] for key, each in plan.outcomes.items()
+        }
+        sources["adverse_events"] = [self.manifest.data, plan.adverse_events.file if plan.adverse_events else None]
+        written = replace(self.project, plan=letter).render(
+            "appendix",
+            replace(self.analysis, results=self.results),
+            formats,
+            progress,
+            s=self.results.simulation,
+            manifest=self.manifest,
+            estimands={key: outcome.estimand for key, outcome in plan.outcomes.items()},
+            sources={key: list(dict.fromkeys(filter(None, names))) for key, names in sources.items()},
+            programs=[vars(program) for program in programs],
+        )
+        files = written.files | {program.path: program.text.encode() for program in programs}
+        files |= {RESULTS: record.encode(), TABLE: flat_table(json.loads(record)), PLAN: self.plan}
+        manifest = self.manifest.model_copy(
+            update={
+                "formats": sorted(set(formats) - ({"pdf"} if written.failure else set())),
+                "text_sha256": checksum(written.text.encode()),
+                "files": {name: checksum(content) for name, content in sorted(files.items())},
+            }
+        )
+        return replace(written, files=files | {MANIFEST: manifest.to_json().encode()})
+
+    def origin(self, plan: Path, folder: Path) -> bytes:
+        """Each input's path from the folder and in full, so that the two may be moved together or apart."""
+        places = {name: place.resolve() for name, place in (self.places | {PLAN: plan}).items()}
+        return json.dumps({name: _ways(folder.resolve(), place) for name, place in places.items()}, indent=1).encode()
+
+
+def _ways(folder: Path, place: Path) -> list[str]:
+    relative = [os.path.relpath(place, folder)] if place.drive == folder.drive else []
+    return relative if place.is_relative_to(folder) else [*relative, str(place)]

@@ -1,4 +1,4 @@
-"""What the jobs take, and where they write."""
+"""What the commands take, and where they write."""
 
 import logging
 import os
@@ -6,14 +6,15 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from reporter.base.output import STATE, publish
+from reporter.base.atomic import STATE
+from reporter.base.output import publish
 from reporter.trial.dataset import Replacement
 
 if TYPE_CHECKING:
     import pandas as pd
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Data: TypeAlias = "PathLike | pd.DataFrame | None"
+DataSource: TypeAlias = "PathLike | pd.DataFrame | None"
 Formats: TypeAlias = str | Iterable[str] | None
 
 SIMULATED = Path(STATE, "simulated")
@@ -21,7 +22,7 @@ SIMULATED = Path(STATE, "simulated")
 log = logging.getLogger("reporter")
 
 
-def replacement(data: Data) -> Replacement:
+def replacement(data: DataSource) -> Replacement:
     return Path(data) if isinstance(data, str | os.PathLike) else data
 
 

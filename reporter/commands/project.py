@@ -1,21 +1,31 @@
 """A plan with everything that it names, read and checked before any work starts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import SimpleNamespace
+from typing import TYPE_CHECKING
 
 from reporter.base.errors import InputError, Problems
 from reporter.base.files import Locate
 from reporter.base.output import checksum
+from reporter.base.progress import Progress
+from reporter.commands.common import log, write_files
+from reporter.commands.results import Results
+from reporter.estimation.study import Analysis
 from reporter.plan.reading import read_plan
 from reporter.plan.schema import Plan
 from reporter.render.prose import read_prose
-from reporter.results.record import Record
+from reporter.render.views import context
+from reporter.results.analysis import StudyResults
+from reporter.results.simulation import SimulationResults
 from reporter.tables.notes import Note
 from reporter.trial.dataset import Dataset, Replacement
 from reporter.trial.loading import load_trial
 from reporter.trial.trial import Trial, planned_trial
+
+if TYPE_CHECKING:
+    from reporter.render.printing import Written
 
 
 @dataclass(frozen=True)
@@ -34,7 +44,7 @@ class Project:
 
     @classmethod
     def planned(cls, plan: Plan, folder: Path) -> "Project":
-        """Before there are data."""
+        """The project before there are data."""
         return cls._of(plan, folder.joinpath, lambda: planned_trial(plan))
 
     @classmethod
@@ -49,9 +59,43 @@ class Project:
         problems.stop_if_any()
         return cls(plan, trial, text, templates)
 
-    def run(self, record: Record) -> str:
-        """Equal for two runs whose files belong together."""
-        return f"{type(record).__name__}:{checksum(f'{record.to_json()}{self.plan!r}{self.text!r}'.encode())}"
+    def run_name(self, record: StudyResults | SimulationResults) -> str:
+        """The name under which the output folder knows a run. It is equal for two whose files belong together."""
+        kind = "Results" if isinstance(record, StudyResults) else "Simulated"
+        return f"{kind}:{checksum(f'{record.to_json()}{self.plan!r}{self.text!r}'.encode())}"
+
+    def render(
+        self, name: str, analysis: Analysis, formats: Collection[str], progress: Progress, **more: object
+    ) -> "Written":
+        """The files of a document. Its templates also see `more`."""
+        from reporter.render.document import compose
+        from reporter.render.draws import draws_files
+        from reporter.render.figures.catalog import Catalog
+        from reporter.render.printing import in_formats
+
+        progress(f"Wording the {name}")
+        seen = context(analysis.results, prospective=not analysis.results.estimates and name != "manuscript") | more
+        seen |= {"text": self.text, "paper": self.plan.report.paper, "draw": Catalog(analysis.outcomes)}
+        written = in_formats(compose(name, seen, self.templates), name, self.plan.report, formats, progress)
+        return replace(written, files=written.files | dict(draws_files(analysis) if "draws" in formats else ()))
+
+    def write(
+        self,
+        name: str,
+        analysis: Analysis,
+        folder: Path,
+        formats: Collection[str],
+        progress: Progress,
+        simulated: SimulationResults | None = None,
+    ) -> Results:
+        """Write a document with its stored record, which is that of the simulation if there is one."""
+        stem, record = (name, simulated) if simulated else ("results", analysis.results)
+        written = self.render(name, analysis, formats, progress, s=simulated) if formats else None
+        files = {f"{stem}.json": record.to_json().encode()} | (written.files if written else {})
+        write_files(folder, files, self.run_name(record), extended=["results.json"])
+        if written and written.failure:
+            log.warning(written.failure)
+        return Results.of(analysis.results)
 
 
 def templates_of(plan: Plan, locate: Locate) -> Path | None:

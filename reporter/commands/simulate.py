@@ -1,4 +1,4 @@
-"""A design's operating characteristics."""
+"""`reporter simulate`: a design's operating characteristics."""
 
 from pathlib import Path
 
@@ -6,7 +6,6 @@ from reporter.base.formats import DOCUMENTS, chosen_formats
 from reporter.base.progress import Progress, silent
 from reporter.commands.common import SIMULATED, Formats, PathLike, out_folder
 from reporter.commands.project import Project
-from reporter.commands.record import write
 from reporter.estimation.study import describe_trial
 from reporter.plan.reading import read_plan
 from reporter.results.simulation import SimulationResults
@@ -33,5 +32,5 @@ def simulate(
     design, (first, *_) = read_design(whole)
     project = Project.planned(scaled_plan(whole, design, first.scenario, first.effect), Path(plan).parent)
     simulated = simulate_design(whole, Resources(folder / SIMULATED, workers, scheduler), progress)
-    write("simulation", project, describe_trial(project.plan, project.trial), folder, chosen, progress, simulated)
+    project.write("simulation", describe_trial(project.plan, project.trial), folder, chosen, progress, simulated)
     return simulated

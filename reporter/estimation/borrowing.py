@@ -8,8 +8,10 @@ from scipy import special
 from analyses.core.distributions import Mixture, Normal
 from analyses.engine.fit import Fit
 from analyses.methods import borrowing
+from analyses.models.regression import Regression
 from reporter.plan.borrowing import Borrow
 from reporter.results.priors import Borrowing
+from reporter.trial.analysis_sets import AnalysisSet
 
 VAGUE_LOG_ODDS = Normal(0, 2)  # about as informative as one participant
 
@@ -19,8 +21,15 @@ class Borrowed:
     prior: Mixture  # on the control arm's mean in the population
     historical: Mixture  # the same without any vague part
     record: Borrowing
+    is_risk: bool  # so that the mean is a log odds
 
-    def weight(self, fit: Fit, controls: float) -> float:
+    def weight_and_conflict(self, fit: Fit, rows: AnalysisSet) -> tuple[float, float]:
+        """The weight of the historical controls in a fit, and the probability of so wide a gap from the trial's own."""
+        model, controls = rows.model.compact, float(rows.design.weights @ rows.design.membership[:, 0])
+        assert isinstance(model, Regression)
+        return self._weight(fit, controls / borrowing.design_effect(model)), borrowing.conflict(self.historical, model)
+
+    def _weight(self, fit: Fit, controls: float) -> float:
         """With a robust part, the posterior probability of the rest. Otherwise the prior's share of the control arm."""
         prior = fit.joint.priors[0]
         if not self.record.robust or fit.chains is None or not isinstance(prior, Mixture):
@@ -62,4 +71,4 @@ def borrow(plan: Borrow) -> Borrowed:
         central_95=(lower, upper),
         effective_size=matched * (robust < 1) if plan.weight is None else plan.weight * sizes.sum(),
     )
-    return Borrowed(borrowing.robust(mixture, vague, robust) if robust else mixture, mixture, record)
+    return Borrowed(borrowing.robust(mixture, vague, robust) if robust else mixture, mixture, record, binary)

@@ -7,10 +7,12 @@ from analyses.core.arrays import Array
 from analyses.core.density import Density
 from analyses.engine.convergence import autocorrelation
 from analyses.engine.fit import Fit
-from analyses.engine.mcmc import Chains
+from analyses.engine.mcmc import Chains, Settings
 from reporter.base import precision
-from reporter.estimation.posteriors import sampled
-from reporter.plan.schema import Report
+from reporter.base.measures import NUMBER
+from reporter.estimation.contrasts import AnalysisKey
+from reporter.estimation.posteriors import Posterior
+from reporter.plan.schema import Plan, Report
 from reporter.results.computation import Agreement, FitRecord, PriorCheckRecord, SampledParameter
 from reporter.results.record import ParameterName
 
@@ -35,7 +37,7 @@ class Trace:
 
 
 def traces(chains: Chains, names: list[ParameterName]) -> list[Trace]:
-    """Of the first few parameters, covariates last."""
+    """The traces of the first few parameters, covariates last."""
     step = max(1, chains.written.shape[1] // TRACE_POINTS)
     iterations = range(chains.burn_in + 1, chains.iterations + 1, step)
     chosen = sorted(
@@ -49,12 +51,15 @@ def traces(chains: Chains, names: list[ParameterName]) -> list[Trace]:
     ]
 
 
-def record_fit(
-    fit: Fit, chains: Chains, names: list[ParameterName], report: Report, ess_target: int, **identity: str
-) -> FitRecord:
+def mcmc_settings(plan: Plan) -> Settings:
+    return Settings(plan.mcmc.chains, plan.mcmc.iterations, plan.mcmc.burn_in)
+
+
+def record_fit(key: AnalysisKey, fit: Fit, names: list[ParameterName], report: Report, ess_target: int) -> FitRecord:
+    chains = fit.chains
+    assert chains is not None
     posteriors = [
-        sampled("parameter", chains.written[:, :, index], diagnostics)
-        for index, diagnostics in enumerate(chains.diagnostics)
+        Posterior.from_draws(NUMBER, chains.written[:, :, at], each) for at, each in enumerate(chains.diagnostics)
     ]
     parameters = []
     for name, posterior, diagnostics in zip(names, posteriors, chains.diagnostics, strict=True):
@@ -63,7 +68,7 @@ def record_fit(
         parameters.append(
             SampledParameter(
                 parameter=name,
-                measure="parameter",
+                measure=NUMBER.name,
                 point=density.median,
                 interval=interval,
                 decimals=min(precision.for_spread(density.spread), precision.for_error(posterior.error)),
@@ -87,7 +92,7 @@ def record_fit(
         for index, effect in fit.effects.items()
     ]
     return FitRecord(
-        **identity,
+        **key.fields,
         sampler=chains.sampler,
         iterations=chains.iterations,
         burn_in=chains.burn_in,

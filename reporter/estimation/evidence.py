@@ -9,14 +9,17 @@ from scipy import special
 from analyses.engine.fit import Effect
 from reporter.base.errors import InputError
 from reporter.estimation import thresholds
-from reporter.estimation.posteriors import FittedContrast
-from reporter.outcomes.base import Outcome
+from reporter.estimation.contrasts import FittedContrast
 from reporter.plan.beliefs import on_model_scale
+from reporter.plan.claims import SIDES
+from reporter.plan.outcomes.base import Outcome
 from reporter.results.evidence import Evidence, HypothesisRecord, Odds
+from reporter.results.outcomes import HypothesisRange
 
 
 def is_asked(outcome: Outcome) -> bool:
-    single_with_benchmark = not outcome.compares and outcome.null is not None
+    """Whether the plan asks for any of this."""
+    single_with_benchmark = not outcome.compares_arms and outcome.null is not None
     return bool(outcome.one_sided or outcome.prior_odds or outcome.hypotheses or single_with_benchmark)
 
 
@@ -37,13 +40,13 @@ def _weigh(effect: Effect, lower: float, upper: float, place: str) -> tuple[floa
     return math.log(prior), effect.log_mass(lower, upper) - math.log(prior)
 
 
-def weigh_evidence(key: str, contrast: FittedContrast) -> Evidence:
-    outcome, effect, place = contrast.outcome, contrast.effect, f"outcomes.{key}"
+def weigh_evidence(contrast: FittedContrast) -> Evidence:
+    outcome, effect, key = contrast.outcome, contrast.effect, contrast.key.outcome
+    place = f"outcomes.{key}"
     odds: dict[str, Odds | float] = {}
     if (null := outcome.null) is not None:
-        sides = [(-math.inf, null), (null, math.inf)]
         (prior_benefit, benefit), (prior_harm, harm) = (
-            _weigh(effect, *side, place) for side in sides[:: -outcome.sign]
+            _weigh(effect, *outcome.claim(side).region, place) for side in SIDES
         )
         graded, none = not contrast.prior.diffuse, effect.curve.at(null)
         odds = {
@@ -83,10 +86,7 @@ def _hypotheses(outcome: Outcome, effect: Effect, place: str) -> Iterator[Hypoth
         before, after = (float(logs[at] - special.logsumexp(np.delete(logs, at))) for logs in (priors, posteriors))
         yield HypothesisRecord(
             key=name,
-            label=each.label or name.replace("_", " "),
-            above=each.above,
-            below=each.below,
-            equal=each.equal,
+            **dict(HypothesisRange.of(name, each)),
             prior=math.exp(priors[at]),
             posterior=math.exp(posteriors[at]),
             vs_rest=_factor(after - before),

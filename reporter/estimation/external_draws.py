@@ -6,36 +6,36 @@ from analyses.core.arrays import Array
 from analyses.core.density import Density
 from analyses.engine.convergence import effective_size
 from reporter.base.errors import InputError, suggest
-from reporter.estimation.posteriors import FittedContrast, PointEstimate, Posterior
+from reporter.base.spelling import identity
+from reporter.estimation.contrasts import AnalysisKey, FittedContrast
+from reporter.estimation.posteriors import PointEstimate, Posterior
 from reporter.plan.schema import Report
 from reporter.results.estimates import ExternalEstimate
-from reporter.tables.cells import identity
+from reporter.trial.endpoint import Endpoint
 
 
 def compare_draws(
-    key: str, draws: Sequence[Array], contrasts: Sequence[FittedContrast], report: Report, summary: PointEstimate
+    endpoint: Endpoint, draws: Sequence[Array], fitted: Sequence[FittedContrast], report: Report, point: PointEstimate
 ) -> Iterator[ExternalEstimate]:
-    outcome = contrasts[0].outcome
+    outcome = endpoint.outcome
     for number, (named, values) in enumerate(zip(outcome.draws, draws, strict=True)):
-        fit = named.model or outcome.primary_model, named.prior or outcome.prior_names[0], outcome.main_visit
-        fitted = {
-            identity(each.arm or ""): each for each in contrasts if (each.model, each.prior.key, each.visit) == fit
-        }
-        ours = fitted.get(identity(named.arm)) if named.arm else next(iter(fitted.values()))
-        if ours is None or (named.arm is None and len(fitted) > 1):
-            mend = suggest(named.arm or "", [each.arm for each in fitted.values()])
-            raise InputError.at(f"outcomes.{key}.draws.{number}.arm", f"must name a treatment arm by its label. {mend}")
+        key = AnalysisKey(endpoint.key, named.model or outcome.primary_model, named.prior or outcome.primary_prior)
+        by_arm = {identity(each.arm or ""): each for each in fitted if each.key == key and each.is_at_primary_visit}
+        ours = by_arm.get(identity(named.arm)) if named.arm else next(iter(by_arm.values()))
+        if ours is None or (named.arm is None and len(by_arm) > 1):
+            mend = suggest(named.arm or "", [each.arm for each in by_arm.values()])
+            raise InputError.at(
+                f"{endpoint.place}.draws.{number}.arm", f"must name a treatment arm by its label. {mend}"
+            )
         theirs = Posterior(outcome.measure, Density.from_draws(values), "mcmc", effective_size(values[None]))
         posterior = ours.effect.posterior
         yield ExternalEstimate(
-            outcome=key,
-            model=ours.model,
-            prior=ours.prior.key,
+            **key.fields,
             arm=ours.arm,
             tool=named.tool,
             draws=len(values),
             ess=theirs.ess,
             gap=(theirs.density.median - posterior.median) / posterior.spread,
             spread=theirs.density.spread / posterior.spread,
-            **theirs.printed(report, summary, posterior.spread),
+            **dict(theirs.printed(report, point, posterior.spread)),
         )

@@ -1,86 +1,67 @@
-"""What the product noticed, for the prose to explain."""
+"""What the product noticed, for the prose to explain. `docs/wording.md` lists the kinds."""
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from analyses.checks.prior_influence import drag, influences
 from analyses.engine.joint import Joint
-from analyses.engine.model import ClassicalEstimate, Model
-from analyses.models.survival.cox import Cox
+from analyses.engine.model import ClassicalEstimate
 from reporter.estimation import thresholds
-from reporter.estimation.posteriors import FittedContrast
+from reporter.estimation.contrasts import AnalysisKey, FittedContrast
 from reporter.results.estimates import Finding
 from reporter.results.priors import PriorRecord
 from reporter.results.record import ParameterName
-from reporter.trial.analysis_sets import Endpoint
+from reporter.trial.analysis_sets import AnalysisSet
+from reporter.trial.endpoint import Endpoint
 
 STATEABLE = ("intercept", "covariates", "residual_sd", "cluster_sd")
 
 
-def informative_priors(
-    joint: Joint, names: Sequence[ParameterName], record: PriorRecord, **identity: str
-) -> Iterator[Finding]:
+def informative_priors(key: AnalysisKey, joint: Joint, rows: AnalysisSet, prior: PriorRecord) -> Iterator[Finding]:
     """A belief or a historical prior is meant to be informative, and a plan cannot change a structural one."""
-    believed = {term.parameter for term in record.terms if term.belief or term.family == "historical"}
-    moved = [
-        (name, influence)
-        for name, influence in zip(names, influences(joint), strict=True)
+    believed = {term.parameter for term in prior.terms if term.belief or term.family == "historical"}
+    moved = {
+        name: influence
+        for name, influence in zip(rows.parameter_names, influences(joint), strict=True)
         if name.role in STATEABLE and influence.informative and name not in believed
-    ]
+    }
     if moved:
-        details = {
-            "pull": [influence.pull for _, influence in moved],
-            "share": [influence.share for _, influence in moved],
-        }
-        yield Finding(
-            kind="informative_nuisance_prior", parameters=[name for name, _ in moved], details=details, **identity
-        )
+        details = {"pull": [each.pull for each in moved.values()], "share": [each.share for each in moved.values()]}
+        yield Finding(kind="informative_nuisance_prior", parameters=list(moved), details=details, **key.fields)
 
 
-def shared_control(
-    joint: Joint, names: Sequence[ParameterName], visit: str | None, **identity: str
-) -> Iterator[Finding]:
+def shared_control(key: AnalysisKey, joint: Joint, rows: AnalysisSet, visit: str | None) -> Iterator[Finding]:
     """Shrinking one arm's contrast moves the control, and with it every other contrast."""
-    for index in (at for at in joint.model.effects if names[at].visit == visit):
-        if abs(moved := drag(joint, index)) > thresholds.LITTLE_CHANGE:
-            yield Finding(kind="shared_control", arm=names[index].arm, details={"pull": abs(moved)}, **identity)
+    for contrast, index in rows.contrasts.items():
+        if contrast.visit == visit and (pull := abs(drag(joint, index))) > thresholds.LITTLE_CHANGE:
+            yield Finding(kind="shared_control", arm=contrast.arm, details={"pull": pull}, **key.fields)
 
 
-def of_contrast(key: str, contrast: FittedContrast, level: float) -> Iterator[Finding]:
-    def finding(kind: str, **details: float) -> Finding:
-        return Finding(
-            kind=kind, outcome=key, model=contrast.model, prior=contrast.prior.key, arm=contrast.arm, details=details
-        )
-
-    if contrast.visit != contrast.outcome.main_visit:
-        return
-    if contrast.p_conflict < thresholds.CONFLICT:
-        yield finding("prior_data_conflict", p=contrast.p_conflict)
-    if contrast.effect.posterior.has_trough(level):
-        yield finding("two_peaks")
+def conflict_with_prior(fitted: FittedContrast, level: float) -> Iterator[Finding]:
+    """The data lie far out in the prior, or have left the posterior with two peaks."""
+    if fitted.p_conflict < thresholds.CONFLICT:
+        yield Finding(kind="prior_data_conflict", arm=fitted.arm, details={"p": fitted.p_conflict}, **fitted.key.fields)
+    if fitted.effect.posterior.has_trough(level):
+        yield Finding(kind="two_peaks", arm=fitted.arm, **fitted.key.fields)
 
 
-def historical_conflict(p: float, intercept: ParameterName, **identity: str) -> Iterator[Finding]:
+def conflict_with_history(key: AnalysisKey, p: float, intercept: ParameterName) -> Iterator[Finding]:
     if p < thresholds.CONFLICT:
-        yield Finding(kind="prior_data_conflict", parameters=[intercept], details={"p": p}, **identity)
+        yield Finding(kind="prior_data_conflict", parameters=[intercept], details={"p": p}, **key.fields)
 
 
-def separation(
-    estimates: Sequence[ClassicalEstimate | None], names: Sequence[ParameterName], **identity: str
+def classical_caveats(
+    endpoint: Endpoint, rows: AnalysisSet, estimates: Sequence[ClassicalEstimate | None]
 ) -> Iterator[Finding]:
-    infinite = [name for name, estimate in zip(names, estimates, strict=False) if estimate is None]
+    """Separation, and heavy ties."""
+    infinite = [name for name, estimate in zip(rows.parameter_names, estimates, strict=False) if estimate is None]
     if named := [name for name in infinite if name.role != "intercept"]:
-        yield Finding(kind="separation", parameters=named, **identity)
+        yield Finding(kind="separation", parameters=named, outcome=endpoint.key, model=rows.name)
+    if (error := endpoint.modeler.error_from_ties(rows.model)) > thresholds.LITTLE_CHANGE:
+        yield Finding(kind="heavy_ties", details={"error": error}, outcome=endpoint.key, model=rows.name)
 
 
-def heavy_ties(fitted: Model, **identity: str) -> Iterator[Finding]:
-    if isinstance(fitted, Cox) and (error := fitted.error_of_ties()) > thresholds.LITTLE_CHANGE:
-        yield Finding(kind="heavy_ties", details={"error": error}, **identity)
-
-
-def little_information(endpoint: Endpoint, arms: Sequence[str]) -> Iterator[Finding]:
-    rows = endpoint.sets[0]
-    for arm in range(1, len(arms)):
-        if endpoint.plan.is_uninformative(rows.y[np.isin(rows.design.arm, (0, arm))]):
-            yield Finding(kind="little_information", outcome=endpoint.key, arm=arms[arm])
+def little_information(endpoint: Endpoint) -> Iterator[Finding]:
+    rows = endpoint.unadjusted_set
+    for contrast in endpoint.contrasts if endpoint.outcome.compares_arms else ():
+        if endpoint.modeler.is_uninformative(rows.y[contrast.involves(rows.design.arm)]):
+            yield Finding(kind="little_information", outcome=endpoint.key, arm=contrast.arm)

@@ -7,6 +7,7 @@ import numpy as np
 
 from analyses.core.arrays import Index
 from analyses.methods.safety_signals import shrunken_log_odds_ratios
+from reporter.base.measures import MEASURES
 from reporter.estimation.posteriors import Posterior
 from reporter.plan.schema import Plan
 from reporter.results.harms import ExcessRisk, Harm, Harms
@@ -76,7 +77,7 @@ def _compared(plan: Plan, terms: list[Harm], sizes: list[int]) -> list[Harm]:
         densities = shrunken_log_odds_ratios(counts[seen, arm], counts[seen, 0], (sizes[arm], sizes[0]))
         for at, density in zip(seen, densities, strict=True):
             if id(density) not in known:
-                printed = Posterior("log_odds_ratio", density, "integration").printed(plan.report, "median")
+                printed = dict(Posterior(MEASURES["odds_ratio"], density, "integration").printed(plan.report, "median"))
                 known[id(density)] = ExcessRisk(group=arm, p=1 - density.below(0), **printed)
             excesses[at].append(known[id(density)])
     return [term.model_copy(update={"excess": own}) for term, own in zip(terms, excesses, strict=True)]

@@ -10,9 +10,9 @@ import numpy as np
 import scipy
 from threadpoolctl import threadpool_limits
 
-from reporter import __version__
-from reporter.base.executor import in_parallel, is_copy
+from reporter.base.executor import in_processes, is_forked_copy
 from reporter.base.progress import Progress, silent
+from reporter.base.version import VERSION
 from reporter.estimation import thresholds
 from reporter.estimation.baseline import characteristic
 from reporter.estimation.diagnostic_tests import analyze_test
@@ -20,8 +20,8 @@ from reporter.estimation.harms import count_harms
 from reporter.estimation.outcome import OutcomeAnalysis
 from reporter.plan.schema import Plan
 from reporter.results.analysis import StudyResults
-from reporter.results.study import Arm, Flow, SettingsRecord, StudyRecord
-from reporter.trial.analysis_sets import Endpoint
+from reporter.results.study import Arm, Flow, Guideline, SettingsRecord, StudyRecord
+from reporter.trial.endpoint import Endpoint
 from reporter.trial.trial import Trial
 
 
@@ -31,33 +31,33 @@ class Analysis:
     outcomes: dict[str, OutcomeAnalysis]
 
 
-def describe_trial(plan: Plan, trial: Trial, forecasts: int = 0) -> Analysis:
-    """The counts and the priors, with no model fitted. The first `forecasts` priors get predictive checks."""
+def describe_trial(plan: Plan, trial: Trial, check_priors: bool = False) -> Analysis:
+    """The counts and the priors, with no model fitted."""
     outcomes = [OutcomeAnalysis(plan, trial, endpoint) for endpoint in trial.endpoints]
     for outcome in outcomes:
-        outcome.forecast(forecasts)
+        outcome.check_priors(outcome.priors if check_priors else ())
     return _gather(plan, trial, outcomes)
 
 
 def analyze_trial(plan: Plan, trial: Trial, progress: Progress, keep_draws: bool = False) -> Analysis:
     def run(endpoint: Endpoint) -> OutcomeAnalysis:
         outcome = OutcomeAnalysis(plan, trial, endpoint)
-        outcome.run(silent if is_copy() else progress, keep_draws)
+        outcome.run(silent if is_forked_copy() else progress, keep_draws)
         return outcome
 
     with threadpool_limits(1):  # the matrices are small, and one thread keeps every sum in the same order
-        return _gather(plan, trial, in_parallel([partial(run, endpoint) for endpoint in trial.endpoints]))
+        return _gather(plan, trial, in_processes([partial(run, endpoint) for endpoint in trial.endpoints]))
 
 
 def software() -> dict[str, str]:
     python = platform.python_version()
-    return {"bayes-reporter": __version__, "Python": python, "NumPy": np.__version__, "SciPy": scipy.__version__}
+    return {"bayes-reporter": VERSION, "Python": python, "NumPy": np.__version__, "SciPy": scipy.__version__}
 
 
-def identify(plan: Plan) -> dict[str, Any]:
+def study_fields(plan: Plan) -> dict[str, Any]:
     """The fields that open every stored result."""
     study = plan.study.model_dump(exclude={"seed"})
-    if not any(outcome.compares for outcome in plan.outcomes.values()) and plan.study.design in (
+    if not any(outcome.compares_arms for outcome in plan.outcomes.values()) and plan.study.design in (
         "randomized",
         "nonrandomized",
     ):
@@ -80,7 +80,7 @@ def _gather(plan: Plan, trial: Trial, outcomes: list[OutcomeAnalysis]) -> Analys
             records[field] += each
     rows, sizes, arms = trial.rows, trial.sizes, len(trial.arms)
     record = StudyResults(
-        **identify(plan),
+        **study_fields(plan),
         rules=thresholds.RULES,
         flow=Flow(
             rows=rows.total if rows else None,
@@ -92,7 +92,7 @@ def _gather(plan: Plan, trial: Trial, outcomes: list[OutcomeAnalysis]) -> Analys
         arms=[Arm(label=label, n=n or None) for label, n in zip(trial.arms, sizes, strict=False)],
         baseline=[characteristic(covariate, rows.arm, len(sizes)) for covariate in trial.baseline if rows],
         outcomes=[outcome.record() for outcome in outcomes],
-        guidelines=[rule.record(name) for name, rule in plan.monitoring.rules.items()],
+        guidelines=[Guideline.of(name, rule) for name, rule in plan.monitoring.rules.items()],
         looks_planned=list(map(str, plan.monitoring.looks)),
         looks_by=plan.monitoring.looks_by,
         diagnostic_tests=[analyze_test(key, test, plan.report) for key, test in plan.diagnostic_tests.items()],

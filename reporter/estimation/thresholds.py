@@ -6,10 +6,10 @@ from analyses.checks import predictive_checks, prior_influence
 from analyses.engine import mcmc
 from analyses.models.rows import EFFECT_SD, NUISANCE_SD
 from analyses.models.survival.risk_sets import HEAVY_TIES
-from reporter.base import measures
+from reporter.base.measures import Measure
+from reporter.plan.claims import HIGH
 from reporter.results.estimates import Grade
 
-HIGH = 0.95  # a "high" probability; its complement is "unlikely"
 ROBUST_RANGE = 0.20  # the most that the probability of benefit may vary over priors
 LITTLE_CHANGE = 0.5  # in posterior SDs
 OTHER_WIDTH = 1.25  # a ratio of posterior SDs that is worth a mention
@@ -41,8 +41,9 @@ RULES = {
 }
 
 
-def is_diffuse(spread: float, scale: float, measure: str) -> bool:
-    return spread > (DIFFUSE_LOG_RATIO if measures.is_log(measure) else DIFFUSE_DIFFERENCE * scale) * (1 + 1e-9)
+def is_diffuse(spread: float, scale: float, measure: Measure) -> bool:
+    """Whether a prior is so wide that a Bayes factor under it favors the null by construction."""
+    return spread > (DIFFUSE_LOG_RATIO if measure.is_ratio else DIFFUSE_DIFFERENCE * scale) * (1 + 1e-9)
 
 
 def grade(log10_bayes_factor: float) -> Grade:

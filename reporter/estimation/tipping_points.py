@@ -1,64 +1,80 @@
-"""How far a prior must move to change the conclusion."""
+"""How far a normal prior on the effect must move to change the conclusion on the claim at stake."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from analyses.core.density import Density
 from analyses.core.distributions import Normal
-from analyses.methods import prior_sensitivity
-from reporter.base import measures
-from reporter.estimation import thresholds
-from reporter.estimation.posteriors import FittedContrast
+from analyses.engine.model import Derived
+from analyses.methods.prior_sensitivity import ClaimProbability, DerivedGivenEffect, Sweep, sweep_prior
+from reporter.base.measures import RATIO, Measure
+from reporter.estimation.contrasts import FittedContrast
 from reporter.estimation.priors import ResolvedPrior, skeptical
 from reporter.results.sensitivity import PriorTipping, TippingPoint
-from reporter.trial.analysis_sets import Endpoint
+from reporter.trial.endpoint import Endpoint
 
 
 @dataclass(frozen=True)
-class Sensitivity:
+class PriorSensitivity:
     record: PriorTipping
-    by_sd: prior_sensitivity.Sweep
-    by_mean: prior_sensitivity.Sweep
+    by_sd: Sweep
+    by_mean: Sweep
 
 
-def sweep(
-    endpoint: Endpoint, lead: FittedContrast, priors: Sequence[ResolvedPrior], level: float
-) -> Sensitivity | None:
-    """`lead` is an arm's primary contrast. None where the likelihood is known over too short a range."""
-    outcome, curve = endpoint.plan, lead.effect.curve
-    harm = 1 - lead.p_benefit >= thresholds.HIGH
-    plain = outcome.success and outcome.success.margin is None and not harm
-    threshold = outcome.success.probability if outcome.success and plain else thresholds.HIGH
-    side = -outcome.sign if harm else outcome.sign
-    alone = curve.posterior(Normal(0, 5 * endpoint.sets[0].model.scale))[0]
-    held = next((prior.effect.spread for prior in priors if not prior.record.diffuse), skeptical(endpoint).sd)
+def sweep_priors(
+    endpoint: Endpoint, lead: FittedContrast, priors: Mapping[str, ResolvedPrior], level: float
+) -> PriorSensitivity | None:
+    """A primary contrast under other priors. None where its likelihood is known over too short a range.
+
+    The SD varies about the edge of the claim, where a prior is skeptical of it. Then the mean varies.
+    """
+    measure, curve, claim = endpoint.outcome.measure, lead.effect.curve, lead.claim_at_stake
+    alone = curve.posterior(Normal(0, 5 * endpoint.unadjusted_set.model.scale))[0]
+    held = next((each.effect.spread for each in priors.values() if not each.record.diffuse), skeptical(endpoint).sd)
     reach = abs(alone.median) + 3 * (held + alone.spread)
-    most = max(20 * alone.spread, 4 * abs(alone.median))
-    region = (0, np.inf) if side > 0 else (-np.inf, 0)
-    asked = (lambda posterior: posterior.between(*region)), threshold, level
-    ends = np.log(alone.spread / 10), np.log(most)
-    by_sd = prior_sensitivity.sweep_prior(curve, lambda log_sd: Normal(0, float(np.exp(log_sd))), ends, *asked)
-    by_mean = prior_sensitivity.sweep_prior(curve, lambda mean: Normal(mean, held), (-reach, reach), *asked)
+    probability, edges = _on_effect(endpoint, lead, priors[lead.key.prior], alone, reach)
+    if not edges:
+        return None
+    center = min(edges, key=lambda edge: abs(edge - alone.median))
+    log_sds = np.log(alone.spread / 10), np.log(max(20 * alone.spread, 4 * abs(alone.median - center)))
+    means, asked = (-reach - abs(center), reach + abs(center)), (probability, claim.threshold, level)
+    by_sd = sweep_prior(curve, lambda log_sd: Normal(center, float(np.exp(log_sd))), log_sds, *asked)
+    by_mean = sweep_prior(curve, lambda mean: Normal(mean, held), means, *asked)
     if min(len(by_sd.values), len(by_mean.values)) < 5:
         return None
-
-    def point(swept: prior_sensitivity.Sweep, measure: str) -> TippingPoint:
-        lowest, highest = (measures.to_shown(float(value), measure) for value in swept.values[[0, -1]])
-        at = measures.to_shown(swept.tipping_points[0], measure) if swept.tipping_points else None
-        return TippingPoint(lowest=lowest, highest=highest, at=at, holds_at_lowest=swept.holds_at_start)
-
-    sd = point(by_sd, "log_sd")
+    sd, show = _tipping_point(by_sd, RATIO), measure.to_reader_scale
     record = PriorTipping(
         outcome=endpoint.key,
         arm=lead.arm,
-        side="harm" if harm else "benefit",
-        threshold=threshold,
+        side="margin" if claim.has_margin else "harm" if claim.kind == "harm" else "benefit",
+        threshold=claim.threshold,
+        center=show(center) if claim.has_margin else None,
         sd=sd,
-        central_95=None
-        if sd.at is None
-        else (measures.to_shown(-1.96 * sd.at, outcome.measure), measures.to_shown(1.96 * sd.at, outcome.measure)),
+        central_95=None if sd.at is None else (show(center - 1.96 * sd.at), show(center + 1.96 * sd.at)),
         held_sd=held,
-        mean=point(by_mean, outcome.measure),
+        mean=_tipping_point(by_mean, measure),
     )
-    return Sensitivity(record, by_sd, by_mean)
+    return PriorSensitivity(record, by_sd, by_mean)
+
+
+def _on_effect(
+    endpoint: Endpoint, lead: FittedContrast, prior: ResolvedPrior, alone: Density, reach: float
+) -> tuple[ClaimProbability, list[float]]:
+    """The claim's probability under any posterior of the effect, and the effects at the finite ends of its region."""
+    claim, rows = lead.claim_at_stake, endpoint.primary_set
+    ends = [end + 0.0 for end in claim.region if math.isfinite(end)]
+    if claim.measure == endpoint.outcome.measure:
+        return lambda posterior: posterior.between(*claim.region), ends
+    derived, index = Derived(claim.measure.model_name, lead.contrast.treated), rows.contrasts[lead.contrast]
+    given = DerivedGivenEffect.of(prior.joint(rows), index, derived, alone, 2 * reach + 2 * rows.model.scale, seed=0)
+    return partial(given.probability, claim.region), [at for end in ends if (at := given.effect_at(end)) is not None]
+
+
+def _tipping_point(sweep: Sweep, measure: Measure) -> TippingPoint:
+    lowest, highest = map(measure.to_reader_scale, sweep.values[[0, -1]].tolist())
+    at, until, *_ = *map(measure.to_reader_scale, sweep.tipping_points), None, None
+    return TippingPoint(lowest=lowest, highest=highest, at=at, until=until, holds_at_lowest=sweep.holds_at_start)

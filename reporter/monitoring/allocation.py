@@ -13,7 +13,7 @@ from reporter.base.errors import InputError
 from reporter.base.files import Locate
 from reporter.plan.schema import Arms, Plan
 from reporter.tables.column import Column
-from reporter.trial.arms import SOME_TREATMENT, named_arms, read_arms, sentence_label
+from reporter.trial.arms import SOME_TREATMENT, arm_labels, named_arms, read_arms
 from reporter.trial.dataset import Dataset, Replacement
 from reporter.trial.treatment_received import BLANK_MEND, UnclearBlankError, read_received
 
@@ -58,9 +58,7 @@ def read_allocation(plan: Plan, locate: Locate, data: Replacement, affected: Col
     except InputError:
         mend = "List each arm under arms.treatment; or someone who may see the arms can run `reporter check`."
         raise InputError.at("arms", f"the data's arms do not fit the plan. {mend}") from None
-    return Allocation(
-        [sentence_label(level.label) for level in arms.levels], arms.codes, received, list(range(len(arms.levels)))
-    )
+    return Allocation(arm_labels(arms.levels), arms.codes, received, list(range(len(arms.levels))))
 
 
 def _with_those_to_come(column: Column, arms: Arms) -> Column:

@@ -62,8 +62,8 @@ def participants_on(cohort: Cohort, allocation: Allocation, day: int) -> dict[st
     settled, accrued, running = {}, {}, {}
     for key, dated in cohort.outcomes.items():
         y = cohort.values(key, day)
-        settled[key] = dated.endpoint.plan.in_words(y)
-        accrued[key] = _plain(dated.endpoint.plan.accrued(y))
+        settled[key] = dated.endpoint.timeline.final_values(y)
+        accrued[key] = _plain(dated.endpoint.timeline.accrued_follow_up(y))
         running[key] = list(
             map(list, zip(_plain(y), _plain(np.where(dated.days < day, dated.days, np.nan)), strict=True))
         )

@@ -12,15 +12,17 @@ import numpy as np
 from analyses.core.arrays import Array, Index
 from reporter.base.errors import InputError, Problems
 from reporter.base.files import Locate
+from reporter.base.spelling import identity
+from reporter.outcomes import reader_of
 from reporter.plan.schema import Plan
 from reporter.tables.categories import read_categories
-from reporter.tables.cells import NOT_A_NUMBER, identity
+from reporter.tables.cells import NOT_A_NUMBER
 from reporter.tables.dates import read_periods
 from reporter.tables.table import Table
 from reporter.trial.adverse_events import Event, labels_in, read_events
-from reporter.trial.analysis_sets import Endpoint
 from reporter.trial.covariates import Covariate
 from reporter.trial.dataset import Dataset, Replacement
+from reporter.trial.endpoint import Endpoint
 from reporter.trial.loading import read_covariates, read_outcome
 
 # In a column of reasons for leaving, these say that someone has not left, whatever the date beside them.
@@ -45,7 +47,7 @@ class DatedOutcome:
 
     @property
     def known_days(self) -> Array:
-        """Of the values that there are."""
+        """The days of the values that are not missing."""
         return self.days[~np.isnan(self.endpoint.y).reshape(*self.days.shape, -1).any(axis=-1)]
 
 
@@ -70,18 +72,18 @@ class Cohort:
 
     def values(self, key: str, day: int) -> Array:
         dated = self.outcomes[key]
-        y = dated.endpoint.plan.known_by(dated.endpoint.y, dated.days, day)
+        y = dated.endpoint.timeline.at_cutoff(dated.endpoint.y, dated.days, day)
         y[~self.present(day)] = np.nan
         return y
 
     def overdue(self, key: str, day: int) -> Index:
         """Whose outcome is no longer awaited: it fell due, or with no due day they have left."""
-        due = self.outcomes[key].endpoint.plan.due
+        due = self.outcomes[key].endpoint.outcome.due
         return self.present(day) & ((self.ended if due is None else self.enrolled + due) <= day)
 
     @property
     def last_day(self) -> int:
-        """Of any record."""
+        """The latest day of any record."""
         known = [each.known_days for each in self.outcomes.values()]
         days = np.concatenate([self.enrolled, self.ended, [day for day, _ in self.events], *known])
         return int(np.ceil(days[np.isfinite(days)].max(initial=1)))
@@ -173,24 +175,26 @@ class _Dates:
         return ended, reasons, completed
 
     def of_outcome(self, endpoint: Endpoint, enrolled: Array) -> DatedOutcome:
-        outcome, size, known = endpoint.plan, len(enrolled), ~np.isnan(endpoint.y)
+        outcome, size, known = endpoint.outcome, len(enrolled), ~np.isnan(endpoint.y)
         periods = np.full((2, size), np.nan)
         if outcome.date and known.any():
-            rows, person = self.dataset.rows_of(outcome, endpoint.place, outcome.repeats)
+            rows, person = self.dataset.rows_of(outcome, endpoint.place, outcome.has_visits)
             stated = read_periods(rows.column(outcome.date, f"{endpoint.place}.date"), rows.dates)
-            periods = np.array([outcome.arrange(each, rows, person, size) for each in stated])
-            if (wait := outcome.least_wait(endpoint.y, (periods[1].T - np.nan_to_num(enrolled, posinf=0)).T)) == np.inf:
+            periods = np.array([reader_of(outcome).by_participant(each, rows, person, size) for each in stated])
+            if (
+                wait := endpoint.timeline.least_wait(endpoint.y, (periods[1].T - np.nan_to_num(enrolled, posinf=0)).T)
+            ) == np.inf:
                 mend = "Most non-events have no date, so give the days after which no event means none."
                 raise InputError.at(f"{endpoint.place}.due", f"is missing. {mend}")
             periods = np.fmax(periods, enrolled + wait) if wait else periods
-            known = known if periods.ndim > 2 else outcome.observed(endpoint.y)
+            known = known if periods.ndim > 2 else endpoint.modeler.is_analyzable(endpoint.y)
             faults = {
                 "outcome_undated": periods[0] != periods[1],
                 "outcome_before_enrollment": (enrolled > periods[1].T).T,
             }
             for kind, faulty in faults.items():
                 self._flag(kind, (faulty & known).reshape(size, -1).any(axis=1), enrolled, endpoint.label)
-        days = np.where(np.isnan(periods[1].T), outcome.usual_day(endpoint.y, enrolled), periods[1].T).T
+        days = np.where(np.isnan(periods[1].T), endpoint.timeline.default_days(endpoint.y, enrolled), periods[1].T).T
         return DatedOutcome(endpoint, days)
 
 

@@ -10,7 +10,7 @@ from analyses.core.arrays import Index
 from analyses.sequential import enrollment
 from reporter.estimation.baseline import characteristic
 from reporter.estimation.harms import count_harms
-from reporter.estimation.study import identify
+from reporter.estimation.study import study_fields
 from reporter.monitoring.allocation import Allocation
 from reporter.monitoring.cohort import Cohort, Flaw
 from reporter.plan.schema import Plan
@@ -56,10 +56,10 @@ def describe_conduct(
     )
     completeness = []
     for key, dated in cohort.outcomes.items():
-        has, overdue = dated.endpoint.plan.recorded(cohort.values(key, day)), cohort.overdue(key, day)
+        has, overdue = dated.endpoint.modeler.has_primary_value(cohort.values(key, day)), cohort.overdue(key, day)
         counts = {"recorded": count(has), "pending": count(~has & ~overdue), "missing": count(~has & overdue)}
         completeness.append(
-            Completeness(label=dated.endpoint.label, visit=dated.endpoint.plan.main_visit_name, **counts)
+            Completeness(label=dated.endpoint.label, visit=dated.endpoint.timeline.visit_name, **counts)
         )
     harms = count_harms(plan, cohort.events_by(day), received, groups, len(arms)) if plan.adverse_events else None
     quality = Counter((flaw.kind, flaw.subject) for flaw in flaws)
@@ -77,7 +77,7 @@ def describe_conduct(
     )
     baseline = [characteristic(each.among(present), assigned[present], groups) for each in cohort.baseline]
     return OpenResults(
-        **identify(plan),
+        **study_fields(plan),
         plan={},
         flow=Flow(rows=None, filtered=0, no_arm=0, participants=enrolled, enrolled=None),
         arms=[Arm(label=label or "no arm recorded", n=n) for label, n in zip(labels, count(present), strict=False)],

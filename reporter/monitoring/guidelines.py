@@ -31,12 +31,12 @@ class Guidelines:
         if unit == "enrolled":
             return int(self.cohort.present(day).sum())
         y = self.cohort.values(key, day)
-        y = y[dated.endpoint.plan.recorded(y)]
-        return int(dated.endpoint.plan.headline(y)["events"]) if unit == "events" and len(y) else len(y)
+        y = y[dated.endpoint.modeler.has_primary_value(y)]
+        return int(dated.endpoint.timeline.describe(y)["events"]) if unit == "events" and len(y) else len(y)
 
     @cached_property
     def final_day(self) -> int | None:
-        """If it has come."""
+        """The day of the final analysis, if it has come."""
         monitoring, enrolled = self.cohort.plan.monitoring, np.sort(self.cohort.enrolled[self.cohort.present(self.day)])
         if monitoring.final:
             day = float(monitoring.final.toordinal())
@@ -44,7 +44,7 @@ class Guidelines:
             last_to_leave = self.cohort.ended[self.cohort.present(self.day)].max()
             dues = [each.due for each in self.cohort.plan.outcomes.values()]
             day = max(last_to_leave if due is None else enrolled[-1] + due for due in dues)
-            late = [each.known_days for each in self.cohort.outcomes.values() if each.endpoint.plan.success]
+            late = [each.known_days for each in self.cohort.outcomes.values() if each.endpoint.outcome.success]
             day = max([day, *(days[days <= self.day].max(initial=day) for days in late)])
         else:
             return None
@@ -52,7 +52,7 @@ class Guidelines:
 
     @cached_property
     def look_days(self) -> list[int]:
-        """Of the interim looks so far."""
+        """The days of the interim looks so far."""
         last = self.day if self.final_day is None else self.final_day - 1
         days = range(int(min(self.cohort.enrolled.min(), last)), last + 1)
         found = [
@@ -87,7 +87,7 @@ class Guidelines:
         return self.withholds and not (own and all(own))
 
     def current(self) -> list[Reading]:
-        """At the cut-off. A rule that waits for a look is set against the next one's threshold, and does not apply."""
+        """The readings at the cut-off. A rule that awaits a look has the next one's threshold, and does not apply."""
         return [
             each.model_copy(update={"value": None, "withheld": True})  # a probability of harm gives that of benefit
             if self.is_withheld(each.outcome) and each.value is not None and not each.reached
@@ -110,16 +110,17 @@ class Guidelines:
                 if fitted and rule.quantity == "predictive_success":
                     value = predictive_success(interim, rule.prior, arm)
                 elif fitted:
-                    value = rule.of_benefit(fitted.contrast.p_benefit)
+                    value = rule.value(fitted.contrast.p_benefit)
                 yield Reading.of(name, rule, arm, value, look, applies)
 
     def _criteria(self, day: int) -> Iterator[Reading]:
         for key, outcome in self.cohort.plan.outcomes.items():
-            for arm in self._arms if outcome.success else ():
-                assert outcome.success is not None
-                prior, threshold = outcome.success_prior, outcome.success.probability
+            if (claim := outcome.criterion) is None:
+                continue
+            for arm in self._arms:
+                prior = outcome.criterion_prior
                 fitted = self.interim(key, day).fits.get((prior, arm))
-                value = fitted.contrast.success().p if fitted else None
+                value = fitted.contrast.chance(claim).p if fitted else None
                 yield Reading(
                     rule="success",
                     outcome=key,
@@ -128,7 +129,7 @@ class Guidelines:
                     arm=arm,
                     value=value,
                     above=True,
-                    threshold=threshold,
+                    threshold=claim.threshold,
                     applies=True,
-                    reached=value is not None and bool(outcome.success.is_met(value)),
+                    reached=value is not None and bool(claim.is_met(value)),
                 )

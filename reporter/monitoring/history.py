@@ -1,9 +1,7 @@
 """The folders of issued reports. Each appears whole, by one rename, and none of its files is ever replaced."""
 
 import json
-import os
 import re
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,11 +9,10 @@ from datetime import date
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
+from reporter.base.atomic import move_all, staging
 from reporter.base.errors import ReporterError
-from reporter.base.output import STATE
 
 Session = Literal["open", "closed"]
 Stored = TypeVar("Stored", bound=BaseModel)
@@ -37,18 +34,9 @@ class IssuedReport:
 
 @dataclass(frozen=True)
 class History:
-    root: Path
+    """Hold `locked(root)` while changing it."""
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        try:
-            (self.root / STATE).mkdir(parents=True, exist_ok=True)
-            with FileLock(self.root / STATE / "lock"):
-                yield
-        except OSError as error:
-            raise ReporterError(
-                f"Cannot use {error.filename}: {error.strerror}. Earlier reports are as they were."
-            ) from None
+    root: Path
 
     def issues(self, session: Session) -> dict[date, IssuedReport]:
         """The latest revision for each cut-off, in order."""
@@ -65,30 +53,12 @@ class History:
         )
 
     def add(self, folder: Path, files: Mapping[str, bytes], private: bool) -> None:
-        """A new folder, or further formats for one that exists."""
-        stage = self._stage(files, private)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        if not folder.exists():
-            stage.rename(folder)
-            return
-        for entry in stage.iterdir():
-            if not (folder / entry.name).exists():
-                entry.rename(folder / entry.name)
-        shutil.rmtree(stage)
-
-    def _stage(self, files: Mapping[str, bytes], private: bool) -> Path:
-        stage = self.root / STATE / "stage-report"
-        shutil.rmtree(stage, ignore_errors=True)  # left by a run that was killed
-        for name, content in files.items():
-            for folder in (stage, (stage / name).parent):
-                folder.mkdir(0o700 if private else 0o777, exist_ok=True)
-            with open(
-                stage / name, "xb", opener=lambda path, flags: os.open(path, flags, 0o600 if private else 0o666)
-            ) as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-        return stage
+        """Write a new folder, or further formats for one that exists."""
+        with staging(self.root, private) as stage:
+            for name, content in files.items():
+                stage.write(name, content)
+            absent = [each for each in stage.path.iterdir() if not (folder / each.name).exists()]
+            move_all([(each, folder / each.name) for each in absent] if folder.exists() else [(stage.path, folder)])
 
     @contextmanager
     def key(self) -> Iterator[dict[str, str]]:
@@ -96,4 +66,5 @@ class History:
         path = self.root / KEY
         key = json.loads(path.read_bytes()) if path.exists() else {}
         yield key
-        (self._stage({KEY: json.dumps(key, indent=1).encode()}, private=True) / KEY).replace(path)
+        with staging(self.root, private=True) as stage:
+            move_all([(stage.write(KEY, json.dumps(key, indent=1).encode()), path)])

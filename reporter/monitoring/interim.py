@@ -9,26 +9,24 @@ from analyses.core.arrays import Array, Index
 from analyses.core.errors import EngineError
 from analyses.engine import mcmc
 from analyses.engine.fit import Fit, fit
-from reporter.base import measures
-from reporter.base.errors import InputError
+from reporter.base.errors import NotEstimableError
 from reporter.base.random_streams import stream
 from reporter.estimation.baseline import observed_decimals
-from reporter.estimation.posteriors import FittedContrast, posteriors_of
-from reporter.estimation.priors import name_parameters, resolve_priors
+from reporter.estimation.contrasts import FittedContrast
+from reporter.estimation.priors import resolve_priors
 from reporter.monitoring.allocation import Allocation
 from reporter.monitoring.cohort import Cohort
 from reporter.results.estimates import Estimate
 from reporter.results.monitoring import InterimOutcome
 from reporter.results.outcomes import Observed
-from reporter.trial.analysis_sets import Endpoint
-from reporter.trial.loading import with_sets
+from reporter.trial.endpoint import Endpoint
 
 LEAST = 2  # outcomes in an arm, for it to be compared
 ESS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class InterimFit:
     contrast: FittedContrast
     fit: Fit
     index: int  # of the effect among the parameters
@@ -53,24 +51,24 @@ class Interim:
         return np.asarray((self.allocation.assigned == arm) & self.cohort.present(self.day))
 
     @cached_property
-    def _attempt(self) -> tuple[dict[tuple[str, str | None], Fitted], str | None]:
+    def _attempt(self) -> tuple[dict[tuple[str, str | None], InterimFit], str | None]:
         """The fits; or what stood in their way, if the outcomes were not simply too few."""
         try:
             return self._fit(), None
-        except InputError as error:
-            return {}, error.problems[0].text.partition(". ")[0].rstrip(".")
+        except NotEstimableError as error:
+            return {}, error.reason
         except (EngineError, np.linalg.LinAlgError) as error:
             return {}, str(error)
 
     @property
-    def fits(self) -> dict[tuple[str, str | None], Fitted]:
-        """By prior and arm. Whatever is absent is not yet estimable."""
+    def fits(self) -> dict[tuple[str, str | None], InterimFit]:
+        """The fits by prior and arm. Whatever is absent is not yet estimable."""
         return self._attempt[0]
 
-    def _fit(self) -> dict[tuple[str, str | None], Fitted]:
+    def _fit(self) -> dict[tuple[str, str | None], InterimFit]:
         plan, labels, assigned = self.cohort.plan, self.allocation.labels, self.allocation.assigned
-        outcome = self.endpoint.plan
-        has, least = outcome.recorded(self.y), LEAST if labels or outcome.needs_scale else 1
+        outcome, modeler = self.endpoint.outcome, self.endpoint.modeler
+        has, least = modeler.has_primary_value(self.y), LEAST if labels or outcome.needs_scale else 1
         arms = [arm for arm in range(len(labels) or 1) if (has & self.members(arm)).sum() >= least]
         if len(arms) < 1 + bool(labels) or arms[0]:
             return {}
@@ -78,41 +76,36 @@ class Interim:
         silent = [
             labels[arm]
             for arm in arms[1:]
-            if outcome.is_uninformative(self.y[has & (self.members(0) | self.members(arm))])
+            if modeler.is_uninformative(self.y[has & (self.members(0) | self.members(arm))])
         ]
         if labels and len(silent) == len(arms) - 1:  # the posterior would be the prior
             return {}
         covariates = self.endpoint.covariates if outcome.primary_model == "adjusted" else []
-        outcome, y = outcome.so_far(np.where(rows, self.y.T, np.nan).T, np.maximum(assigned, 0))
-        endpoint = replace(self.endpoint, plan=outcome, y=y, covariates=covariates, subgroups=[])
-        endpoint = with_sets(endpoint, rows, np.searchsorted(arms, assigned[rows]), names)
-        cases, priors = endpoint.primary, {each.record.key: each for each in resolve_priors(endpoint, names, True)}
+        outcome, y = self.endpoint.timeline.for_interim_fit(np.where(rows, self.y.T, np.nan).T, np.maximum(assigned, 0))
+        endpoint = replace(self.endpoint, outcome=outcome, y=y, covariates=covariates, subgroups=[])
+        endpoint = endpoint.among(rows, np.searchsorted(arms, assigned[rows]), names)
+        cases, priors = endpoint.primary_set, resolve_priors(endpoint)
         if labels and cases.design.size <= len(cases.model.parameters):
             return {}
-        joints = {name: prior.joint(cases, names) for name, prior in priors.items()}
+        joints = {name: prior.joint(cases) for name, prior in priors.items()}
         streams = {name: stream(plan.study.seed, self.key, cases.name, name) for name in priors}
-        parameters, found = name_parameters(cases, names), {}
-        for name, fitted in fit(joints, mcmc.Settings(plan.mcmc.chains), ESS, streams):
-            for index, effect in fitted.effects.items():
-                arm, visit = parameters[index].arm, parameters[index].visit
-                if visit == outcome.main_visit and arm not in silent:
-                    posteriors, n = posteriors_of(endpoint.plan, fitted, index), round(cases.design.size)
-                    contrast = FittedContrast(
-                        endpoint.plan, cases.name, priors[name].record, arm, n, effect, posteriors, visit
-                    )
-                    found[name, arm] = Fitted(contrast, fitted, index)
-        return found
+        return {
+            (name, each.arm): InterimFit(each, fitted, cases.contrasts[each.contrast])
+            for name, fitted in fit(joints, mcmc.Settings(plan.mcmc.chains), ESS, streams)
+            for each in FittedContrast.all_of(endpoint, cases, priors[name].record, fitted)
+            if each.is_at_primary_visit and each.arm not in silent
+        }
 
     def estimates(self) -> list[Estimate]:
         contrasts = [each.contrast for each in self.fits.values()]
         report = self.cohort.plan.report
-        return [each for one in contrasts for each in one.estimates(self.key, report, "median", contrasts[0])]
+        return [each for one in contrasts for each in one.estimates(report, "median", contrasts[0])]
 
     def record(self, withheld: bool) -> InterimOutcome:
-        outcome, observed = self.endpoint.plan, []
+        outcome, timeline, observed = self.endpoint.outcome, self.endpoint.timeline, []
         for arm, label in enumerate([*self.allocation.labels] or [None]) if not withheld else ():
-            y = self.y[outcome.recorded(self.y) & self.members(arm)]
-            observed.append(Observed(arm=label, n=len(y), values=outcome.headline(y) if len(y) else {}))
+            y = self.y[self.endpoint.modeler.has_primary_value(self.y) & self.members(arm)]
+            observed.append(Observed(arm=label, n=len(y), values=timeline.describe(y) if len(y) else {}))
         spreads = [each.values.get("sd") or 0 for each in observed]
         return InterimOutcome(
             key=self.key,
@@ -120,13 +113,13 @@ class Interim:
             label=self.endpoint.label,
             unit=self.endpoint.unit,
             better=outcome.better,
-            measure=measures.shown(outcome.measure),
+            measure=outcome.measure.name,
             null=outcome.null,
             decimals=observed_decimals(max(spreads, default=0) or 1),
             model=outcome.primary_model,
-            priors={name: outcome.prior_label(name) for name in outcome.prior_names},
+            priors=outcome.prior_labels,
             observed=observed,
             withheld=withheld,
-            visit=outcome.main_visit_name,
+            visit=timeline.visit_name,
             obstacle=None if withheld else self._attempt[1],
         )

@@ -1,75 +1,29 @@
-"""Issue the open and the closed report for one cut-off."""
+"""The results of the open and the closed report for one cut-off, in the light of those issued before."""
 
-import logging
-import warnings
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from reporter.base.progress import Progress, silent
-from reporter.commands.project import templates_of
 from reporter.monitoring import changes
-from reporter.monitoring.allocation import Allocation, read_allocation
-from reporter.monitoring.cohort import Cohort, Flaw, read_cohort
+from reporter.monitoring.allocation import Allocation
+from reporter.monitoring.cohort import Cohort, Flaw
 from reporter.monitoring.conduct import describe_conduct
 from reporter.monitoring.guidelines import Guidelines
 from reporter.monitoring.history import History, IssuedReport, Session
-from reporter.monitoring.requirements import require_monitoring
-from reporter.plan.reading import read_plan
 from reporter.plan.schema import Plan
-from reporter.render.document import compose
-from reporter.render.figures.monitoring import MonitoringCatalog
-from reporter.render.printing import in_formats
 from reporter.results.monitoring import ClosedResults, Edition, Listings, OpenResults, PastReadings, Totals
-from reporter.results.record import Record
-from reporter.trial.dataset import Replacement
 
 RESULTS, RECORDS, READINGS = "results.json", "records.json", "readings.json"
-log = logging.getLogger("reporter")
-
-
-def issue_reports(
-    path: Path,
-    cutoff: date,
-    data: Replacement,
-    out: Path,
-    formats: Collection[str],
-    open_only: bool,
-    progress: Progress,
-) -> OpenResults:
-    progress("Reading the plan and the data")
-    plan, history = read_plan(path), History(out)
-    require_monitoring(plan)
-    templates, cohort = templates_of(plan, path.parent.joinpath), read_cohort(plan, path.parent.joinpath, data)
-    affected = cohort.affected(cutoff.toordinal())
-    allocation = None if open_only else read_allocation(plan, path.parent.joinpath, data, affected)
-    job = Job(plan, cohort, cutoff, history, templates, formats)
-    with history.locked():
-        progress("Writing the open report")
-        results = job.open_report()
-        if allocation:
-            progress("Writing the closed report")
-            if plan.monitoring.coded and allocation.labels:
-                with history.key() as key:
-                    allocation = allocation.coded(key)
-            with warnings.catch_warnings(action="ignore"), threadpool_limits(1):  # a warning could tell of the arms
-                job.closed_report(allocation)
-    return results
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class Reports:
     plan: Plan
     cohort: Cohort
     cutoff: date
     history: History
-    templates: Path | None
-    formats: Collection[str]
 
     @property
     def day(self) -> int:
@@ -80,7 +34,7 @@ class Job:
         issues = self.history.issues(session)
         return [issue for day, issue in issues.items() if day < self.cutoff], issues.get(self.cutoff)
 
-    def open_report(self) -> OpenResults:
+    def open_results(self) -> OpenResults:
         """Which outcomes lack a date can tell of the outcomes, so only the board hears of it."""
         flaws = [each for each in self.cohort.flaws if each.day <= self.day and not each.kind.startswith("outcome")]
         results = describe_conduct(self.cohort.plan, self.cohort, self.day, flaws)
@@ -94,10 +48,10 @@ class Job:
             results = same_day
         else:
             results = results.model_copy(update={"edition": _edition(results.plan, previous, same_day)})
-        self._publish("open", results, None)
         return results
 
-    def closed_report(self, allocation: Allocation) -> None:
+    def closed_results(self, allocation: Allocation) -> tuple[ClosedResults, Listings]:
+        """Those already issued for this cut-off, if nothing has changed since."""
         cohort, day = self.cohort, self.day
         armless = np.flatnonzero(cohort.present(day) & (allocation.assigned < 0))
         flaws = [each for each in cohort.flaws if each.day <= day] + [
@@ -114,8 +68,7 @@ class Job:
             for each in ([None, *earlier][-1], issued)
         )
         if same_day and replaced and (same_day.plan, replaced.participants, replaced.flaws) == (plan, people, listed):
-            self._publish("closed", same_day, replaced)
-            return
+            return same_day, replaced
         changed = []
         for results, records in ((previous, before), (same_day, replaced)):
             if results and records:
@@ -133,7 +86,7 @@ class Job:
         own: dict[str, Any] = {"plan": plan, "edition": _edition(plan, previous, same_day)}
         own |= {"changed_records": len({change.participant for change in changed})}
         conduct = dict(describe_conduct(self.plan, cohort, day, flaws, allocation)) | own
-        self._publish("closed", self._judged(conduct, allocation, earlier, previous), listings)
+        return self._judged(conduct, allocation, earlier, previous), listings
 
     def _judged(
         self,
@@ -165,32 +118,6 @@ class Job:
                 PastReadings(cutoff=self.cutoff, readings=readings),
             ],
         )
-
-    def _publish(self, session: Session, results: OpenResults, listings: Listings | None) -> None:
-        """Whatever of the report is not yet there."""
-        revision = results.edition.revision
-        folder = self.history.place(session, self.cutoff, revision).folder
-        known = folder.exists()
-        records: dict[str, Record | None] = {RESULTS: results, RECORDS: listings}
-        if isinstance(results, ClosedResults):
-            records[READINGS] = results.path[-1]
-        files = {name: each.to_json().encode() for name, each in records.items() if each}
-        wanted = {
-            each for each in self.formats if not any((folder / name).exists() for name in (f"report.{each}", each))
-        }
-        if wanted:
-            seen = {"r": results, "listings": listings, "closed": session == "closed", "prospective": False}
-            document = compose(
-                "dsmb", seen | {"paper": self.plan.report.paper, "draw": MonitoringCatalog({})}, self.templates
-            )
-            written = in_formats(document, "report", self.plan.report, wanted, silent, self.formats)
-            if written.failure:
-                log.warning(written.failure)
-            files |= written.files
-        if wanted or not known:
-            self.history.add(folder, files, private=session == "closed")
-        news = "stands as issued" if known else "is a revision, beside the original," if revision else "is"
-        log.info("The %s report %s in %s", session, news, folder)
 
 
 def _edition(plan: dict[str, str], previous: OpenResults | None, same_day: OpenResults | None) -> Edition:

@@ -1,8 +1,8 @@
 """What a plan needs before it can be monitored."""
 
 from reporter.base.errors import InputError, Problems
+from reporter.base.spelling import folded
 from reporter.plan.schema import Plan
-from reporter.tables.cells import folded
 
 
 def require_monitoring(plan: Plan) -> None:
@@ -40,7 +40,7 @@ def require_dates(plan: Plan) -> None:
 def _require_horizon(plan: Plan) -> None:
     for name, rule in plan.monitoring.rules.items():
         outcome = plan.outcomes[rule.outcome]
-        endless = outcome.measure == "log_hazard_ratio" and outcome.due is None and plan.monitoring.final is None
+        endless = outcome.has_follow_up and outcome.due is None and plan.monitoring.final is None
         if endless and rule.quantity == "predictive_success":
             mend = f"Give outcomes.{rule.outcome}.due, or monitoring.final."
             raise InputError.at(f"monitoring.rules.{name}", f"predicts events, so it needs follow-up to end. {mend}")

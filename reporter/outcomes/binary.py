@@ -1,126 +1,131 @@
-"""An event that did or did not happen, analysed by logistic regression or as a risk ratio."""
+"""An event that did or did not happen, analyzed by logistic regression or as a risk ratio. `y` is 0 or 1."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
-from pydantic import Field, ValidationInfo, field_validator
+from scipy import special
 
 from analyses.core.arrays import Array
 from analyses.core.design_matrix import Design
+from analyses.engine.fit import Fit
 from analyses.engine.model import Model
 from analyses.models.logistic import Logistic
 from analyses.models.relative_risk import RelativeRisk
-from reporter.outcomes.base import Outcome, Summary
-from reporter.outcomes.simulator import OfRisks, Simulator
-from reporter.plan.section import Count, Fault, Section, Value
+from analyses.sequential.predictive_probability import by_two_counts
+from analyses.sequential.trials.base import Schedule, Trials
+from analyses.sequential.trials.binary import BinaryTrials
+from reporter.base.measures import MEASURES, Measure
+from reporter.outcomes.missing_data import MissingData
+from reporter.outcomes.modeler import Modeler, Obstacle
+from reporter.outcomes.reader import Reader, SummaryRows
+from reporter.outcomes.simulator import RARE, Simulator
+from reporter.outcomes.timeline import MOST_ENUMERATED, Timeline
+from reporter.plan.claims import Claim, Region
+from reporter.plan.outcomes.binary import BinaryOutcome, EventOutcome
+from reporter.plan.section import Fault
+from reporter.plan.simulation import Scenario
 from reporter.tables.table import Table
 
+AnEventOutcome = TypeVar("AnEventOutcome", bound=EventOutcome, covariant=True)
 SOONER = 0.8  # events' median wait, as a share of the others', below which they are known first
 
 
-class Tally(Section):
-    events: Count
-    total: Annotated[Count, Field(ge=1)]
-
-    def faults(self) -> Iterator[Fault]:
-        if self.events > self.total:
-            yield "events", f"is {self.events}, above the total of {self.total}. Correct one of them."
-
-
-def rows_with(groups: dict[str, Tally]) -> Summary:
-    weights = np.array([count for g in groups.values() for count in (g.total - g.events, g.events)], dtype=float)
-    cells = np.flatnonzero(weights)
-    return Summary(list(groups), cells // 2, cells % 2 * 1.0, weights[cells])
-
-
-class Events(Outcome):
-    """What a comparison of risks and a single proportion share."""
-
-    has_events = True
-
-    event: Value | None = Field(default=None, validate_default=True)
-
-    @field_validator("event")
-    @classmethod
-    def _needed_for_rows(cls, event: str | None, info: ValidationInfo) -> str | None:
-        if event is None and info.data.get("column"):
-            raise ValueError('is missing. Name the value that marks the event, as in event = 1 or event = "yes"')
-        return event
-
+class EventReader(Reader[EventOutcome]):
     def read(self, table: Table, key: str) -> Array:
-        return table.column(str(self.column), f"{key}.column").indicator(str(self.event), f"{key}.event")
+        return self.column(table, key).indicator(str(self.outcome.event), f"{key}.event")
 
-    def least_wait(self, y: Array, waits: Array) -> float:
-        """To count events that are known before their absence can be would inflate the risk."""
-        waits = np.where(np.isnan(waits), np.inf, waits)
-        early, late = (float(np.quantile([*waits[y == each]] or [np.inf], 0.5, method="lower")) for each in (1, 0))
-        if early >= SOONER * late:
-            return 0
-        return self.due if self.due is not None else late if (y == 0).any() else 0
+    def summary_rows(self) -> SummaryRows:
+        groups = self.outcome.summaries
+        weights = np.array([count for g in groups.values() for count in (g.total - g.events, g.events)], dtype=float)
+        cells = np.flatnonzero(weights)
+        return SummaryRows(list(groups), cells // 2, cells % 2 * 1.0, weights[cells])
 
-    def _word(self, column: int, value: float) -> str:
-        return str(self.event) if value else f"not {self.event}"
 
+class EventModeler(Modeler[AnEventOutcome]):
     def describe(self, y: Array, weights: Array) -> dict[str, Any]:
         return {"events": round(float(y @ weights)), "proportion": float(np.average(y, weights=weights))}
 
 
-class Binary(Events):
-    intercept_link = "logit"
-
-    counts: Annotated[dict[str, Tally], Field(min_length=2)] | None = None
-    ratio: Literal["odds_ratio", "risk_ratio"] = Field(default="odds_ratio", alias="measure")
-    data_augmentation: bool = False
-
-    @property
-    def measure(self) -> str:
-        return f"log_{self.ratio}"
-
-    @property
-    def derived(self) -> tuple[str, ...]:
-        return "risk_ratio" if self.ratio == "odds_ratio" else "odds_ratio", "risk_difference"
-
-    @property
-    def summary(self) -> Summary | None:
-        return rows_with(self.counts) if self.counts else None
-
-    @property
-    def augmented(self) -> bool:
-        return self.data_augmentation
-
-    @property
-    def borrows(self) -> str | None:
-        return "events" if self.ratio == "odds_ratio" else None
-
-    @property
-    def simulator(self) -> Simulator | None:
-        return OfRisks(odds=self.ratio == "odds_ratio")
-
+class BinaryModeler(EventModeler[BinaryOutcome]):
     def model(self, design: Design, y: Array) -> Model:
-        return Logistic(design, y) if self.ratio == "odds_ratio" else RelativeRisk(design, y)
+        return Logistic(design, y) if self.outcome.ratio == "odds_ratio" else RelativeRisk(design, y)
 
-    def objection(self, design: Design, y: Array) -> str | None:
-        if self.ratio == "risk_ratio" and design.arms > 2:
-            return (
-                'has over two arms, and measure = "risk_ratio" takes two. The odds ratio model also reports risk ratios'
-            )
+    @property
+    def program_family(self) -> Literal["binomial"] | None:
+        return "binomial" if self.outcome.ratio == "odds_ratio" else None
+
+    @property
+    def augments_data(self) -> bool:
+        return self.outcome.data_augmentation
+
+    def obstacle(self, design: Design, y: Array) -> Obstacle | None:
+        if self.outcome.ratio == "risk_ratio" and design.arms > 2:
+            mend = "The odds ratio model also reports risk ratios"
+            return Obstacle('has over two arms, and measure = "risk_ratio" takes two', mend)
         return None
 
     def is_uninformative(self, y: Array) -> bool:
-        return bool(np.ptp(y) == 0) and not (self.ratio == "risk_ratio" and y[0])
+        return bool(np.ptp(y) == 0) and not (self.outcome.ratio == "risk_ratio" and y[0])
 
-    def faults(self) -> Iterator[Fault]:
-        yield from super().faults()
-        if self.ratio == "risk_ratio":
-            if self.adjust or self.cluster or self.data_augmentation:
-                yield (
-                    "measure",
-                    "goes with no `adjust`, `cluster` or `data_augmentation`. The default reports it too.",
-                )
-            for name, prior in self.priors.items():
-                if prior.intercept and not prior.intercept.centered:
-                    yield f"priors.{name}.intercept", "is here on the arms' average log odds. Add centered = true."
-        for name, prior in self.priors.items():
-            if self.data_augmentation and prior.effect and prior.effect.dist != "normal":
-                yield f"priors.{name}.effect", "must be normal for `data_augmentation`."
+
+class EventTimeline(Timeline[AnEventOutcome]):
+    def least_wait(self, y: Array, waits: Array) -> float:
+        """To count events that are known before their absence can be would inflate the risk."""
+        waits, due = np.where(np.isnan(waits), np.inf, waits), self.outcome.due
+        early, late = (float(np.quantile([*waits[y == each]] or [np.inf], 0.5, method="lower")) for each in (1, 0))
+        if early >= SOONER * late:
+            return 0
+        return due if due is not None else late if (y == 0).any() else 0
+
+    def _text(self, column: int, value: float) -> str:
+        return str(self.outcome.event) if value else f"not {self.outcome.event}"
+
+
+class BinaryTimeline(EventTimeline[BinaryOutcome]):
+    def exact_predictive_success(self, belief: Fit, judged: Fit, index: int, more: list[int]) -> float | None:
+        model, claim = judged.joint.model, self.outcome.criterion
+        assert isinstance(model, Logistic) and claim is not None
+        if (
+            self.outcome.ratio != "odds_ratio"
+            or len(model.parameters) > model.design.arms
+            or max(more) > MOST_ENUMERATED
+        ):
+            return None
+        asked = claim.measure.model_name, claim.region, claim.threshold
+        return by_two_counts(belief, judged, index, (more[0], more[1]), *asked)
+
+
+class EventMissingData(MissingData[EventOutcome]):
+    @property
+    def shift_measure(self) -> Measure:
+        return MEASURES["odds_ratio"]
+
+
+class BinarySimulator(Simulator[BinaryOutcome]):
+    block = BinaryTrials.block
+
+    @property
+    def _by_odds(self) -> bool:
+        return self.outcome.ratio == "odds_ratio"
+
+    def effect_bounds(self, truth: Scenario) -> tuple[float, float]:
+        return -30, 30 if self._by_odds else -float(np.log(truth.control[0]))
+
+    def faults(self, truth: Scenario) -> Iterator[Fault]:
+        return truth.faults_for({"control"}, RARE, 1 - RARE)
+
+    def link(self, values: Array) -> Array:
+        return special.logit(values) if self._by_odds else np.log(values)
+
+    def effect_region(self, truth: Scenario, claim: Claim) -> Region | None:
+        if claim.measure == self.outcome.measure or not self._by_odds:
+            return super().effect_region(truth, claim)
+        risk, ends = truth.control[0], np.array(claim.region)
+        treated = np.clip(risk * np.exp(ends) if claim.measure.is_ratio else risk + ends, 0, 1)
+        lower, upper = special.logit(treated) - special.logit(risk)
+        return lower, upper
+
+    def trials(self, truth: Scenario, effects: Array, schedule: Schedule, rng: np.random.Generator) -> Trials:
+        linked = self._linear_predictors(truth, effects)
+        return BinaryTrials(special.expit(linked) if self._by_odds else np.exp(np.minimum(linked, 0)), schedule, rng)

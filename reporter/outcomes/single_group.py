@@ -1,116 +1,77 @@
-"""A proportion or a mean in one group, from summaries or from rows."""
+"""A proportion or a mean in one group."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from analyses.core.arrays import Array
 from analyses.core.design_matrix import Design
 from analyses.core.distributions import Normal
+from analyses.engine.fit import Fit
 from analyses.engine.model import Model
 from analyses.models.rows import NUISANCE_SD
 from analyses.models.single import Binomial, Location
-from reporter.outcomes import binary, continuous
-from reporter.outcomes.base import ROW_KEYS, Outcome, Summary
-from reporter.outcomes.simulator import OfOneMean, OfProportion, Simulator
-from reporter.plan.beliefs import Link
-from reporter.plan.section import Count, Fault, Number, Positive, Probability
+from analyses.sequential.predictive_probability import by_one_count
+from analyses.sequential.trials.base import Schedule, Trials
+from analyses.sequential.trials.binary import ProportionTrials
+from analyses.sequential.trials.normal import SingleMeanTrials
+from reporter.outcomes.binary import EventModeler, EventTimeline
+from reporter.outcomes.continuous import MeasurementModeler, MeasurementReader, MeasurementSimulator
+from reporter.outcomes.simulator import Simulator
+from reporter.outcomes.timeline import MOST_ENUMERATED
+from reporter.plan.outcomes.single_group import SingleMean, SingleProportion
+from reporter.plan.section import Fault
+from reporter.plan.simulation import Scenario
 
 
-class SingleGroup(Outcome):
-    compares = False
-    options = ROW_KEYS
-    roles = ("effect",)
-
-    better: Literal["lower", "higher"] | None = None
-    benchmark: Number | None = None
-
-    @property
-    def null(self) -> float | None:
-        return self.benchmark
-
-    def faults(self) -> Iterator[Fault]:
-        yield from super().faults()
-        if self.benchmark is not None and self.better is None:
-            yield "better", 'is missing. Say which side of the benchmark is better: "lower" or "higher".'
-        if self.success and self.benchmark is None:
-            yield "benchmark", "is missing. `success` needs the value to be beaten."
-        if self.success and self.success.margin:
-            yield "success.margin", "does not apply to a single group. Move the benchmark instead."
-
-    def _incomplete(self, *keys: str) -> Iterator[Fault]:
-        if 0 < len(self.model_fields_set & set(keys)) < len(keys):
-            yield "", f"takes all of {', '.join(keys)}; or else a `column`."
-
-
-class Proportion(SingleGroup, binary.Events):
-    benchmark: Probability | None = None
-    events: Count | None = None
-    total: Annotated[Count, Field(ge=1)] | None = None
-
-    @property
-    def measure(self) -> str:
-        return "proportion"
-
-    @property
-    def simulator(self) -> Simulator | None:
-        return OfProportion()
-
-    def link(self, role: str) -> Link:
-        return "proportion"
-
-    @property
-    def _tally(self) -> binary.Tally | None:
-        stated = self.events is not None and self.total is not None
-        return binary.Tally.model_construct(events=self.events or 0, total=self.total or 0) if stated else None
-
-    @property
-    def summary(self) -> Summary | None:
-        return binary.rows_with({"": self._tally}) if self._tally else None
-
+class ProportionModeler(EventModeler[SingleProportion]):
     def model(self, design: Design, y: Array) -> Model:
         return Binomial(round(float(y @ design.weights)), round(design.size))
 
-    def faults(self) -> Iterator[Fault]:
-        yield from super().faults()
-        yield from self._tally.faults() if self._tally else self._incomplete("events", "total")
 
-
-class Mean(SingleGroup, continuous.Measurement):
-    for_events = 'Set type = "proportion", and name its `event`.'
-
-    mean: Number | None = None
-    sd: Positive | None = None
-    n: Annotated[Count, Field(ge=2)] | None = None
-    known_sd: bool = False
-
-    @property
-    def measure(self) -> str:
-        return "mean"
-
-    @property
-    def summary(self) -> Summary | None:
-        if self.mean is None or self.sd is None or self.n is None:
+class ProportionTimeline(EventTimeline[SingleProportion]):
+    def exact_predictive_success(self, belief: Fit, judged: Fit, index: int, more: list[int]) -> float | None:
+        if (claim := self.outcome.criterion) is None or more[0] > MOST_ENUMERATED:
             return None
-        return continuous.rows_with({"": continuous.Moments(mean=self.mean, sd=self.sd, n=self.n)})
+        first, second = (each.effects[index].posterior for each in (belief, judged))
+        return by_one_count(first, second, more[0], claim.region, claim.threshold)
+
+
+class ProportionSimulator(Simulator[SingleProportion]):
+    block = ProportionTrials.block
+
+    def effect_bounds(self, truth: Scenario) -> tuple[float, float]:
+        return 0, 1
+
+    def faults(self, truth: Scenario) -> Iterator[Fault]:
+        return truth.faults_for(set(), 0, 1)
+
+    def link(self, values: Array) -> Array:
+        return values
+
+    def trials(self, truth: Scenario, effects: Array, schedule: Schedule, rng: np.random.Generator) -> Trials:
+        return ProportionTrials(effects, schedule, rng)
+
+
+class SingleMeanReader(MeasurementReader[SingleMean]):
+    mend_for_events = 'Set type = "proportion", and name its `event`.'
+
+
+class SingleMeanModeler(MeasurementModeler[SingleMean]):
+    def model(self, design: Design, y: Array) -> Model:
+        seen, n = self.describe(y, design.weights), design.size
+        default, df = Normal(seen["mean"], NUISANCE_SD * seen["sd"]), None if self.outcome.known_sd else n - 1
+        return Location(seen["mean"], float(seen["sd"] / np.sqrt(n)), default, seen["sd"], df)
 
     @property
     def details(self) -> dict[str, Any]:
-        return {"known_sd": self.known_sd}
+        return {"known_sd": self.outcome.known_sd}
 
-    @property
-    def simulator(self) -> Simulator | None:
-        return OfOneMean()
 
-    def model(self, design: Design, y: Array) -> Model:
-        seen, n = self.describe(y, design.weights), design.size
-        default = Normal(seen["mean"], NUISANCE_SD * seen["sd"])
-        return Location(
-            seen["mean"], float(seen["sd"] / np.sqrt(n)), default, seen["sd"], None if self.known_sd else n - 1
-        )
+class SingleMeanSimulator(MeasurementSimulator[SingleMean]):
+    def faults(self, truth: Scenario) -> Iterator[Fault]:
+        return truth.faults_for({"sd"}, -np.inf, np.inf)
 
-    def faults(self) -> Iterator[Fault]:
-        yield from super().faults()
-        yield from self._incomplete("mean", "sd", "n")
+    def trials(self, truth: Scenario, effects: Array, schedule: Schedule, rng: np.random.Generator) -> Trials:
+        return SingleMeanTrials(effects[:, None], truth.sd or 0, schedule, rng)

@@ -10,9 +10,8 @@ from pydantic import BeforeValidator, Field
 from analyses.core.arrays import Array, Index
 from reporter.base import limits
 from reporter.base.errors import InputError, suggest
-from reporter.outcomes.base import Outcome
+from reporter.plan.outcomes.base import Outcome
 from reporter.plan.section import Fault, Positive, Probability, Section, Values, either
-from reporter.results.study import Guideline
 
 P = TypeVar("P", float, Array)
 
@@ -55,21 +54,17 @@ class Rule(Section):
     def threshold(self, look: int) -> float:
         return self.thresholds[min(look, len(self.thresholds) - 1)]
 
-    def of_benefit(self, p_benefit: P) -> P:
-        """The quantity, unless it is a predictive probability."""
+    def value(self, p_benefit: P) -> P:
+        """The rule's quantity, unless that is a predictive probability."""
         return p_benefit if self.quantity == "p_benefit" else 1 - p_benefit
 
     def is_reached(self, value: Array | float, look: int) -> Index:
-        """The one decision of a report and of a simulation."""
+        """Whether the value passes the threshold at this look. Reports and simulations both decide here."""
         return np.asarray(value > self.threshold(look) if self.above else value < self.threshold(look))
 
     @property
     def claims_success(self) -> bool:
         return (self.quantity == "p_harm") == (self.above is None)
-
-    def record(self, name: str) -> Guideline:
-        fields = self.model_dump(exclude={"above", "below"})
-        return Guideline(name=name, above=self.above is not None, thresholds=self.thresholds, **fields)
 
     def faults(self) -> Iterator[Fault]:
         if (self.above is None) == (self.below is None):

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations
 from typing import Annotated, Literal
 
-import numpy as np
 from pydantic import BeforeValidator, Field
 
-from analyses.core.arrays import Array, Index
 from reporter.plan.section import Fault, Number, Positive, Probability, Section, Text
 
 OWN_UNIT = ""  # the key of a threshold that the plan gives as a bare number
@@ -21,9 +19,6 @@ class Success(Section):
     probability: Probability = Field(description="Give the probability to be exceeded, as in probability = 0.975.")
     aim: Aim = "superiority"
     margin: EffectSize | None = None
-
-    def is_met(self, probability: Array | float) -> Index:
-        return np.asarray(probability > self.probability)
 
     def faults(self) -> Iterator[Fault]:
         if self.aim != "superiority" and self.margin is None:

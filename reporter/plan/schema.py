@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reporter.base import limits
-from reporter.outcomes import AnyOutcome
-from reporter.outcomes.base import Outcome
 from reporter.plan.adverse_events import AdverseEvents
 from reporter.plan.diagnostic_tests import DiagnosticTest
 from reporter.plan.monitoring import Monitoring
+from reporter.plan.outcomes import AnyOutcome
+from reporter.plan.outcomes.base import Outcome
 from reporter.plan.section import Fault, Section, Text, Value, Values
 from reporter.plan.simulation import Simulation
 from reporter.plan.source import Source, Variable
@@ -131,16 +131,16 @@ class Plan(Section):
 
     def faults(self) -> Iterator[Fault]:
         for key, outcome in self.outcomes.items():
-            if outcome.repeats and outcome.column and not outcome.is_separate:
+            if outcome.has_visits and outcome.column and not outcome.is_separate:
                 yield (
                     f"outcomes.{key}.file",
                     "is missing. Name the file that has one row for each participant and visit.",
                 )
             if outcome.is_separate and self.data.id is None:
                 yield "data.id", f"is missing. Name the column on which the rows of outcomes.{key} are joined."
-            if outcome.compares and self.arms is None:
+            if outcome.compares_arms and self.arms is None:
                 yield "arms", "is missing. Add [arms] with the `column` that holds the arm, and its `control` value."
-            if self.arms and not outcome.compares:
+            if self.arms and not outcome.compares_arms:
                 yield (
                     f"outcomes.{key}.type",
                     "describes a single group. Remove [arms], or choose a type that compares arms.",

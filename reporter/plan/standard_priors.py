@@ -18,12 +18,12 @@ class StandardFamily(Section):
     powered_for: Number = Field(description="Give the effect that the trial was powered for, as readers see it.")
     strengths: list[Strength] = Field(default=["weak", "moderate", "strong"], min_length=1)
 
-    def priors(self, effect: float, is_log: bool) -> dict[str, PriorSet]:
+    def priors(self, effect: float, is_ratio: bool) -> dict[str, PriorSet]:
         """`effect` is on the model's scale. For a difference, a neutral prior is as wide as the optimistic one."""
         priors = {}
         for stance, mean in (("neutral", 0.0), ("optimistic", effect), ("pessimistic", -effect)):
             for strength in self.strengths:
                 sd = abs(effect) / Normal(0, 1).central(1 - 2 * AGAINST[strength])[1]
-                stated = StatedPrior(mean=mean, sd=float(NEUTRAL_LOG_RATIO[strength]) if is_log and not mean else sd)
+                stated = StatedPrior(mean=mean, sd=float(NEUTRAL_LOG_RATIO[strength]) if is_ratio and not mean else sd)
                 priors[f"{stance}_{strength}"] = PriorSet(label=f"{strength} {stance}", effect=stated)
         return priors

@@ -1,29 +1,22 @@
-"""Make the files of an appendix folder."""
+"""An appendix folder as it was written, and the inputs that it names."""
 
 import json
-import os
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from importlib.metadata import version
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Self
 
+from pydantic import ValidationError
+
 from reporter.base import limits
+from reporter.base.atomic import STATE
 from reporter.base.errors import InputError
-from reporter.base.files import Locate, read_bytes
-from reporter.base.output import STATE, checksum
-from reporter.base.progress import Progress
-from reporter.commands.project import Project
-from reporter.commands.writing import write_document
-from reporter.estimation.study import Analysis, analyze_trial, software
-from reporter.regulatory.programs import write_programs
-from reporter.regulatory.record import extend
-from reporter.render.printing import Written
-from reporter.results.appendix import MANIFEST, PLAN, RESULTS, TABLE, AppendixManifest, AppendixResults
-from reporter.results.flat import flat_table
-from reporter.simulation.characteristics import simulate_design
-from reporter.simulation.trial_design import read_design
-from reporter.simulation.workers import Resources
+from reporter.base.files import read_bytes
+from reporter.base.output import checksum
+from reporter.plan.reading import read_plan
+from reporter.results.appendix import MANIFEST, PLAN, AppendixManifest
 from reporter.trial.dataset import Replacement
 
 if TYPE_CHECKING:
@@ -31,7 +24,6 @@ if TYPE_CHECKING:
 
 ORIGIN = f"{STATE}/origin.json"  # where the inputs were, kept out of what is submitted
 FRAME = "(a DataFrame)"
-TYPESETTING = ("Jinja2", "Matplotlib", "WeasyPrint", "pikepdf", "python-docx")
 
 
 def frame_checksum(frame: "pd.DataFrame") -> str:
@@ -39,85 +31,63 @@ def frame_checksum(frame: "pd.DataFrame") -> str:
 
 
 @dataclass(frozen=True)
-class Inputs:
-    project: Project
-    plan: bytes
-    places: dict[str, Path]
-    manifest: AppendixManifest  # with no file yet
+class AppendixFolder:
+    path: Path
+    manifest: AppendixManifest
+    given: Replacement  # the participants' data, or a folder with every input
+    origin: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: Path, locate: Locate, data: Replacement) -> Self:
-        places = {data.name: data} if isinstance(data, Path) else {}
-        project = Project.read(path, data, lambda name: places.setdefault(name, locate(name)))
-        checksums = {name: checksum(place.read_bytes()) for name, place in places.items() if place.is_file()}
-        if data is not None and not isinstance(data, Path):
-            checksums[FRAME] = frame_checksum(data)
-        plan = read_bytes(path, limits.PLAN_BYTES)
-        manifest = AppendixManifest(
-            software=software() | {name: version(name) for name in TYPESETTING},
-            seed=project.plan.study.seed,
-            plan=path.name,
-            plan_sha256=checksum(plan),
-            inputs=checksums,
-            data=data.name if isinstance(data, Path) else project.plan.data.file if data is None else FRAME,
-        )
-        return cls(project, plan, places, manifest)
+    def open(cls, path: Path, given: Replacement) -> Self:
+        if not (path / MANIFEST).is_file():
+            raise InputError.at(str(path), f"has no {MANIFEST}. Name a folder that `reporter appendix` wrote.")
+        try:
+            manifest = AppendixManifest.model_validate_json(read_bytes(path / MANIFEST, limits.FILE_BYTES))
+        except ValidationError:
+            raise InputError.at(MANIFEST, "is damaged, or of a later version. Restore it, or upgrade.") from None
+        with suppress(OSError, ValueError):
+            return cls(path, manifest, given, dict(json.loads((path / ORIGIN).read_bytes())))
+        return cls(path, manifest, given)
 
+    def _candidates(self, name: str) -> list[Path]:
+        known, bare = [self.path / each for each in self.origin.get(name, [])], PureWindowsPath(name).name
+        if not isinstance(self.given, Path):
+            return [*known, self.path / name]
+        if self.given.is_dir():
+            return [self.given / name, self.given / bare, *known]
+        return [self.given] if name == self.manifest.data else [*known, self.given.parent / bare]
 
-@dataclass(frozen=True)
-class Appendix(Inputs):
-    analysis: Analysis  # as the manuscript has it
-    results: AppendixResults
+    def locate(self, name: str) -> Path:
+        if found := next((each for each in self._candidates(name) if each.exists()), None):
+            return found
+        raise InputError.at(name, "was not found. Give the data file, or a folder with every input, with --data.")
 
-    @classmethod
-    def of(cls, path: Path, locate: Locate, data: Replacement, resources: Resources, progress: Progress) -> Self:
-        progress("Reading the plan and the data")
-        inputs = Inputs.read(path, locate, data)
-        if not (plan := inputs.project.plan).outcomes:
-            raise InputError.at("outcomes", "is missing. An appendix documents the analysis of an outcome.")
-        if plan.simulation:
-            read_design(plan)  # so that its faults come before any work
-        analysis = analyze_trial(plan, inputs.project.trial, progress)
-        simulated = simulate_design(plan, resources, progress) if plan.simulation else None
-        return cls(**vars(inputs), analysis=analysis, results=extend(plan, analysis, simulated, locate, data, progress))
+    @cached_property
+    def data(self) -> Replacement:
+        """In place of the plan's own data file, if the appendix was made so."""
+        if self.given is not None and not isinstance(self.given, Path):
+            return self.given
+        name = self.manifest.data
+        return None if name is None or name == read_plan(self.path / PLAN).data.file else self.locate(name)
 
-    def write(self, formats: Collection[str], progress: Progress) -> Written:
-        plan, record = self.project.plan, self.results.to_json()
-        programs = write_programs(self.analysis, self.project.templates)
-        letter = plan.model_copy(
-            update={"report": plan.report.model_copy(update={"paper": "letter", "layout": "article"})}
-        )
-        sources = {key: [] if each.summary else [self.manifest.data, each.file] for key, each in plan.outcomes.items()}
-        sources["adverse_events"] = [self.manifest.data, plan.adverse_events.file if plan.adverse_events else None]
-        written = write_document(
-            "appendix",
-            replace(self.project, plan=letter),
-            replace(self.analysis, results=self.results),
-            formats,
-            progress,
-            s=self.results.simulation,
-            manifest=self.manifest,
-            estimands={key: outcome.estimand for key, outcome in plan.outcomes.items()},
-            sources={key: list(dict.fromkeys(filter(None, names))) for key, names in sources.items()},
-            programs=[vars(program) for program in programs],
-        )
-        files = written.files | {program.path: program.text.encode() for program in programs}
-        files |= {RESULTS: record.encode(), TABLE: flat_table(json.loads(record)), PLAN: self.plan}
-        manifest = self.manifest.model_copy(
-            update={
-                "formats": sorted(set(formats) - ({"pdf"} if written.failure else set())),
-                "text_sha256": checksum(written.text.encode()),
-                "files": {name: checksum(content) for name, content in sorted(files.items())},
-            }
-        )
-        return replace(written, files=files | {MANIFEST: manifest.to_json().encode()})
+    def content(self, name: str) -> bytes | None:
+        path = (self.path / name).resolve()
+        return path.read_bytes() if path.is_relative_to(self.path.resolve()) and path.is_file() else None
 
-    def origin(self, plan: Path, folder: Path) -> bytes:
-        """Each input's path from the folder and in full, so that the two may be moved together or apart."""
-        places = {name: place.resolve() for name, place in (self.places | {PLAN: plan}).items()}
-        return json.dumps({name: _ways(folder.resolve(), place) for name, place in places.items()}, indent=1).encode()
+    def _input_checksum(self, name: str) -> str:
+        if name == self.manifest.data and self.given is not None and not isinstance(self.given, Path):
+            return frame_checksum(self.given)
+        return checksum(read_bytes(self.locate(name), limits.FILE_BYTES))
 
+    def changed_inputs(self) -> Iterator[str]:
+        for name, recorded in self.manifest.inputs.items():
+            if self._input_checksum(name) != recorded:
+                what = "The DataFrame" if name == FRAME else name
+                yield f"{what} has another checksum than the one that was analyzed."
 
-def _ways(folder: Path, place: Path) -> list[str]:
-    relative = [os.path.relpath(place, folder)] if place.drive == folder.drive else []
-    return relative if place.is_relative_to(folder) else [*relative, str(place)]
+    def tampering(self) -> Iterator[str]:
+        for name, recorded in self.manifest.files.items():
+            if (content := self.content(name)) is None:
+                yield f"{name} is missing."
+            elif checksum(content) != recorded:
+                yield f"{name} was changed after it was written."

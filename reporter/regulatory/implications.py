@@ -10,38 +10,27 @@ from analyses.core.arrays import Array
 from analyses.core.density import Density
 from analyses.core.distributions import Beta
 from analyses.methods.borrowing import HistoricalArm
-from reporter.base import measures
+from reporter.base.measures import BY_MODEL_NAME, Measure
 from reporter.base.random_streams import stream
 from reporter.estimation.outcome import OutcomeAnalysis
-from reporter.estimation.priors import ResolvedPrior, name_parameters
+from reporter.estimation.priors import ResolvedPrior
 from reporter.results.appendix import Drift, InducedPrior, PriorImplications
+from reporter.trial.endpoint import Endpoint
 
 DRAWS = 40_000
 DRIFTS = np.array([-6, -3, 0, 3, 6])  # from the historical value, in standard errors of this trial's control arm
 
 
 def implications(analysis: OutcomeAnalysis) -> Iterator[PriorImplications]:
-    outcome, rows = analysis.endpoint.plan, analysis.endpoint.sets[0]
-    for prior in analysis.priors:
-        joint, rng = prior.joint(rows, analysis.arms), stream(analysis.plan.study.seed, analysis.key, "induced")
-        with np.errstate(all="ignore"):  # a vague prior may well overflow
-            derived = (
-                joint.model.induced(predictive_checks.prior_draws(joint, DRAWS, rng), rng) if outcome.derived else {}
-            )
-        draws = {key.measure: each for key, each in derived.items() if key.arm == 1}
-        draws = {measure: each for measure, each in draws.items() if measures.shown(measure) in outcome.derived}
-        draws = {
-            measure: np.clip(each, -1e100, 1e100) for measure, each in draws.items() if np.isnan(each).mean() < 0.01
-        }
-        tails = np.array([0.5, 0.025, 0.975])
-        quantiles = {outcome.measure: prior.effect.quantile(tails)} | {
-            measure: np.nanquantile(each, tails) for measure, each in draws.items()
-        }
-        chance = prior.record.p_benefit
-        if outcome.success:
-            measure, (lower, upper) = outcome.success_region
-            chance = prior.effect.between(lower, upper) if measure == outcome.measure else None
-            chance = float(np.mean((lower < draws[measure]) & (draws[measure] < upper))) if measure in draws else chance
+    outcome, tails = analysis.outcome, np.array([0.5, 0.025, 0.975])
+    for prior in analysis.priors.values():
+        draws, chance = _induced_draws(analysis, prior), prior.record.p_benefit
+        quantiles = {outcome.measure: prior.effect.quantile(tails)}
+        quantiles |= {measure: np.nanquantile(each, tails) for measure, each in draws.items()}
+        if (claim := outcome.criterion) and claim.measure in draws:
+            chance = float(np.mean((claim.region[0] < draws[claim.measure]) & (draws[claim.measure] < claim.region[1])))
+        elif claim:
+            chance = prior.effect.between(*claim.region) if claim.measure == outcome.measure else None
         own, historical = _effective_size(analysis, prior), prior.borrowed and prior.borrowed.record.effective_size
         yield PriorImplications(
             outcome=analysis.key,
@@ -51,41 +40,57 @@ def implications(analysis: OutcomeAnalysis) -> Iterator[PriorImplications]:
             effective_size=None if own is None else own + (historical or 0),
             historical_size=historical,
             method="conjugate" if isinstance(prior.effect, Beta) else "information",
-            drift=list(_drift(analysis, prior)),
+            drift=list(_drift(analysis.endpoint, prior)),
         )
 
 
-def _induced(measure: str, quantiles: Array) -> InducedPrior:
-    median, lower, upper = (measures.to_shown(float(value), measure) for value in quantiles)
-    return InducedPrior(measure=measures.shown(measure), median=median, central_95=(lower, upper))
+def _induced_draws(analysis: OutcomeAnalysis, prior: ResolvedPrior) -> dict[Measure, Array]:
+    """Draws of each derived measure of the lead contrast from the prior, where it has a value."""
+    if not (wanted := analysis.outcome.derived_measures):
+        return {}
+    joint, rng = (
+        prior.joint(analysis.endpoint.unadjusted_set),
+        stream(analysis.plan.study.seed, analysis.key, "induced"),
+    )
+    with np.errstate(all="ignore"):  # a vague prior may well overflow
+        derived = joint.model.induced(predictive_checks.prior_draws(joint, DRAWS, rng), rng)
+    draws = {
+        BY_MODEL_NAME[key.measure]: each for key, each in derived.items() if key.arm == analysis.lead.contrast.treated
+    }
+    usable = [measure for measure, each in draws.items() if measure in wanted and np.isnan(each).mean() < 0.01]
+    return {measure: np.clip(draws[measure], -1e100, 1e100) for measure in usable}
+
+
+def _induced(measure: Measure, quantiles: Array) -> InducedPrior:
+    median, lower, upper = map(measure.to_reader_scale, quantiles.tolist())
+    return InducedPrior(measure=measure.name, median=median, central_95=(lower, upper))
 
 
 def _effective_size(analysis: OutcomeAnalysis, prior: ResolvedPrior) -> float | None:
     """The prior's expected information on the effect, over one participant's (Neuenschwander and others, 2020)."""
     if isinstance(prior.effect, Beta):
         return prior.effect.alpha + prior.effect.beta
-    rows, lead = analysis.endpoint.primary, analysis.lead
-    effects = [name for name in name_parameters(rows, analysis.arms) if name.role == "effect"]
-    wanted = next(name for name in effects if (name.arm, name.visit) == (lead.arm, lead.visit))
+    rows, contrast = analysis.endpoint.primary_set, analysis.lead.contrast
+    wanted = rows.parameter_names[rows.contrasts[contrast]]
     errors = [each.se for each in analysis.records["classical"] if (each.model, each.parameter) == (rows.name, wanted)]
     if not errors or not rows.design.size:
         return None
     information = np.mean(prior.effect.score(prior.effect.quantile((np.arange(20_000) + 0.5) / 20_000)) ** 2)
-    return float(information * errors[0] ** 2 * rows.design.weights[rows.design.arm <= 1].sum())
+    return float(information * errors[0] ** 2 * rows.design.weights[contrast.involves(rows.design.arm)].sum())
 
 
-def _drift(analysis: OutcomeAnalysis, prior: ResolvedPrior) -> Iterator[Drift]:
+def _drift(endpoint: Endpoint, prior: ResolvedPrior) -> Iterator[Drift]:
     """From the control arm alone, at its size and spread in this trial."""
     if (borrowed := prior.borrowed) is None:
         return
-    rows, is_risk = analysis.endpoint.sets[0], analysis.endpoint.plan.borrows == "events"
+    rows, is_risk = endpoint.unadjusted_set, borrowed.is_risk
     control = rows.design.arm == 0
     size, usual = round(rows.design.weights[control].sum()), borrowed.record.mean
     if is_risk:
         events = np.unique(np.clip(np.round(size * usual + DRIFTS * (size * usual * (1 - usual)) ** 0.5), 0, size))
         studies = {each / size: HistoricalArm.binomial(each, size) for each in events}
     else:
-        sd = analysis.endpoint.plan.describe(rows.y[control], rows.design.weights[control])["sd"] or rows.model.scale
+        sd = endpoint.modeler.describe(rows.y[control], rows.design.weights[control])["sd"] or rows.model.scale
         studies = {mean: HistoricalArm.normal(mean, sd, size) for mean in usual + DRIFTS * sd / size**0.5}
     for observed, study in studies.items():
         grid = np.union1d(study.estimate + study.se * np.linspace(-12, 12, 201), borrowed.prior.central(1 - 1e-9))

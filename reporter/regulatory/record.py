@@ -15,36 +15,30 @@ from reporter.monitoring.guidelines import Guidelines
 from reporter.monitoring.requirements import require_dates
 from reporter.plan.schema import Plan
 from reporter.regulatory.implications import implications
-from reporter.regulatory.missing_data import tipping_points
-from reporter.results.appendix import AppendixResults
+from reporter.regulatory.missing_data import departures
+from reporter.results.analysis import StudyResults
 from reporter.results.monitoring import Look, Reading
 from reporter.results.simulation import SimulationResults
 from reporter.trial.dataset import Replacement
 
 
-def extend(
+def appendix_results(
     plan: Plan,
     analysis: Analysis,
     simulated: SimulationResults | None,
     locate: Locate,
     data: Replacement,
     progress: Progress,
-) -> AppendixResults:
+) -> StudyResults:
     outcomes = analysis.outcomes.values()
     with threadpool_limits(1):
         progress("Weighing the priors and the missing data")
         implied = [each for outcome in outcomes for each in implications(outcome)]
-        departures = [each for outcome in outcomes for each in tipping_points(outcome)]
+        tipping = [each for outcome in outcomes for each in departures(outcome)]
         progress("Judging the interim looks")
         looks = _looks(plan, locate, data)
-    return AppendixResults(
-        **dict(analysis.results),
-        implied=implied,
-        departures=departures,
-        looks=looks,
-        standing=list(_standing(plan, analysis)),
-        simulation=simulated,
-    )
+    more = {"implied": implied, "departures": tipping, "looks": looks, "standing": list(_standing(plan, analysis))}
+    return analysis.results.model_copy(update=more | {"simulation": simulated})
 
 
 def _looks(plan: Plan, locate: Locate, data: Replacement) -> list[Look] | None:
@@ -65,12 +59,6 @@ def _looks(plan: Plan, locate: Locate, data: Replacement) -> list[Look] | None:
 
 def _standing(plan: Plan, analysis: Analysis) -> Iterator[Reading]:
     for name, rule in plan.monitoring.rules.items():
-        outcome = plan.outcomes[rule.outcome]
-        fit = outcome.primary_model, rule.prior, outcome.main_visit
-        for each in analysis.outcomes[rule.outcome].contrasts:
-            if (
-                rule.every_report
-                and rule.quantity != "predictive_success"
-                and (each.model, each.prior.key, each.visit) == fit
-            ):
-                yield Reading.of(name, rule, each.arm, rule.of_benefit(each.p_benefit), look=0, applies=True)
+        if rule.every_report and rule.quantity != "predictive_success":
+            for each in analysis.outcomes[rule.outcome].contrasts(rule.prior):
+                yield Reading.of(name, rule, each.arm, rule.value(each.p_benefit), look=0, applies=True)

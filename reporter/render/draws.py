@@ -19,11 +19,14 @@ def _column_name(parameter: ParameterName) -> str:
 def draws_files(analysis: Analysis) -> Iterator[tuple[str, bytes]]:
     """One file for each fit, laid out as R's posterior package reads it."""
     fits = [(outcome, *entry) for outcome in analysis.outcomes.values() for entry in outcome.draws.items()]
-    files = distinct_names([identifier(outcome.key, *fit) for outcome, fit, _ in fits])
+    files = distinct_names([identifier(*key.fields.values()) for _, key, _ in fits])
     for file, (outcome, _, draws) in zip(files, fits, strict=True):
         chains, iterations, _ = draws.chains.written.shape
         derived = draws.chains.derived
-        names = [*map(_column_name, draws.names), *(identifier(key.measure, outcome.arms[key.arm]) for key in derived)]
+        names = [
+            *map(_column_name, draws.names),
+            *(identifier(key.measure, outcome.endpoint.arms[key.arm]) for key in derived),
+        ]
         values = np.dstack([draws.chains.written, *derived.values()]).reshape(chains * iterations, -1)
         draw = np.arange(len(values))
         table = np.column_stack([draw // iterations + 1, draw % iterations + 1, draw + 1, values])

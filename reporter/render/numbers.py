@@ -8,7 +8,8 @@ from datetime import date
 
 from markupsafe import Markup
 
-from reporter.base import measures, precision
+from reporter.base import precision
+from reporter.base.measures import MEASURES
 from reporter.results.record import Printed
 
 EVEN = 0.0002  # a log10 Bayes factor that numerical error cannot tell from zero
@@ -75,24 +76,24 @@ def bayes_factor(log10: float, bounds: Iterable[float] = (), digits: int = 3) ->
 
 def on_scale(value: float, measure: str, decimals: int) -> str:
     """A value of a measure. A ratio is never printed as zero."""
-    if measures.is_ratio(measure) and value >= LARGE:
+    if MEASURES[measure].is_ratio and value >= LARGE:
         return power_of_ten(math.log10(value), digits=2)
-    if measures.is_ratio(measure) and precision.rounded(value, decimals) == 0:
+    if MEASURES[measure].is_ratio and precision.rounded(value, decimals) == 0:
         return f"<{fixed(10.0**-decimals, decimals)}"
-    return fixed(value * measures.factor(measure), decimals) + "%" * (measure == "proportion")
+    return fixed(value * MEASURES[measure].factor, decimals) + "%" * MEASURES[measure].is_proportion
 
 
 def roughly(value: float, measure: str = "", digits: int = 3) -> str:
     """A value that has no interval to set its decimals, such as the end of a prior's range."""
-    if abs(value) >= LARGE and (measures.is_ratio(measure) or abs(value) >= LARGE**2):
+    if abs(value) >= LARGE and (MEASURES[measure].is_ratio or abs(value) >= LARGE**2):
         return Markup("−" * (value < 0)) + power_of_ten(math.log10(abs(value)), digits=2)
-    if measures.is_ratio(measure) and value < 1e-4:
+    if MEASURES[measure].is_ratio and value < 1e-4:
         return power_of_ten(math.log10(value), digits=2)
-    small = value < 1 if measures.is_ratio(measure) else measure == "proportion" and value < 0.1
-    decimals = precision.for_digits(value * measures.factor(measure), digits - small)
+    small = value < 1 if MEASURES[measure].is_ratio else MEASURES[measure].is_proportion and value < 0.1
+    decimals = precision.for_digits(value * MEASURES[measure].factor, digits - small)
     return (
         percent(value, decimals=max(1, decimals))
-        if measure == "proportion" and 0 < value < 1
+        if MEASURES[measure].is_proportion and 0 < value < 1
         else on_scale(value, measure, decimals if abs(value) >= 1000 else max(0, decimals))
     )
 
@@ -105,14 +106,14 @@ def with_error(pair: tuple[float, float], size: float, factor: float = 1) -> str
 
 def within(value: float, ends: tuple[float, float], measure: str) -> str:
     """A prior's median, with no more digits than the width of its range supports."""
-    if measures.is_ratio(measure):
+    if MEASURES[measure].is_ratio:
         return roughly(value, measure)
-    return on_scale(value, measure, max(0, precision.for_digits((ends[1] - ends[0]) / 2 * measures.factor(measure), 2)))
+    return on_scale(value, measure, max(0, precision.for_digits((ends[1] - ends[0]) / 2 * MEASURES[measure].factor, 2)))
 
 
 def as_stated(value: float, measure: str) -> str:
     """A value that the plan gives, in full."""
-    return plain(value * measures.factor(measure)) + "%" * (measure == "proportion")
+    return plain(value * MEASURES[measure].factor) + "%" * MEASURES[measure].is_proportion
 
 
 @dataclass(frozen=True)
@@ -127,17 +128,17 @@ class Shown:
 def shown(estimate: Printed) -> Shown:
     point, lower, upper, size, null = (
         on_scale(value, estimate.measure, estimate.decimals)
-        for value in (estimate.point, *estimate.interval, abs(estimate.point), measures.null(estimate.measure))
+        for value in (estimate.point, *estimate.interval, abs(estimate.point), MEASURES[estimate.measure].null)
     )
     return Shown(
-        point, lower, upper, size, 0 if point == null else 1 if estimate.point > measures.null(estimate.measure) else -1
+        point, lower, upper, size, 0 if point == null else 1 if estimate.point > MEASURES[estimate.measure].null else -1
     )
 
 
 def threshold(value: float, measure: str) -> str:
     """In full, and without its sign. A ratio that runs on is a stated one's reciprocal, and gets three digits."""
-    runs_on = measures.is_ratio(measure) and round(value, 4) != round(value, 9)
-    return plain(abs(value) * measures.factor(measure), 3 if runs_on else 10)
+    runs_on = MEASURES[measure].is_ratio and round(value, 4) != round(value, 9)
+    return plain(abs(value) * MEASURES[measure].factor, 3 if runs_on else 10)
 
 
 def day(when: date) -> str:

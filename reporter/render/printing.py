@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from reporter.base import spreadsheets
-from reporter.base.executor import in_parallel
+from reporter.base.executor import in_processes
 from reporter.base.progress import Progress
 from reporter.plan.schema import Report
 from reporter.render.document import Document
@@ -16,6 +15,7 @@ from reporter.render.figures.style import FONT_SIZE, REGULATORY_FONT_SIZE, lean_
 from reporter.render.html import to_html
 from reporter.render.navigation import displays
 from reporter.render.pdf import MissingLibraryError, Typesetter
+from reporter.render.table_grid import table_csv
 
 T = TypeVar("T")
 
@@ -69,12 +69,12 @@ class Printer:
         kinds: list[tuple[set[str], Callable[[], dict[str, bytes]]]]
         kinds = [({"html", "pdf"}, partial(self._pages, progress)), ({"docx", "figures"}, self._rasters)]
         kinds += [({"figures"}, self._vectors), ({"tables"}, self._tables)]
-        made = in_parallel([task for kind, task in kinds if kind & set(self.formats)])
+        made = in_processes([task for kind, task in kinds if kind & set(self.formats)])
         return {name: content for files in made for name, content in files.items()}
 
     def _each(self, form: Callable[[Picture, str], T]) -> dict[str, T]:
         tasks = [partial(form, picture, figure) for figure, picture in self.pictures.items()]
-        return dict(zip(self.pictures, in_parallel(tasks), strict=True))
+        return dict(zip(self.pictures, in_processes(tasks), strict=True))
 
     def _pages(self, progress: Progress) -> dict[str, bytes]:
         if "pdf" not in self.formats:
@@ -83,7 +83,7 @@ class Printer:
         outlines = {figure: picture.outline for figure, picture in self.pictures.items()}
         typesetter = Typesetter(self.document)
         tasks: list[Callable[[], Any]] = [partial(typesetter.arranged, outlines), partial(self._each, Picture.svg)]
-        root, svgs = in_parallel(tasks)
+        root, svgs = in_processes(tasks)
         files = {f"{self.name}.pdf": typesetter.pdf(root, svgs)}
         return files | ({f"{self.name}.html": to_html(self.document, svgs)} if "html" in self.formats else {})
 
@@ -104,7 +104,7 @@ class Printer:
 
     def _tables(self) -> dict[str, bytes]:
         tables = [each for each in displays(self.document.root) if each.attrib["id"] not in self.pictures]
-        return {f"tables/{self._stem(each.attrib['id'])}.csv": spreadsheets.table_csv(each) for each in tables}
+        return {f"tables/{self._stem(each.attrib['id'])}.csv": table_csv(each) for each in tables}
 
     def _stem(self, display: str) -> str:
         return re.sub(r"\W+", "-", self.document.root.get_element_by_id(display).attrib["data-name"].lower())

@@ -1,12 +1,14 @@
 """An HTML table as a rectangle, with spanning cells repeated over the slots that they cover."""
 
 import re
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
 from lxml.html import HtmlElement
 
 from analyses.core.arrays import Array
+from reporter.base.spreadsheets import to_csv
 
 
 @dataclass(frozen=True)
@@ -58,3 +60,18 @@ def column_widths(grid: list[list[Slot]], total: float) -> Array:
                 most[place] = max(most[place], least[place], word if slot.cell.xpath("ancestor::thead") else whole)
     widths = least + np.clip((total - least.sum()) / max((most - least).sum(), 0.01), 0, 1) * (most - least)
     return np.asarray(widths * total / widths.sum())
+
+
+def _text(element: HtmlElement) -> str:
+    element = deepcopy(element)
+    for raised in element.iter("sup"):
+        raised.text = f" [{raised.text}]" if (raised.text or "").isalpha() else f"^{raised.text}"
+    return " ".join(element.text_content().split())
+
+
+def table_csv(display: HtmlElement) -> bytes:
+    """As printed, with its notes."""
+    grid = cell_grid(display.findall(".//table")[0])
+    rows = [[_text(slot.cell) if slot.first_row and slot.first_column else "" for slot in row] for row in grid]
+    notes = [[_text(note), *[""] * (len(rows[0]) - 1)] for note in display.find_class("notes")]
+    return to_csv([*rows, *notes])

@@ -25,16 +25,16 @@ from jinja2.utils import Namespace
 from markupsafe import Markup, escape
 from pydantic import BaseModel
 
-import reporter
-from reporter.base import measures
 from reporter.base.files import decode
+from reporter.base.measures import MEASURES
+from reporter.base.version import VERSION
 from reporter.render import numbers
 from reporter.render.assets import TEMPLATES, file_within
 from reporter.render.capitals import sentence_case
 from reporter.render.views import View, matching
 
 # Compiled templates are kept in Jinja's private temporary folder, each with its source's checksum. They hold no data.
-CACHE_KEY = f"{reporter.__version__}-{jinja2.__version__}"
+CACHE_KEY = f"{VERSION}-{jinja2.__version__}"
 
 
 def cap(text: str) -> Markup:
@@ -116,7 +116,7 @@ def environment(context: Mapping[str, Any], overrides: Path | None = None, html:
     jinja.filters |= {function.__name__: function for function in (cap, series, sentence, mentioned, matching, entry)}
     jinja.filters["sentence_case"] = sentence_case
     jinja.filters["kind"] = lambda outcome: kind(outcome.type)
-    jinja.tests["ratio"] = measures.is_ratio
+    jinja.tests["ratio"] = lambda measure: MEASURES[measure].is_ratio
     jinja.globals |= {**context, "kind": jinja.filters["kind"]}
     return jinja
 

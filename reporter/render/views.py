@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from reporter.base import measures
+from reporter.base.measures import MEASURES
 from reporter.results.analysis import StudyResults
 from reporter.results.estimates import ClassicalRecord, Conclusion, Estimate, Finding
 from reporter.results.outcomes import AnalysisSetRecord, OutcomeRecord
@@ -49,7 +49,7 @@ class OutcomeView(View):
         self.arms: list[str | None] = [*(arm.label for arm in results.arms[1:])] or [None]  # those that have estimates
         self._classical = matching(results.classical, outcome=outcome.key)
         self._findings = matching(results.findings, outcome=outcome.key)
-        self.is_ratio = measures.is_ratio(outcome.measure)
+        self.is_ratio = MEASURES[outcome.measure].is_ratio
         self.primary = outcome.priors[0]
         self.main = self.set(outcome.primary_model)
         self.other_model = next((each.model for each in outcome.sets if each is not self.main), None)

@@ -1,9 +1,10 @@
-"""The frozen record of an analysis, stored as `results.json`. Every number in prose and tables comes from it."""
+"""What `results.json` holds."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal
 
-from pydantic import ConfigDict
+from pydantic import SerializerFunctionWrapHandler, model_serializer
 
+from reporter.results.appendix import Departure, PriorImplications
 from reporter.results.computation import FitRecord, PosteriorCheckRecord, PriorCheckRecord
 from reporter.results.estimates import (
     ArmEstimate,
@@ -17,19 +18,16 @@ from reporter.results.estimates import (
 )
 from reporter.results.evidence import DiagnosticTestRecord, Evidence, ModelSelection
 from reporter.results.harms import Harms
+from reporter.results.monitoring import Look, Reading
 from reporter.results.outcomes import OutcomeRecord
 from reporter.results.priors import BorrowedWeight
 from reporter.results.record import Record
 from reporter.results.sensitivity import DeltaAnalysis, PriorTipping, Subgroups
+from reporter.results.simulation import SimulationResults
 from reporter.results.study import Arm, Characteristic, Flow, Guideline, SettingsRecord, StudyRecord
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class StudyResults(Record):
-    model_config = ConfigDict(extra="allow")  # an appendix adds fields
-
     format: Literal[1, 2] = 2
     software: dict[str, str]
     study: StudyRecord
@@ -62,28 +60,14 @@ class StudyResults(Record):
     checks: list[PosteriorCheckRecord] = []
     fits: list[FitRecord] = []
 
-    def to_frame(self) -> "pd.DataFrame":
-        """One row for each estimate, with each limit and probability in a column of its own."""
-        import pandas as pd
+    # Only an appendix has these.
+    implied: list[PriorImplications] = []
+    departures: list[Departure] = []
+    looks: list[Look] | None = None  # those that took place; null if the plan dates no record
+    standing: list[Reading] = []  # the rules that apply at every report, on all the data
+    simulation: SimulationResults | None = None
 
-        rows = [estimate.model_dump(exclude={"point", "interval", "decimals"}) for estimate in self.estimates]
-        for row in rows:
-            for name in ("hpd", "eti"):
-                row[f"{name}_lower"], row[f"{name}_upper"] = row.pop(name)
-            important = row.pop("p_important") or {}
-            row |= {f"p_important_{side}": important.get(side) for side in ("benefit", "neither", "harm")}
-        frame = pd.DataFrame(rows)
-        first = [name for name in ("outcome", "model", "prior", "arm", "visit", "subgroup", "measure") if name in frame]
-        return frame[[*first, *frame.columns.drop(first)]]
-
-    def __repr__(self) -> str:
-        return f"<Results of {self.study.title!r}: {len(self.estimates)} estimates, {len(self.findings)} findings>"
-
-    def _repr_html_(self) -> str:
-        """What a notebook shows."""
-        from reporter.render.excerpts import notebook_view
-
-        return notebook_view(self)
-
-
-Results = StudyResults
+    @model_serializer(mode="wrap")
+    def _without_absent_parts(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        absent = {"implied", "departures", "looks", "standing", "simulation"} - self.model_fields_set
+        return {name: value for name, value in serialize(self).items() if name not in absent}

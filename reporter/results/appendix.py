@@ -2,10 +2,8 @@
 
 from typing import Literal
 
-from reporter.results.analysis import StudyResults
-from reporter.results.monitoring import Look, Reading
-from reporter.results.record import ClaimKind, IfAny, Pair, Record
-from reporter.results.simulation import SimulationResults
+from reporter.plan.claims import ClaimKind
+from reporter.results.record import IfAny, Pair, Record
 
 PLAN, MANIFEST, RESULTS, TABLE = "appendix-plan.toml", "appendix-manifest.json", "results.json", "results.csv"
 
@@ -55,14 +53,6 @@ class Departure(Record):
     shift: float | None  # as readers see an effect; null if none within `reach` does
     worse: bool | None
     reach: float
-
-
-class AppendixResults(StudyResults):
-    implied: list[PriorImplications]
-    departures: list[Departure]
-    looks: list[Look] | None  # those that took place; null if the plan dates no record
-    standing: list[Reading]  # the rules that apply at every report, on all the data
-    simulation: SimulationResults | None
 
 
 class AppendixManifest(Record):

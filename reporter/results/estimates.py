@@ -98,7 +98,7 @@ class Finding(Record):
 
 
 class Conclusion(Record):
-    """The qualitative words for one arm against control, each from a rule in `analysis.wording`."""
+    """The qualitative words for one arm against control, each from a rule in `docs/wording.md`."""
 
     outcome: str
     arm: IfAny = None

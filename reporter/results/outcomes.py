@@ -1,7 +1,10 @@
 """An outcome apart from its results: what was planned, and what was observed."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
+from reporter.plan.claims import Margin
+from reporter.plan.outcomes.base import Outcome
+from reporter.plan.questions import Hypothesis
 from reporter.results.priors import PriorRecord
 from reporter.results.record import IfAny, Record
 
@@ -28,6 +31,11 @@ class Threshold(Record):
     benefit: float  # the smallest important effect in each direction, as readers see it
     harm: float
 
+    @classmethod
+    def of(cls, outcome: Outcome, margin: Margin) -> Self:
+        measure, size = margin.measure, outcome.benefit_sign * margin.measure.orientation * margin.size
+        return cls(measure=measure.name, benefit=measure.to_reader_scale(size), harm=measure.to_reader_scale(-size))
+
 
 class Criterion(Record):
     prior: str
@@ -43,6 +51,11 @@ class HypothesisRange(Record):
     above: float | None
     below: float | None
     equal: float | None
+
+    @staticmethod
+    def of(key: str, stated: Hypothesis) -> "HypothesisRange":
+        label = stated.label or key.replace("_", " ")
+        return HypothesisRange(label=label, above=stated.above, below=stated.below, equal=stated.equal)
 
 
 class OutcomeRecord(Record):

@@ -1,12 +1,12 @@
 """What every stored record is made of."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
 Pair = tuple[float, float]
-IfAny = Annotated[str | None, Field(exclude_if=lambda value: value is None)]
-ClaimKind = Literal["criterion", "benefit", "harm"]  # whose probability a conclusion rests on
+IF_ANY = Field(exclude_if=lambda value: value is None)  # for a field that is stored only where it has a value
+IfAny = Annotated[str | None, IF_ANY]
 
 
 class Record(BaseModel):
@@ -27,7 +27,7 @@ class ParameterName(Record):
     reference: IfAny = None
     visit: IfAny = None
     earlier_visit: IfAny = None  # of a correlation
-    place: Annotated[int | None, Field(exclude_if=lambda value: value is None)] = None  # among several of one role
+    place: Annotated[int | None, IF_ANY] = None  # among several of one role
 
 
 class Printed(Record):

@@ -1,25 +1,28 @@
 """How a conclusion moves with the prior, between subgroups and with missing data."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from reporter.results.record import ClaimKind, IfAny, Pair, Printed, Record
+from reporter.plan.claims import ClaimKind
+from reporter.results.record import IF_ANY, IfAny, Pair, Printed, Record
 
 
 class TippingPoint(Record):
     lowest: float  # of the values tried
     highest: float
     at: float | None
+    until: Annotated[float | None, IF_ANY] = None  # a second crossing, as for equivalence; from format 2
     holds_at_lowest: bool
 
 
 class PriorTipping(Record):
-    """Under which normal priors the probability of one side reaches a threshold."""
+    """Under which normal priors the probability of a claim reaches a threshold."""
 
     outcome: str
     arm: IfAny = None
-    side: Literal["benefit", "harm"]
+    side: Literal["benefit", "harm", "margin"]  # the last is the plan's criterion with its margin; from format 2
     threshold: float
-    sd: TippingPoint  # on the model's scale, for a prior centered on no effect
+    center: Annotated[float | None, IF_ANY] = None  # the effect at the margin, as readers see it
+    sd: TippingPoint  # on the model's scale, for a prior centered there, or else on no effect
     central_95: Pair | None  # of the prior at that tipping point, as readers see it
     held_sd: float
     mean: TippingPoint  # as readers see it, for a prior with `held_sd`

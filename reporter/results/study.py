@@ -1,8 +1,9 @@
 """The study, its settings, and who took part."""
 
 from datetime import date
-from typing import Literal
+from typing import Literal, Self
 
+from reporter.plan.monitoring import Rule
 from reporter.results.record import Pair, Record
 
 
@@ -74,3 +75,8 @@ class Guideline(Record):
     above: bool
     thresholds: list[float]  # one, or one for each look
     every_report: bool
+
+    @classmethod
+    def of(cls, name: str, rule: Rule) -> Self:
+        fields = rule.model_dump(exclude={"above", "below"})
+        return cls(name=name, above=rule.above is not None, thresholds=rule.thresholds, **fields)

@@ -4,13 +4,13 @@ import logging
 
 import numpy as np
 
-from reporter.base import measures
 from reporter.base.errors import InputError, suggest
 from reporter.base.progress import Progress
-from reporter.estimation.study import identify
+from reporter.estimation.study import study_fields
 from reporter.plan.schema import Plan
 from reporter.plan.simulation import Find
 from reporter.results.simulation import Characteristics, PowerCurve, SimulationResults, Stop
+from reporter.results.study import Guideline
 from reporter.simulation.decisions import reasons
 from reporter.simulation.search import find_size, find_threshold
 from reporter.simulation.trial_design import TrialDesign, Truth, read_design
@@ -39,14 +39,14 @@ def simulate_design(plan: Plan, resources: Resources, progress: Progress) -> Sim
     if team.reused:
         log.info("Reused %d finished run%s of the simulation", team.reused, "s" * (team.reused > 1))
     return SimulationResults(
-        **identify(plan),
+        **study_fields(plan),
         **settings.model_dump(include={"outcome", "replicates", "enrolled_per_month", "follow_up", "events"}),
         participants=schedule.participants,
         allocation=schedule.sizes[-1].tolist(),
         looks=list(schedule.looks),
         looks_by=schedule.counted,
         due=design.outcome.due,
-        rules=[rule.record(name) for name, rule in design.rules.items()],
+        rules=[Guideline.of(name, rule) for name, rule in design.rules.items()],
         rules_left_out=[name for name in plan.monitoring.rules if name not in design.rules],
         scenarios=scenarios,
         curves=curves,
@@ -78,7 +78,7 @@ def _characteristics(design: TrialDesign, truth: Truth, trials: int, team: Worke
     return Characteristics(
         name=truth.name,
         **truth.scenario.model_dump(exclude={"effect", "design_prior"}),
-        effect=measures.to_shown(truth.effect, design.outcome.measure),
+        effect=design.outcome.measure.to_reader_scale(truth.effect),
         design_prior=truth.stated,
         kind="type_i_error" if truth.is_null else "assurance" if truth.design_prior else "power",
         p_success=p,
@@ -110,11 +110,11 @@ def _curve(design: TrialDesign, truth: Truth, replicates: int, team: Workers) ->
     spaced = (
         np.linspace(lower, upper, len(CURVE)) if np.isfinite(upper - lower) else edge + CURVE * (truth.effect - edge)
     )
-    effects = np.unique(np.clip(spaced, *design.simulator.bounds(truth.scenario))).tolist()
+    effects = np.unique(np.clip(spaced, *design.simulator.effect_bounds(truth.scenario))).tolist()
     task = f"Drawing the power curve of {truth.name}"
     return PowerCurve(
         scenario=truth.name,
         replicates=trials,
-        effects=[measures.to_shown(effect, design.outcome.measure) for effect in effects],
+        effects=[design.outcome.measure.to_reader_scale(effect) for effect in effects],
         p_success=[team.run(design, truth.at(effect), trials, task).mean("success") for effect in effects],
     )

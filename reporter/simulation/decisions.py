@@ -35,44 +35,43 @@ class SimulatedLook:
         return found
 
     @property
-    def _criterion(self) -> FinalAnalysis:
-        outcome = self.design.outcome
-        joint = self.truth.joints[outcome.success_prior]
-        return FinalAnalysis(joint, *outcome.success_region, self.design.success.probability)
+    def _final(self) -> FinalAnalysis:
+        claim, joint = self.design.criterion, self.truth.joints[self.design.outcome.criterion_prior]
+        return FinalAnalysis(joint, claim.measure.model_name, claim.region, claim.threshold)
 
     def p_benefit(self, prior: str) -> Array:
         below = self.posterior(prior).below(self.design.outcome.null or 0)
         return self.design.outcome.p_benefit(below)
 
     def predictive_success(self, prior: str) -> Array:
-        trials, criterion = self.trials, self._criterion
-        if (exact := trials.exact_prediction(self.truth.joints[prior], criterion, self.number, self.rows)) is not None:
+        trials, final = self.trials, self._final
+        if (exact := trials.exact_prediction(self.truth.joints[prior], final, self.number, self.rows)) is not None:
             return exact
-        belief, judged = self.posterior(prior), self.posterior(self.design.outcome.success_prior)
+        belief, judged = self.posterior(prior), self.posterior(self.design.outcome.criterion_prior)
         growth = trials.growth(self.number, self.rows)
-        return predictive_probability.by_information(belief, judged, growth, criterion.region, criterion.probability)
+        return predictive_probability.by_information(belief, judged, growth, final.region, final.probability)
 
     def p_success(self) -> Array:
-        if (exact := self.trials.exact_success(self._criterion, self.rows)) is not None:
+        if (exact := self.trials.exact_success(self._final, self.rows)) is not None:
             return exact
-        return self.posterior(self.design.outcome.success_prior).between(*self._criterion.region)
+        return self.posterior(self.design.outcome.criterion_prior).between(*self._final.region)
 
     def value(self, rule: Rule) -> Array:
         if rule.quantity == "predictive_success":
             return self.predictive_success(rule.prior)
-        return rule.of_benefit(self.p_benefit(rule.prior))
+        return rule.value(self.p_benefit(rule.prior))
 
     def endings(self) -> list[tuple[bool, Index]]:
         """For each of `reasons`, whether it claims success and where it is reached."""
         if self.number < len(self.design.schedule.looks):
             rules = [self.design.rules[name] for name in reasons(self.design, self.number)]
             return [(rule.claims_success, rule.is_reached(self.value(rule), self.number)) for rule in rules]
-        met = self.design.success.is_met(self.p_success())
+        met = self.design.criterion.is_met(self.p_success())
         return [(True, met), (False, ~met)]
 
 
 def reasons(design: TrialDesign, look: int) -> list[str]:
-    """Where a look reaches several rules, one on harm comes first, and one that claims success last."""
+    """The ways to end at a look, in order. A rule on harm comes first, and one that claims success last."""
     if look == len(design.schedule.looks):
         return ["success", "no_success"]
     rules = design.rules
@@ -80,11 +79,11 @@ def reasons(design: TrialDesign, look: int) -> list[str]:
 
 
 def draw_trials(design: TrialDesign, truth: Truth, first: int, count: int) -> tuple[Trials, Array]:
-    """With each trial's true effect."""
+    """Simulated trials, with each trial's true effect."""
     rng, effects = stream(design.seed, truth.name, str(first)), np.full(count, truth.effect)
     if truth.design_prior:
         effects = truth.design_prior.quantile(rng.random(count))
-    effects = np.clip(effects, *design.simulator.bounds(truth.scenario))
+    effects = np.clip(effects, *design.simulator.effect_bounds(truth.scenario))
     return design.simulator.trials(truth.scenario, effects, design.schedule, rng), effects
 
 
@@ -106,7 +105,7 @@ def run_block(design: TrialDesign, truth: Truth, first: int, count: int) -> Arra
             found[0, ended], running[ended] = success, False
             stops.append((len(ended), found[1, ended].sum()))
         if (ended := rows[~running[rows]]).size:
-            posterior, true = look.posterior(design.outcome.success_prior, ~running[rows]), effects[ended]
+            posterior, true = look.posterior(design.outcome.criterion_prior, ~running[rows]), effects[ended]
             lower, upper = posterior.interval(report.level, shortest=report.interval == "hpd")
             found[2:, ended] = posterior.quantile(0.5) - true, (lower <= true) & (true <= upper), upper - lower
     return np.vstack([np.column_stack([found.sum(axis=1), (found**2).sum(axis=1)]), stops])

@@ -82,7 +82,7 @@ def find_threshold(
         value=step and step / STEPS,
         mcse=error / STEPS,
         range=(tries[0] / STEPS, tries[-1] / STEPS),
-        rules=design.tied,
+        rules=design.rules_at_criterion,
         p_success=worst | rest if step else {},
     )
 

@@ -9,15 +9,16 @@ import numpy as np
 from analyses.core.distributions import Distribution
 from analyses.engine.joint import Joint
 from analyses.sequential.trials.base import Schedule
-from reporter.base import limits, measures
+from reporter.base import limits
 from reporter.base.errors import InputError, Problems, suggest
+from reporter.base.time_units import DAYS
 from reporter.estimation.priors import autoscaling_unit, resolve_priors
-from reporter.outcomes.base import Expected, Outcome
-from reporter.outcomes.simulator import OfTimes, Simulator
-from reporter.outcomes.time_to_event import DAYS
+from reporter.outcomes import simulator_of
+from reporter.outcomes.simulator import Simulator
 from reporter.plan.beliefs import on_model_scale
+from reporter.plan.claims import Claim
 from reporter.plan.monitoring import Rule
-from reporter.plan.questions import Success
+from reporter.plan.outcomes.base import Outcome
 from reporter.plan.schema import Plan, Report
 from reporter.plan.simulation import Scenario, Simulation
 from reporter.results.priors import PriorTerm
@@ -49,26 +50,25 @@ class Truth:
 @dataclass(frozen=True)
 class TrialDesign:
     outcome: Outcome
-    simulator: Simulator
-    success: Success
+    simulator: Simulator[Outcome]
+    criterion: Claim
     rules: dict[str, Rule]
     schedule: Schedule
     report: Report
     seed: int
 
     @property
-    def tied(self) -> list[str]:
+    def rules_at_criterion(self) -> list[str]:
         """The rules that claim success at the final criterion's own threshold."""
         return [
             name
             for name, rule in self.rules.items()
-            if rule.quantity == "p_benefit" and set(rule.above or []) == {self.success.probability}
+            if rule.quantity == "p_benefit" and set(rule.above or []) == {self.criterion.threshold}
         ]
 
     def with_threshold(self, threshold: float) -> Self:
-        moved = {name: self.rules[name].model_copy(update={"above": [threshold]}) for name in self.tied}
-        success = self.success.model_copy(update={"probability": threshold})
-        return replace(self, success=success, rules=self.rules | moved)
+        moved = {name: self.rules[name].model_copy(update={"above": [threshold]}) for name in self.rules_at_criterion}
+        return replace(self, criterion=replace(self.criterion, threshold=threshold), rules=self.rules | moved)
 
     def with_size(self, participants: int) -> Self:
         """Looks and events keep their share of the trial."""
@@ -80,12 +80,13 @@ class TrialDesign:
 
     @property
     def nonbinding(self) -> Self:
+        """The design without its rules for futility and harm."""
         return replace(self, rules={name: rule for name, rule in self.rules.items() if rule.claims_success})
 
     @property
     def is_feasible(self) -> bool:
         schedule = self.schedule
-        if isinstance(self.simulator, OfTimes):
+        if self.outcome.has_follow_up:
             counts = [0, *schedule.looks, (schedule.counted == "events" and schedule.events) or schedule.participants]
             return bool((np.diff(counts) > 0).all() and (schedule.events or 0) <= schedule.participants)
         rising = np.diff([*schedule.looks, schedule.participants]) > 0
@@ -100,9 +101,9 @@ def read_design(plan: Plan) -> tuple[TrialDesign, list[Truth]]:
     if settings.outcome not in plan.outcomes:
         raise InputError.at("simulation.outcome", f"is not an outcome. {suggest(settings.outcome, plan.outcomes)}")
     outcome, place = plan.outcomes[settings.outcome], f"outcomes.{settings.outcome}"
-    if outcome.success is None:
+    if outcome.success is None or (criterion := outcome.criterion) is None:
         raise InputError.at(f"{place}.success", "is missing. Give the criterion for the final analysis.")
-    if (simulator := outcome.simulator) is None or outcome.cluster or outcome.summary:
+    if (simulator := simulator_of(outcome)) is None or outcome.cluster or outcome.is_summarized:
         mend = 'Simulate a plainer one in its place, such as the primary visit alone with type = "continuous".'
         raise InputError.at(
             place, f"cannot be simulated, as no repeated, Student t, clustered or summarized one can. {mend}"
@@ -119,10 +120,10 @@ def read_design(plan: Plan) -> tuple[TrialDesign, list[Truth]]:
         for key, text in simulator.faults(scenario):
             problems.add(f"simulation.scenarios.{name}.{key}", text)
     with problems:
-        schedule = _schedule(plan, settings, outcome, simulator)
+        schedule = _schedule(plan, settings, simulator)
     problems.stop_if_any()
     rules = rules if schedule.looks else {}
-    design = TrialDesign(outcome, simulator, outcome.success, rules, schedule, plan.report, plan.study.seed)
+    design = TrialDesign(outcome, simulator, criterion, rules, schedule, plan.report, plan.study.seed)
     if not design.is_feasible:
         mend = f"must come before the final analysis, and leave {FEWEST} or more outcomes in each arm at the first."
         problems.add("monitoring.looks", mend)
@@ -134,14 +135,14 @@ def read_design(plan: Plan) -> tuple[TrialDesign, list[Truth]]:
     return design, truths
 
 
-def _schedule(plan: Plan, settings: Simulation, outcome: Outcome, simulator: Simulator) -> Schedule:
-    monitoring, problems, timed = plan.monitoring, Problems(), isinstance(simulator, OfTimes)
+def _schedule(plan: Plan, settings: Simulation, simulator: Simulator[Outcome]) -> Schedule:
+    monitoring, problems, outcome = plan.monitoring, Problems(), simulator.outcome
     assert monitoring.target is not None
-    looks, days = [look for look in monitoring.looks if isinstance(look, int)], getattr(simulator, "days", 0)
+    looks, timed = [look for look in monitoring.looks if isinstance(look, int)], outcome.has_follow_up
     if monitoring.target.participants > limits.SIMULATED:
         problems.add("monitoring.target", f"is over the limit of {limits.SIMULATED:,} for a simulation.")
     with problems:
-        monitoring.target.require_arms(1 + outcome.compares)
+        monitoring.target.require_arms(1 + outcome.compares_arms)
     if looks != monitoring.looks:
         problems.add("monitoring.looks", "are dates, which cannot be simulated. Give the numbers expected by then.")
     if looks and monitoring.looks_by != "enrolled" and next(iter(plan.outcomes)) != settings.outcome:
@@ -159,27 +160,27 @@ def _schedule(plan: Plan, settings: Simulation, outcome: Outcome, simulator: Sim
     problems.stop_if_any()
     return Schedule(
         participants=monitoring.target.participants,
-        shares=monitoring.target.shares(1 + outcome.compares),
+        shares=monitoring.target.shares(1 + outcome.compares_arms),
         looks=tuple(looks),
         counted=monitoring.looks_by,
         per_day=(settings.enrolled_per_month or 0) / DAYS["month"],
         due=outcome.due or 0,
-        follow_up=math.inf if settings.follow_up is None else settings.follow_up * days,
+        follow_up=math.inf if settings.follow_up is None else settings.follow_up * simulator.unit_in_days,
         events=settings.events,
     )
 
 
 def scaled_plan(plan: Plan, design: TrialDesign, scenario: Scenario, effect: float) -> Plan:
-    """With the simulated outcome alone, on the scenario's scale."""
+    """The plan with the simulated outcome alone, on the scenario's scale."""
     assert plan.simulation is not None
-    expected = design.simulator.expected(scenario, effect, design.schedule.shares[-1])
-    outcome = design.outcome.model_copy(update={"expected": expected and Expected(**expected)})
+    expected = design.simulator.expected_scale(scenario, effect, design.schedule.shares[-1])
+    outcome = design.outcome.model_copy(update={"expected": expected})
     return plan.model_copy(update={"outcomes": {plan.simulation.outcome: outcome}, "diagnostic_tests": {}})
 
 
 def _unit(plan: Plan, design: TrialDesign, scenario: Scenario) -> float:
     """For autoscaling a prior on the effect."""
-    model = planned_trial(scaled_plan(plan, design, scenario, 0)).endpoints[0].sets[0].model
+    model = planned_trial(scaled_plan(plan, design, scenario, 0)).endpoints[0].unadjusted_set.model
     return autoscaling_unit(model, model.parameters[model.effects[0]])
 
 
@@ -188,7 +189,7 @@ def _truth(plan: Plan, design: TrialDesign, name: str, scenario: Scenario) -> Tr
     link, belief, stated, effect = outcome.link("effect"), None, None, 0.0
     try:
         if scenario.treatment:
-            effect = simulator.effect(scenario)
+            effect = simulator.true_effect(scenario)
         elif scenario.effect is not None:
             effect = on_model_scale(scenario.effect, link)
         elif scenario.design_prior and not isinstance(scenario.design_prior, str):
@@ -200,22 +201,20 @@ def _truth(plan: Plan, design: TrialDesign, name: str, scenario: Scenario) -> Tr
             )
     except ValueError as error:
         raise InputError.at(place, f"{error}.") from None
-    effect, (lowest, highest) = belief.median if belief else effect, simulator.bounds(scenario)
+    effect, (lowest, highest) = belief.median if belief else effect, simulator.effect_bounds(scenario)
     if not lowest <= effect <= highest:
         raise InputError.at(place, "has an effect that is impossible, or too large to simulate. Check its scale.")
     trial = planned_trial(scaled_plan(plan, design, scenario, effect))
     if len(trial.arms) > 2:
         raise InputError.at("arms.treatment", "lists several arms, and a simulation takes two. Simulate one at a time.")
-    priors = {prior.record.key: prior for prior in resolve_priors(trial.endpoints[0], trial.arms, True)}
+    priors = resolve_priors(endpoint := trial.endpoints[0])
     if isinstance(scenario.design_prior, str):
         if scenario.design_prior not in priors:
             raise InputError.at(f"{place}.design_prior", f"is not a prior. {suggest(scenario.design_prior, priors)}")
         named = priors[scenario.design_prior]
         belief, stated = named.effect, next(each for each in named.record.terms if each.parameter.role == "effect")
-    measure, region = outcome.success_region
-    edges = np.array(region) if measure == outcome.measure else simulator.edges(scenario, measure, np.array(region))
-    if edges is None:
-        mend = f"State it as the {measures.shown(outcome.measure).replace('_', ' ')}."
-        raise InputError.at(f"{trial.endpoints[0].place}.success.margin", f"cannot be simulated as it is. {mend}")
-    joints = {key: prior.joint(trial.endpoints[0].sets[0], trial.arms) for key, prior in priors.items()}
-    return Truth(name, scenario, belief.median if belief else effect, (edges[0], edges[1]), joints, belief, stated)
+    if (region := simulator.effect_region(scenario, design.criterion)) is None:
+        mend = f"State it as the {outcome.measure.name.replace('_', ' ')}."
+        raise InputError.at(f"{endpoint.place}.success.margin", f"cannot be simulated as it is. {mend}")
+    joints = {key: prior.joint(endpoint.unadjusted_set) for key, prior in priors.items()}
+    return Truth(name, scenario, belief.median if belief else effect, region, joints, belief, stated)

@@ -1,12 +1,10 @@
 """Share blocks of trials among workers, and keep each finished run so that none is repeated."""
 
 import json
-import os
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +13,10 @@ from threadpoolctl import threadpool_limits
 import analyses
 from analyses.core.arrays import Array
 from analyses.core.errors import EngineError
-from reporter.base.errors import InputError, ReporterError
-from reporter.base.output import checksum, explaining_failures
+from reporter.base.atomic import explaining_failures
+from reporter.base.errors import InputError
+from reporter.base.executor import Executor, array_workers
+from reporter.base.output import checksum
 from reporter.base.progress import Progress
 from reporter.estimation.study import software
 from reporter.results.record import Pair
@@ -32,11 +32,10 @@ class SimulationRun:
     sums: Array  # as from `run_block`
 
     def mean(self, quantity: str) -> Pair:
-        """With its Monte Carlo error."""
+        """The mean over the trials, with its Monte Carlo error."""
         mean, square = self.sums[QUANTITIES.index(quantity)] / self.trials
-        return float(mean), float(
-            np.sqrt((square - mean**2) / self.trials)
-        ) if square - mean**2 > 1e-12 * square else 0.0
+        variance = square - mean**2
+        return float(mean), float(np.sqrt(variance / self.trials)) if variance > 1e-12 * square else 0.0
 
     @property
     def stops(self) -> Array:
@@ -70,17 +69,15 @@ class Workers:
                 return run
         size, total = min(design.simulator.block, -(-trials // 2)), np.zeros(1)
         starts = range(0, trials, size)
-        blocks = [self.executor.submit(run_block, design, truth, at, min(size, trials - at)) for at in starts]
+        blocks = self.executor([partial(run_block, design, truth, at, min(size, trials - at)) for at in starts])
         try:
-            for start, block in zip(starts, blocks, strict=True):
-                self.progress(f"{task}: {start:,} of {trials:,} trials")
-                total = total + block.result()
+            self.progress(f"{task}: 0 of {trials:,} trials")
+            for start, sums in zip(starts, blocks, strict=True):
+                self.progress(f"{task}: {min(start + size, trials):,} of {trials:,} trials")
+                total = total + sums
         except EngineError as error:
             mend = "Check the scenario and the priors."
             raise InputError.at(f"simulation.scenarios.{truth.name}", f"{error}. {mend}") from None
-        finally:
-            for block in blocks:
-                block.cancel()
         if path:
             with explaining_failures(path.parent):
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -96,17 +93,5 @@ class Resources:
 
     @contextmanager
     def workers(self, progress: Progress) -> Iterator[Workers]:
-        if self.scheduler is None:
-            with threadpool_limits(1), ThreadPoolExecutor(self.threads or os.cpu_count()) as pool:
-                yield Workers(pool, self.kept, progress)
-            return
-        try:
-            from distributed import Client
-        except ImportError:
-            raise ReporterError('--scheduler needs Dask. Install the extra, as in: pip install ".[dask]"') from None
-        try:
-            client = Client(self.scheduler, timeout=10, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise ReporterError(f"No Dask scheduler answers at {self.scheduler} ({error}). Check it.") from None
-        with client:
-            yield Workers(client.get_executor(pure=False), self.kept, progress)
+        with threadpool_limits(1), array_workers(self.threads, self.scheduler) as executor:
+            yield Workers(executor, self.kept, progress)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reporter.tables.cells import NOT_A_NUMBER, Percent, folded, identity, means_missing, tidy
+from reporter.base.spelling import folded, identity, tidy
+from reporter.tables.cells import NOT_A_NUMBER, Percent, means_missing
 from reporter.tables.column import Column
 from reporter.tables.levels import Factor
 from reporter.tables.measurements import CLOCK, is_number, refuse_usual_codes, to_number

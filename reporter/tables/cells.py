@@ -3,11 +3,10 @@
 import math
 import numbers
 import re
-import unicodedata
 from datetime import date, timedelta
 from decimal import Decimal
 
-Cell = str | float  # a missing value in a typed file is ""
+from reporter.base.spelling import Cell, folded, identity
 
 NOT_A_NUMBER = {"", "na", "n/a", "nan", "."}  # missing, in a numeric column
 USUAL_CODE = re.compile(r"-[1789]|9|-?(?:9+[789]|77+|88+|666+|555+|9+\.9+)")  # for a missing value
@@ -17,7 +16,6 @@ _MISSING = re.compile(
     r"|not (?:done|known|available|applicable|assessed|answered|asked|measured|recorded|reported|collected|stated))"
 )
 _PERHAPS_MISSING = {"nd", "n/d", "n.d", "n.a", "nk", "nr", "ne", "u", "unk", "dk", "m", "null", "<na>", "#n/a"}
-_PLAIN_FORMS = str.maketrans("’−", "'-") | {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # with full-width ones
 _SPELLINGS = {
     decimal: re.compile(
         rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)"
@@ -61,35 +59,12 @@ def to_cell(value: object) -> Cell:
     return "" if value is None else value.isoformat()[:10] if isinstance(value, date) else str(value)
 
 
-def tidy(cell: Cell) -> str:
-    """The cell as text, without padding or invisible characters."""
-    if isinstance(cell, float):
-        return f"{cell:.15g}"
-    text = " ".join(cell.split())
-    if text.isascii() and text.isprintable():
-        return text
-    return unicodedata.normalize("NFC", "".join(letter for letter in text if letter.isprintable())).strip()
-
-
-def folded(cell: Cell) -> str:
-    text = tidy(cell).casefold()
-    return text if text.isascii() else text.translate(_PLAIN_FORMS)
-
-
 def number(text: str, decimal: str) -> float | None:
     """The value of folded text under one decimal mark, or None if it is no number."""
     if not _SPELLINGS[decimal].fullmatch(text):
         return None
     value = float(re.sub(rf"[^\de+\-{decimal}]", "", text).replace(",", "."))
     return value if abs(value) < 1e100 else None
-
-
-def identity(cell: Cell) -> str:
-    """Equal for all spellings of one level: " Yes", "YES" and "yes."; 1, "1.0" and "1,0"."""
-    text = folded(cell)
-    text = text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
-    plain = re.fullmatch(r"[+-]?\d{1,15}(?:\.\d*|,\d{1,2})?", text, re.ASCII)
-    return f"{float(text.replace(',', '.')) + 0.0:.15g}" if plain else text
 
 
 def means_missing(cell: Cell) -> bool:

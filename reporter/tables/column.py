@@ -5,22 +5,36 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from analyses.core.arrays import Array, Index
 from reporter.base import limits
-from reporter.base.errors import MOST_LISTED, InputError, Problem, listed, quoted, suggest
-from reporter.plan.source import Variable
-from reporter.tables.cells import ERROR, NOT_A_NUMBER, Cell, Formula, Percent, identity, may_mean_missing, tidy
+from reporter.base.errors import MOST_LISTED, InputError, Problem, listed, quoted, rows_of_file, suggest
+from reporter.base.spelling import Cell, identity, tidy
+from reporter.tables.cells import ERROR, NOT_A_NUMBER, Formula, Percent, may_mean_missing
 from reporter.tables.indicators import read_indicator
 from reporter.tables.levels import Factor, Level, natural_order
 from reporter.tables.measurements import is_number, read_numbers, to_number
 from reporter.tables.notes import Notes
 
 MISSING_TEXT = {"NA", "<NA>", "NaN", "nan", "."}  # as R, pandas and SAS write a missing level
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What the user has said of a column."""
+
+    label: str | None = None
+    unit: str | None = None
+    type: str | None = None
+    levels: Mapping[str, str] | None = None  # each one's label
+    missing: Sequence[str] = ()
+    real: Sequence[str] = ()  # values that only look like codes for a missing one
+    duration: str | None = None
+    where: Mapping[str, list[str]] = field(default_factory=dict)  # the rows that hold it
 
 
 @dataclass(frozen=True)
@@ -32,7 +46,7 @@ class Column:
     decimal: Callable[[], str | None]
     stored_label: str | None
     value_labels: Mapping[Cell, str]
-    declared: Variable
+    declared: Declaration
     interim: bool  # of a running trial, where a value that the plan names may not have occurred yet
     notes: Notes
 
@@ -46,7 +60,7 @@ class Column:
         return f"variables.{name}.{key}" if key else f"variables.{name}"
 
     def _place(self, rows: Sequence[int]) -> str:
-        return f"{self.file}, row{'s' * (len(rows) > 1)} {listed(rows)}, column {self.name}"
+        return f"{rows_of_file(self.file, rows)}, column {self.name}"
 
     def _rows_by_cell(self, chosen: Index) -> dict[Cell, list[int]]:
         rows = defaultdict(list)

@@ -10,7 +10,8 @@ import numpy as np
 
 from analyses.core.arrays import Array
 from reporter.base.errors import quoted
-from reporter.tables.cells import NOT_A_NUMBER, Cell, folded
+from reporter.base.spelling import Cell, folded
+from reporter.tables.cells import NOT_A_NUMBER
 
 if TYPE_CHECKING:
     from reporter.tables.column import Column

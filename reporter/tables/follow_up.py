@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from analyses.core.arrays import Array
-from reporter.tables.cells import USUAL_CODE, folded, identity
+from reporter.base.spelling import folded, identity
+from reporter.base.time_units import SECONDS, seconds_in
+from reporter.tables.cells import USUAL_CODE
 from reporter.tables.column import Column
 from reporter.tables.indicators import read_indicator
-from reporter.tables.measurements import SECONDS, seconds_in
 
 DAY_NUMBERS = (14_600, 55_000)  # dates from 2000 to 2050, as SAS, Stata and Excel count them; as days, over 40 years
 

@@ -7,19 +7,16 @@ from itertools import chain, islice
 import numpy as np
 
 from reporter.base import limits
-from reporter.base.errors import InputError, listed
-from reporter.tables.cells import NOT_A_NUMBER, Cell, folded, tidy
+from reporter.base.errors import InputError, rows_of_file
+from reporter.base.spelling import Cell, folded, tidy
+from reporter.tables.cells import NOT_A_NUMBER
 from reporter.tables.headers import find_header, is_units_row
 from reporter.tables.measurements import is_number
 from reporter.tables.notes import Notes
 from reporter.tables.table import Table, chosen_columns, refuse_size
+from reporter.tables.total_rows import TotalRows
 
 SAMPLE_ROWS = 200
-TOTALS = {"total", "totals", "total:", "grand total", "sum", "mean", "average"}
-STATISTIC = r"(?:(?:grand |sub)?totals?|sum|mean|average|avg|median|s\.?d\.?|st(?:d|andard)?\.? ?dev\w*\.?|sem)"
-SUMMARY = re.compile(rf"\s*{STATISTIC}(?:[ :(±/]+(?!\d).*)?|.+ {STATISTIC}:?\s*", re.IGNORECASE)
-MOST_SUMMARIES = 5
-LABEL_COLUMNS = 3  # among the first so many stands the label of a summary
 NOTE_MARK = re.compile(
     r"[*†‡§#]+ ?[^\W\d]\D|(?:(?:foot)?notes?|source|abbreviations?|key|legend|nb)(?::|$)|https?://|www\.|\w+ ?= ?[a-z]"
 )
@@ -33,11 +30,51 @@ def from_rows(
     """Only the `wanted` columns are kept, or all if none is named. With `pad`, a short row ends in blank cells."""
     records, notes = iter(records), Notes()
     head = list(islice(records, SAMPLE_ROWS)) or [[]]
+    names, heading, start = _header(head, wanted, file, notes)
+    width, chosen, sample = len(names), chosen_columns(names, wanted), head[start:]
+    footnotes, totals = _Footnotes(names, sample), TotalRows(sample, width)
+    numbers, body, ragged = list[int](), [], []
+    for number, record in enumerate(chain(sample, records), start + 1):
+        if (first := next((cell for cell in record if cell != "" and tidy(cell)), None)) is None:
+            continue
+        set_apart = bool(numbers) and numbers[-1] < number - 1
+        if record == heading:
+            notes.add("header_again", file, [number])
+        elif len(record) - record.count("") <= footnotes.widest and footnotes.include(record, set_apart):
+            notes.add("footnotes", file, [number])
+        elif not pad and (len(record) < width or any(map(tidy, record[len(heading) :]))):
+            ragged.append(number)
+        else:
+            record = [*record, *[""] * (width - len(record))] if pad else record
+            totals.see(number, record, first, set_apart)
+            numbers.append(number)
+            body.append([record[place] for place in chosen])
+            if len(body) > limits.ROWS or len(body) * len(chosen) > limits.CELLS:
+                break
+    if ragged[1:] and not body and {len(record) for record in sample if record} == {width + 1}:
+        mend = (
+            "If the rows start with their names, as from R's write.table, add a heading at the start; else at the end."
+        )
+        raise InputError.at(file, f"has one heading too few for its {width + 1} columns. {mend}")
+    if ragged:
+        raise InputError.at(
+            rows_of_file(file, ragged),
+            f"should have {width} cells like the header. Give a record all its cells, with quotation marks around one "
+            "that holds the separator; and remove a row that is no record.",
+        )
+    if summaries := totals.among(numbers):
+        raise InputError.at(rows_of_file(file, summaries), "looks like a total or a mean, not a record. Remove it.")
+    refuse_size(file, len(body), len(chosen))
+    cells, seen = dict(zip(chosen, np.array(body, dtype=object).T, strict=True)), list(chain(*sample))
+    return Table(file, names, cells, np.array(numbers), usual_decimal=usual_decimal, sample=seen, notes=notes)
+
+
+def _header(head: list[Cells], wanted: Collection[str], file: str, notes: Notes) -> tuple[list[str], Cells, int]:
+    """The columns' names, the row that holds them, and how many rows come before the first record."""
     header = find_header(head, wanted)
     start, names = header.place + 1, header.names
     while names and not names[-1]:
         names.pop()
-    width, heading, chosen = len(names), head[header.place], chosen_columns(names, wanted)
     if titles := [at + 1 for at in range(header.place - header.joined) if any(map(tidy, head[at]))]:
         notes.add("titles", file, titles)
     if header.joined:
@@ -45,73 +82,7 @@ def from_rows(
     if head[start:] and is_units_row(head[start], head[start + 1 :]):
         start += 1
         notes.add("units", file, [start])
-    footnotes, labelling = _Footnotes(names, head[start:]), _label_columns(head[start:], width)
-
-    starts_filled = 2 * sum(bool(record and tidy(record[0])) for record in head[start:]) > len(head[start:])
-    numbers, body, ragged, totals, summaries = list[int](), [], [], [], []
-    unlabelled = list[int]()  # the last rows, if they are set apart and hold only numbers, and none where others start
-    for number, record in enumerate(chain(head[start:], records), start + 1):
-        first = next((cell for cell in record if cell != "" and tidy(cell)), None)
-        if first is None:
-            continue
-        if record == heading:
-            notes.add("header_again", file, [number])
-            continue
-        is_sparse = len(record) - record.count("") <= footnotes.widest
-        if is_sparse and footnotes.include(record, set_apart=bool(numbers) and numbers[-1] < number - 1):
-            notes.add("footnotes", file, [number])
-            continue
-        if pad:
-            record = [*record, *[""] * (width - len(record))]
-        elif len(record) < width or any(map(tidy, record[len(heading) :])):
-            ragged.append(number)
-            continue
-        if isinstance(first, str) and first.strip().lower() in TOTALS:
-            totals.append(number)
-        if any(_is_summary(record[at]) for at in labelling):
-            summaries.append(number)
-        is_apart = unlabelled or (numbers and numbers[-1] < number - 1)
-        is_bare = is_apart and record[0] == "" and starts_filled and all(is_number(c) for c in record if tidy(c))
-        unlabelled = [*unlabelled[-MOST_SUMMARIES:], number] if is_bare else []
-        numbers.append(number)
-        body.append([record[place] for place in chosen])
-        if len(body) > limits.ROWS or len(body) * len(chosen) > limits.CELLS:
-            break
-    if ragged[1:] and not body and {len(record) for record in head[start:] if record} == {width + 1}:
-        mend = (
-            "If the rows start with their names, as from R's write.table, add a heading at the start; else at the end."
-        )
-        raise InputError.at(file, f"has one heading too few for its {width + 1} columns. {mend}")
-    if ragged:
-        raise InputError.at(
-            f"{file}, row{'s' * (len(ragged) > 1)} {listed(ragged)}",
-            f"should have {width} cells like the header. Give a record all its cells, with quotation marks around one "
-            "that holds the separator; and remove a row that is no record.",
-        )
-    last = totals if totals == numbers[-len(totals) :] else unlabelled
-    if summaries := summaries or last * (len(last) <= MOST_SUMMARIES):
-        place = f"{file}, row{'s' * (len(summaries) > 1)} {listed(summaries)}"
-        raise InputError.at(place, "looks like a total or a mean, not a record. Remove it.")
-    refuse_size(file, len(body), len(chosen))
-    cells = dict(zip(chosen, np.array(body, dtype=object).T, strict=True))
-    sample = [cell for record in head[start:] for cell in record]
-    return Table(file, names, cells, np.array(numbers), usual_decimal=usual_decimal, sample=sample, notes=notes)
-
-
-def _is_summary(cell: Cell) -> bool:
-    return isinstance(cell, str) and not cell.isdigit() and bool(SUMMARY.fullmatch(cell))
-
-
-def _label_columns(sample: Sequence[Cells], width: int) -> list[int]:
-    """Where a word such as "Mean" is no value: the first columns, if they are blank or hold identifiers or numbers."""
-    places = []
-    for at in range(min(LABEL_COLUMNS, width)):
-        texts = [text for record in sample if at < len(record) and (text := tidy(record[at]))]
-        others = {text for text in texts if not _is_summary(text)}
-        is_blank = not others and 2 * len(texts) < len(sample)
-        if is_blank or 2 * sum(bool(re.search(r"\d", text)) for text in others) > len(texts) > 0:
-            places.append(at)
-    return places
+    return names, head[header.place], start
 
 
 class _Footnotes:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate, islice, zip_longest
 from typing import NamedTuple
 
-from reporter.tables.cells import Cell, folded, tidy
+from reporter.base.spelling import Cell, folded, tidy
 from reporter.tables.measurements import is_number
 
 HEADER_WITHIN = 50  # rows

@@ -5,12 +5,12 @@ from collections.abc import Collection
 
 import numpy as np
 
-from reporter.tables.cells import NOT_A_NUMBER, folded
-from reporter.tables.measurements import is_number
+from reporter.base.spelling import folded
+from reporter.tables.cells import NOT_A_NUMBER
 from reporter.tables.table import IDENTIFIER, IMPUTATION, Table
+from reporter.tables.total_rows import refuse_total_without_identifier
 
 REFUSED_SHARE = 0.25  # of the rows; fewer repeats are usually slips
-MOST_TOTALS = 3
 FEWEST = 5  # distinct values, for a column to be one of identifiers
 
 
@@ -21,18 +21,13 @@ def refuse_repeated_participants(table: Table, used: Collection[str]) -> None:
             mend = "Choose the original rows with data.where, and let the outcome's `missing` impute them."
             raise column.error(column.is_filled, f"numbers several imputed copies of the participants. {mend}")
     names = [name for name in table.names if IDENTIFIER.fullmatch(folded(name)) and table.names.count(name) == 1]
-    unique_in_study = [
-        name for name in names if folded(name) == "usubjid"
-    ]  # beside it, SUBJID may restart at each site
-    last = [column[-1] for column in table.cells.values() if column[-1] != ""]
-    ends_in_numbers = bool(last) and all(map(is_number, last))
+    unique_in_study = [name for name in names if folded(name) == "usubjid"]  # SUBJID may restart at each site
     for name in unique_in_study or names:
         if folded(name) in map(folded, used):
             continue
         column = table.column(name, name)
         cells = column.cells.tolist()
-        if ends_in_numbers and len(cells) > FEWEST and cells[-1] == "" and cells.count("") <= MOST_TOTALS:
-            column.refuse(column.cells == "", "is blank, as under a total. Remove a total, or give the identifier.")
+        refuse_total_without_identifier(table, column)
         if len(counts := Counter(cells)) in (*range(FEWEST), len(cells)):
             continue
         repeats = {cell for cell, count in counts.items() if count > 1 and folded(cell) not in NOT_A_NUMBER}

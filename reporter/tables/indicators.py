@@ -8,7 +8,8 @@ import numpy as np
 
 from analyses.core.arrays import Array
 from reporter.base.errors import InputError
-from reporter.tables.cells import USUAL_CODE, identity, may_mean_missing, means_missing
+from reporter.base.spelling import identity
+from reporter.tables.cells import USUAL_CODE, may_mean_missing, means_missing
 from reporter.tables.levels import Factor, Level
 
 if TYPE_CHECKING:

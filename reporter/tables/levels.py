@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analyses.core.arrays import Index
-from reporter.tables.cells import identity, number
+from reporter.base.spelling import identity
+from reporter.tables.cells import number
 
 BELOW = r"<=?|=<|≤|\b(?:under|below|up to|less than|fewer than|younger than|at most)\b"
 ABOVE = r">=?|=>|≥|\b(?:over|above|more than|greater than|older than|at least)\b"

@@ -7,20 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from analyses.core.arrays import Array, Index
-from reporter.tables.cells import NOT_A_NUMBER, USUAL_CODE, Cell, Percent, folded, identity, means_missing, number, tidy
+from reporter.base.spelling import Cell, folded, identity, tidy
+from reporter.base.time_units import seconds_in
+from reporter.tables.cells import NOT_A_NUMBER, USUAL_CODE, Percent, means_missing, number
 from reporter.tables.dates import is_date
 
 if TYPE_CHECKING:
     from reporter.tables.column import Column
 
 CLOCK = re.compile(r"(-?)(\d{1,7}):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?", re.ASCII)
-SECONDS = {
-    **dict.fromkeys(("s", "sec", "second"), 1),
-    **dict.fromkeys(("min", "minute"), 60),
-    **dict.fromkeys(("h", "hr", "hour"), 3600),
-    **dict.fromkeys(("d", "day"), 86_400),
-    **{"week": 604_800, "month": 2_629_800, "year": 31_557_600},
-}
 NO_NUMBER = "is not a number. Write the number that the analysis is to use."
 SCALE_ENDS = (0, 1, 10, 100)
 # Labels of no measurement: whatever the scale; where the scale has no labels of its own; and in its middle.
@@ -41,11 +36,6 @@ def read_numbers(column: "Column", otherwise: str) -> Array:
     if compact and column.declared.type != "numeric":
         column.refuse_dates(f'If they are no dates, set {column.setting("type")} = "numeric".')
     return values
-
-
-def seconds_in(unit: str | None) -> int | None:
-    name = folded(unit or "")
-    return SECONDS.get(name) or SECONDS.get(name.removesuffix("s") if len(name) > 2 else "")
 
 
 def to_number(cell: Cell, decimal: str) -> float:

@@ -12,9 +12,9 @@ import numpy as np
 from analyses.core.arrays import Index
 from reporter.base import limits
 from reporter.base.errors import InputError, NoRowsError, Problems, listed, quoted, suggest
-from reporter.plan.source import Variable
-from reporter.tables.cells import Cell, folded, number, tidy
-from reporter.tables.column import Column
+from reporter.base.spelling import Cell, folded, tidy
+from reporter.tables.cells import number
+from reporter.tables.column import Column, Declaration
 from reporter.tables.notes import Notes
 
 ANY_DIGIT = str.maketrans("23456789", "1" * 8)
@@ -45,7 +45,7 @@ class Table:
     usual_decimal: str | None = "."  # assumed where no cell settles it; None if the kind of file gives no lead
     labels: Mapping[str, str] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[Cell, str]] = field(default_factory=dict)
-    variables: Mapping[str, Variable] = field(default_factory=dict)
+    variables: Mapping[str, Declaration] = field(default_factory=dict)
     interim: bool = False
     origins: Mapping[int, Index] = field(default_factory=dict)  # in place of `rows`, for a column from other rows
     notes: Notes = field(default_factory=Notes)
@@ -81,7 +81,7 @@ class Table:
             stored_label=self.labels.get(header),
             value_labels=self.value_labels.get(header, {}),
             interim=self.interim,
-            declared=next((each for key, each in self.variables.items() if folded(key) == folded(name)), Variable()),
+            declared=next((each for key, each in self.variables.items() if folded(key) == folded(name)), Declaration()),
         )
 
     @cached_property

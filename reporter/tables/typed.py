@@ -12,7 +12,8 @@ import numpy as np
 from analyses.core.arrays import Index
 from reporter.base.errors import InputError
 from reporter.base.files import decode
-from reporter.tables.cells import Cell, tidy, to_cell
+from reporter.base.spelling import Cell, tidy
+from reporter.tables.cells import to_cell
 from reporter.tables.display_formats import conversion
 from reporter.tables.notes import Notes
 from reporter.tables.table import Table, chosen_columns, refuse_size

@@ -13,7 +13,8 @@ from typing import Any
 
 from reporter.base import limits
 from reporter.base.errors import InputError, listed, quoted, suggest
-from reporter.tables.cells import Cell, Formula, Percent, folded, to_cell
+from reporter.base.spelling import Cell, folded
+from reporter.tables.cells import Formula, Percent, to_cell
 from reporter.tables.grid import from_rows
 from reporter.tables.headers import find_header
 from reporter.tables.table import Table

@@ -8,9 +8,10 @@ import numpy as np
 
 from analyses.core.arrays import Index
 from reporter.base.errors import NoRowsError
+from reporter.base.spelling import folded, identity
 from reporter.plan.adverse_events import AdverseEvents
 from reporter.plan.source import Flag
-from reporter.tables.cells import NOT_A_NUMBER, folded, identity
+from reporter.tables.cells import NOT_A_NUMBER
 from reporter.tables.column import Column
 from reporter.tables.dates import read_periods
 from reporter.tables.indicators import is_paired, may_yet_occur

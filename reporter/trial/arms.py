@@ -7,9 +7,10 @@ import numpy as np
 
 from reporter.base import limits
 from reporter.base.errors import InputError, Problems, quoted, suggest
+from reporter.base.spelling import identity
 from reporter.plan.schema import Arms
 from reporter.tables.categories import read_categories
-from reporter.tables.cells import identity, means_missing
+from reporter.tables.cells import means_missing
 from reporter.tables.column import Column
 from reporter.tables.levels import Factor, Level
 
@@ -95,6 +96,6 @@ def named_arms(arms: Arms, mentioned: list[str]) -> list[Level]:
     return levels if levels[1:] else [*levels, SOME_TREATMENT]
 
 
-def sentence_label(label: str) -> str:
-    """A bare code cannot stand in a sentence."""
-    return f"arm {label}" if len(label) == 1 or label.isdecimal() else label
+def arm_labels(levels: list[Level]) -> list[str]:
+    """Each arm's label, as it can stand in a sentence, where a bare code cannot."""
+    return [f"arm {each.label}" if len(each.label) == 1 or each.label.isdecimal() else each.label for each in levels]

@@ -11,10 +11,11 @@ import numpy as np
 from analyses.core.arrays import Index
 from reporter.base.errors import InputError, NoRowsError, Problems
 from reporter.base.files import Locate
-from reporter.outcomes.base import Outcome
+from reporter.base.spelling import folded, identity
+from reporter.plan.outcomes.base import Outcome
 from reporter.plan.schema import Plan
-from reporter.plan.source import Source, Variable
-from reporter.tables.cells import folded, identity
+from reporter.plan.source import Source
+from reporter.tables.column import Declaration
 from reporter.tables.identifiers import refuse_repeated_participants
 from reporter.tables.notes import Note
 from reporter.tables.readers import read_table
@@ -47,10 +48,10 @@ class Dataset:
     def _configured(self, table: Table, source: Source) -> Table:
         main = self._plan.data
         decimal, dates = source.decimal or main.decimal, source.dates or main.dates
-        variables = dict(self._plan.variables)
+        variables = {name: Declaration(**dict(each)) for name, each in self._plan.variables.items()}
         if isinstance(source, Outcome) and source.column and source.unit:  # percentages and durations are read in it
             name = next((key for key in variables if folded(key) == folded(source.column)), source.column)
-            variables[name] = variables.get(name, Variable()).model_copy(update={"unit": source.unit})
+            variables[name] = replace(variables.get(name, Declaration()), unit=source.unit)
         return replace(table, decimal=decimal, dates=dates, variables=variables, interim=self.interim)
 
     @property

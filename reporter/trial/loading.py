@@ -8,17 +8,18 @@ import numpy as np
 from analyses.core.arrays import Array, Index
 from reporter.base import limits
 from reporter.base.errors import InputError, NoRowsError, Problems, quoted
-from reporter.outcomes.base import Outcome
+from reporter.base.spelling import folded
+from reporter.outcomes import reader_of
+from reporter.plan.outcomes.base import Outcome
 from reporter.plan.schema import Plan
-from reporter.tables.cells import folded
 from reporter.tables.dates import read_periods
 from reporter.tables.levels import Factor
 from reporter.tables.table import Table
 from reporter.trial.adverse_events import Event, read_events
-from reporter.trial.analysis_sets import Endpoint
-from reporter.trial.arms import read_arms, sentence_label
+from reporter.trial.arms import arm_labels, read_arms
 from reporter.trial.covariates import Covariate
 from reporter.trial.dataset import Dataset
+from reporter.trial.endpoint import Endpoint
 from reporter.trial.external_draws import read_draws
 from reporter.trial.treatment_received import read_received, safety_arms
 from reporter.trial.trial import Rows, Trial, planned_trial
@@ -27,7 +28,7 @@ from reporter.trial.trial import Rows, Trial, planned_trial
 def load_trial(plan: Plan, dataset: Dataset) -> Trial:
     problems, draws = Problems(), {key: list[Array]() for key in plan.outcomes}
     with problems:
-        summarized = all(outcome.summary for outcome in plan.outcomes.values()) and not dataset.is_named
+        summarized = all(outcome.is_summarized for outcome in plan.outcomes.values()) and not dataset.is_named
         trial = planned_trial(plan) if summarized else _from_rows(plan, dataset)
     for key, outcome in plan.outcomes.items():
         for at, named in enumerate(outcome.draws):
@@ -55,7 +56,7 @@ def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
     responses = {}
     for key, outcome in plan.outcomes.items():
         with problems:
-            if outcome.column is None and not outcome.summary:
+            if outcome.column is None and not outcome.is_summarized:
                 raise InputError.at(f"outcomes.{key}.column", "is missing. Name the column that holds the outcome.")
             if outcome.column is not None:
                 responses[key] = read_outcome(key, outcome, dataset, covariates)
@@ -67,19 +68,17 @@ def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
     problems.stop_if_any()
 
     assigned = arms.codes >= 0
-    labels = [sentence_label(level.label) for level in arms.levels]
+    labels = arm_labels(arms.levels)
     endpoints = []
     with problems:
         if plan.monitoring.target:
             plan.monitoring.target.require_arms(len(labels) or 1)
     for key, outcome in plan.outcomes.items():
         with problems:
-            if summary := outcome.summary:
-                endpoints.append(
-                    Endpoint.of(key, outcome, []).from_summary(summary, [each.names for each in arms.levels])
-                )
+            if outcome.is_summarized:
+                endpoints.append(Endpoint.of(key, outcome, []).with_summaries(arms.levels))
                 continue
-            endpoints.append(with_sets(responses[key], assigned, arms.codes[assigned], labels))
+            endpoints.append(responses[key].among(assigned, arms.codes[assigned], labels))
             _require_separate_subgroups(endpoints[-1])
     problems.stop_if_any()
     first, last = days[:, assigned & ~np.isnan(days[0])]
@@ -119,7 +118,7 @@ def _safety_arms(plan: Plan, table: Table, arms: Factor, events: list[Event]) ->
 
 def _require_separate_subgroups(endpoint: Endpoint) -> None:
     """Subgroups are weighed as independent, which they are not if they share the clusters that were randomized."""
-    rows = endpoint.sets[0]
+    rows = endpoint.unadjusted_set
 
     def is_by_cluster(values: Index) -> bool:
         """Whether nearly all participants have the usual value of their cluster."""
@@ -134,11 +133,11 @@ def _require_separate_subgroups(endpoint: Endpoint) -> None:
 
 
 def read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[str, Covariate]) -> Endpoint:
-    """With a value for each row of the participants' file."""
+    """The endpoint, with a value for each row of the participants' file."""
     place, table = f"outcomes.{key}", dataset.participants
-    unknown = np.repeat(outcome.placeholder(8)[:1] * np.nan, len(table.rows), axis=0)
+    unknown = np.repeat(reader_of(outcome).placeholder(8)[:1] * np.nan, len(table.rows), axis=0)
     try:
-        rows, person = dataset.rows_of(outcome, place, outcome.repeats)
+        rows, person = dataset.rows_of(outcome, place, outcome.has_visits)
     except NoRowsError:
         if not dataset.interim:
             raise
@@ -147,7 +146,7 @@ def read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[
     if dataset.interim and not any(column.texts):
         y = unknown
     else:
-        y, outcome = outcome.gather(rows, person, len(table.rows), place)
+        y, outcome = reader_of(outcome).read_by_participant(rows, person, len(table.rows), place)
     subgroups = [
         Covariate.read(name, table.column(name, f"{place}.subgroups"), grouping=True)
         for name in outcome.subgroups
@@ -167,18 +166,6 @@ def read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[
         subgroups=subgroups,
         y=y,
     )
-
-
-def with_sets(endpoint: Endpoint, assigned: Index, arm: Index, labels: list[str]) -> Endpoint:
-    """From those who have an arm."""
-    y = endpoint.y[assigned]
-    return replace(
-        endpoint,
-        plan=endpoint.plan.settled(y, arm, endpoint.place),
-        covariates=[each.among(assigned) for each in endpoint.covariates],
-        subgroups=[each.among(assigned) for each in endpoint.subgroups],
-        cluster=endpoint.cluster.among(assigned) if endpoint.cluster else None,
-    ).from_rows(y, arm, labels)
 
 
 def read_covariates(plan: Plan, table: Table, problems: Problems) -> dict[str, Covariate]:

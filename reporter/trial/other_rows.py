@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from analyses.core.arrays import Index
+from reporter.base.spelling import Cell, folded, identity
 from reporter.plan.schema import Plan
-from reporter.tables.cells import NOT_A_NUMBER, Cell, folded, identity
+from reporter.tables.cells import NOT_A_NUMBER
 from reporter.tables.table import Table
 
 

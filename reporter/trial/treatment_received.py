@@ -6,8 +6,8 @@ import numpy as np
 
 from analyses.core.arrays import Index
 from reporter.base.errors import InputError
+from reporter.base.spelling import identity
 from reporter.plan.schema import Arms
-from reporter.tables.cells import identity
 from reporter.tables.levels import Factor
 from reporter.tables.table import Table
 from reporter.trial.arms import UNASSIGNED

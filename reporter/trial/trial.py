@@ -8,12 +8,13 @@ import numpy as np
 from analyses.core.arrays import Array, Index
 from analyses.core.design_matrix import allocate
 from reporter.base.errors import Problems
+from reporter.outcomes import reader_of
 from reporter.plan.monitoring import Target
 from reporter.plan.schema import Plan
 from reporter.trial.adverse_events import Event
-from reporter.trial.analysis_sets import Endpoint
-from reporter.trial.arms import named_arms, sentence_label
+from reporter.trial.arms import arm_labels, named_arms
 from reporter.trial.covariates import Covariate
+from reporter.trial.endpoint import Endpoint
 
 PLANNED_PER_ARM = 100  # where the plan names no target
 
@@ -41,28 +42,28 @@ class Trial:
 
     @property
     def sizes(self) -> list[int]:
-        """Of each arm, or of the single group. Zero where only an estimate is known."""
+        """The size of each arm, or of the single group. Zero where only an estimate is known."""
         groups = max(len(self.arms), 1)
         if self.rows:
             return list(map(int, np.bincount(self.rows.arm, minlength=groups)))
-        designs = [endpoint.sets[0].design for endpoint in self.endpoints]
+        designs = [endpoint.unadjusted_set.design for endpoint in self.endpoints]
         sizes = [np.bincount(design.arm, design.weights, groups) for design in designs]
         return [round(size) for size in np.max([np.zeros(groups), *sizes], axis=0)]
 
 
 def planned_trial(plan: Plan) -> Trial:
     """The trial as far as the plan alone tells it. Outcomes that need rows get placeholders."""
-    summaries = [summary for outcome in plan.outcomes.values() if (summary := outcome.summary)]
+    summaries = [reader_of(each).summary_rows() for each in plan.outcomes.values() if each.is_summarized]
     levels = named_arms(plan.arms, [name for summary in summaries for name in summary.arms]) if plan.arms else []
-    labels, groups = [sentence_label(level.label) for level in levels], max(len(levels), 1)
+    labels, groups = arm_labels(levels), max(len(levels), 1)
     goal = plan.monitoring.target or Target(participants=PLANNED_PER_ARM * groups)
     target = goal.participants
     arm = np.repeat(np.arange(groups), allocate(np.array([target]), goal.shares(groups))[0])
     endpoints, problems = [], Problems()
     for key, outcome in plan.outcomes.items():
         with problems:
-            if summary := outcome.summary:
-                endpoints.append(Endpoint.of(key, outcome, []).from_summary(summary, [level.names for level in levels]))
+            if outcome.is_summarized:
+                endpoints.append(Endpoint.of(key, outcome, []).with_summaries(levels))
             else:
                 covariates = Covariate.placeholders(outcome.adjust, plan.variables, target)
                 sites = [
@@ -73,6 +74,6 @@ def planned_trial(plan: Plan) -> Trial:
                 endpoint = replace(
                     Endpoint.of(key, outcome, covariates), cluster=next(iter(sites), None), subgroups=subgroups
                 )
-                endpoints.append(endpoint.from_rows(outcome.placeholder(target), arm, labels))
+                endpoints.append(endpoint.with_rows(reader_of(outcome).placeholder(target), arm, labels))
     problems.stop_if_any()
     return Trial(labels, endpoints, planned=len(summaries) < len(endpoints))

@@ -3,7 +3,7 @@
 import pytest
 
 from reporter.outcomes import TYPES
-from reporter.outcomes.base import REGRESSION_KEYS
+from reporter.plan.outcomes.base import REGRESSION_KEYS
 from tests.studies import awkward, options
 from tests.studies.options import Design
 

@@ -14,8 +14,10 @@ from typing import Any
 
 import pandas as pd
 
-import reporter
-from reporter.base.executor import in_parallel
+from reporter.base.executor import in_processes
+from reporter.commands.analyze import analyze
+from reporter.commands.dsmb import dsmb
+from reporter.commands.simulate import simulate
 from reporter.commands.validate.reference_models import MODELS, SIZE
 from reporter.estimation.study import software
 from reporter.results.flat import flatten
@@ -28,7 +30,9 @@ ERRORS = 4  # the distance allowed from JAGS, in its Monte Carlo errors
 def run_known_answers() -> Validation:
     stated = tomllib.loads((HERE / "cases.toml").read_text(encoding="utf-8"))["cases"]
     with _quietly():
-        found = in_parallel([*(partial(_stated, each) for each in stated), *(partial(_model, each) for each in MODELS)])
+        found = in_processes(
+            [*(partial(_stated, each) for each in stated), *(partial(_model, each) for each in MODELS)]
+        )
     checks = [check for case in found for check in case.checks]
     return Validation(
         software=software(),
@@ -65,12 +69,12 @@ def _stated(case: dict[str, Any]) -> ValidationCase:
         (plan := folder / "plan.toml").write_text(f'study.title = "A case"\n{case["plan"]}', encoding="utf-8")
         if case.get("job") == "dsmb":
             rows = pd.DataFrame(case["rows"]).assign(day="2000-01-01").reset_index(names="id")
-            reporter.dsmb(plan, "2001-01-01", data=rows, out=folder, formats=())
+            dsmb(plan, "2001-01-01", data=rows, out=folder, formats=())
             record = (folder / "2001-01-01/closed/results.json").read_text(encoding="utf-8")
         elif case.get("job") == "simulate":
-            record = reporter.simulate(plan, out=folder, formats=()).to_json()
+            record = simulate(plan, out=folder, formats=()).to_json()
         else:
-            record = reporter.analyze(plan, out=folder).to_json()
+            record = analyze(plan, out=folder).to_json()
         return {each.path: each.value for each in flatten(json.loads(record))}
 
     values, error = _attempt(run)
@@ -82,7 +86,7 @@ def _model(name: str) -> ValidationCase:
     model, theirs = MODELS[name], json.loads((HERE / "jags.json").read_bytes())[name]
 
     def run(folder: Path) -> dict[str, Any]:
-        estimates = map(dict, reporter.analyze(model.write(folder, SIZE), out=folder / "out").estimates)
+        estimates = map(dict, analyze(model.write(folder, SIZE), out=folder / "out").estimates)
         return next(each for each in estimates if ({"model": model.model} | model.fields).items() <= each.items())
 
     (ours, error), gap = _attempt(run), ERRORS * theirs["sd"] / theirs["ess"] ** 0.5

@@ -9,13 +9,13 @@ from typing import Any
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from reporter.base import measures
+from reporter.base.measures import MEASURES
+from reporter.estimation.contrasts import FittedContrast
 from reporter.estimation.outcome import OutcomeAnalysis
-from reporter.estimation.posteriors import FittedContrast
 from reporter.render.figures import checks, densities, diagrams, forest, outcomes, power, sensitivity
 from reporter.render.figures.axes import RAISED, Axis
 from reporter.render.figures.forest import Row
-from reporter.render.views import OutcomeView, View, matching
+from reporter.render.views import OutcomeView, View
 from reporter.results.record import ParameterName, Printed
 from reporter.results.simulation import PowerCurve
 
@@ -38,21 +38,18 @@ class Catalog(View):
         self._outcomes = analyses
 
     def _contrast(self, outcome: OutcomeView, arm: str | None, prior: str) -> FittedContrast:
-        contrasts = matching(
-            self._outcomes[outcome.key].contrasts, model=outcome.primary_model, arm=arm, visit=outcome.primary_visit
-        )
-        return next(contrast for contrast in contrasts if contrast.prior.key == prior)
+        return next(each for each in self._outcomes[outcome.key].contrasts(prior) if each.arm == arm)
 
     def axis(self, label: str, measure: str = "", left: str = "", right: str = "", null: float | None = None) -> Axis:
-        bounds = (0.0, 1.0) if measure == "proportion" else (-math.inf, math.inf)
-        percent = measure in measures.PERCENTAGES
-        return Axis(_plain(label), measures.is_ratio(measure), percent, _plain(left), _plain(right), null, bounds)
+        known = MEASURES[measure]
+        bounds = (0.0, 1.0) if known.is_proportion else (-math.inf, math.inf)
+        return Axis(_plain(label), known.is_ratio, known.is_percentage, _plain(left), _plain(right), null, bounds)
 
     def row(self, label: str, kind: str = "heading", text: str = "", estimate: Printed | None = None) -> Row:
         if estimate is None:
             return Row(_plain(label), kind, _plain(text))
         lower, point, upper = (
-            math.log(max(value, 1e-300)) if measures.is_ratio(estimate.measure) else value
+            math.log(max(value, 1e-300)) if MEASURES[estimate.measure].is_ratio else value
             for value in (estimate.interval[0], estimate.point, estimate.interval[1])
         )
         return Row(_plain(label), kind, _plain(text), (lower, point, upper))
@@ -61,7 +58,7 @@ class Catalog(View):
         return later(forest.forest, rows, axis, heads)
 
     def priors(self, outcome: OutcomeView, labels: Sequence[str], axis: Axis, density: str) -> Drawing:
-        distributions = [prior.effect for prior in self._outcomes[outcome.key].priors]
+        distributions = [prior.effect for prior in self._outcomes[outcome.key].priors.values()]
         return later(densities.priors, distributions, labels, axis, density)
 
     def updates(
@@ -80,14 +77,14 @@ class Catalog(View):
         legend: Sequence[str],
     ) -> Drawing:
         """Each panel is an arm, a title and the probability of benefit in words."""
-        plan = self._outcomes[outcome.key].endpoint.plan
+        plan = self._outcomes[outcome.key].outcome
         drawn = [
             densities.Benefit(self._contrast(outcome, arm, outcome.primary.key).effect.posterior, *_plain(words))
             for arm, *words in panels
         ]
-        size = plan.size(plan.important)
-        important = size[1] if size and size[0] == plan.measure else None
-        return later(densities.benefit, drawn, plan.sign, important, axis, labels, legend)
+        margin = plan.margin(plan.important)
+        important = margin.size if margin and margin.measure == plan.measure else None
+        return later(densities.benefit, drawn, plan.benefit_sign, important, axis, labels, legend)
 
     def traced(self, outcome: OutcomeView, model: str) -> list[ParameterName]:
         return [trace.parameter for trace in self._outcomes[outcome.key].traces[model]]
@@ -105,7 +102,7 @@ class Catalog(View):
         labels: Sequence[str],
         legend: Sequence[str],
     ) -> Drawing:
-        check = self._outcomes[outcome.key].checks[outcome.primary_model]
+        check = self._outcomes[outcome.key].posterior_checks[outcome.primary_model]
         return later(checks.replication, check, arms, categories, labels, legend)
 
     def sweeps(self, outcome: OutcomeView, arm: str, across: Sequence[Axis], down: Sequence[Axis]) -> Drawing:
@@ -122,7 +119,7 @@ class Catalog(View):
         axis: Axis,
         labels: Sequence[str],
     ) -> Drawing:
-        drawn = [self._outcomes[outcome.key].forecasts[prior] for prior in priors]
+        drawn = [self._outcomes[outcome.key].prior_checks[prior] for prior in priors]
         return later(sensitivity.forecasts, drawn, titles, arms, axis, labels)
 
     def power(self, curves: Sequence[PowerCurve], names: Sequence[str], axis: Axis, label: str) -> Drawing:
@@ -138,7 +135,7 @@ class Catalog(View):
 
     def _observed_and_fitted(self, outcome: OutcomeView) -> tuple[object, ...]:
         analysis = self._outcomes[outcome.key]
-        return analysis.endpoint.primary.y, analysis.endpoint.primary.design.arm, analysis.course
+        return analysis.endpoint.primary_set.y, analysis.endpoint.primary_set.design.arm, analysis.time_course
 
     def survival(self, outcome: OutcomeView, arms: Sequence[str], labels: Sequence[str]) -> Drawing:
         return later(outcomes.survival, *self._observed_and_fitted(outcome), arms, labels)

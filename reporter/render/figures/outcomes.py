@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from analyses.classical.kaplan_meier import kaplan_meier
 from analyses.core.arrays import Array, Index
-from reporter.outcomes.base import Course
+from reporter.outcomes.modeler import TimeCourse
 from reporter.render.figures.axes import Axis, linear_ticks, padded
 from reporter.render.figures.canvas import FULL_WIDTH, LINE, TEXT_WIDTH, Canvas, Panel, text_height
 from reporter.render.figures.style import BLUE, INK, SERIES, series_style
@@ -26,7 +26,7 @@ def _keys(canvas: Canvas, left: float, arms: Sequence[str]) -> float:
     return canvas.legend(left, 0, [(arm, series_style(number)) for number, arm in enumerate(arms)]) + 0.1
 
 
-def survival(y: Array, arm: Index, course: Course, arms: Sequence[str], labels: Sequence[str]) -> Figure:
+def survival(y: Array, arm: Index, course: TimeCourse, arms: Sequence[str], labels: Sequence[str]) -> Figure:
     """Kaplan-Meier steps over the posterior's bands, and the numbers at risk, whose label comes last."""
     canvas, left = Canvas(FULL_WIDTH), 1.65
     panel = Panel(canvas, left, _keys(canvas, left, arms), FULL_WIDTH - left - 0.2, 2.0, (0, float(y[:, 0].max())))
@@ -54,7 +54,7 @@ def survival(y: Array, arm: Index, course: Course, arms: Sequence[str], labels: 
 
 
 def trajectories(
-    y: Array, arm: Index, course: Course, arms: Sequence[str], visits: Sequence[str], labels: Sequence[str]
+    y: Array, arm: Index, course: TimeCourse, arms: Sequence[str], visits: Sequence[str], labels: Sequence[str]
 ) -> Figure:
     """Posterior means with their intervals at each visit, beside the observed means as open marks."""
     canvas, times = Canvas(TEXT_WIDTH), course.times

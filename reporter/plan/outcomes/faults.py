@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from reporter.base import limits, measures
+from reporter.base import limits
 from reporter.base.errors import suggest
+from reporter.base.measures import MEASURES
 from reporter.plan.beliefs import on_model_scale
 from reporter.plan.questions import OWN_UNIT
 from reporter.plan.section import Fault
 
 if TYPE_CHECKING:
-    from reporter.outcomes.base import Outcome
+    from reporter.plan.outcomes.base import Outcome
 
 
 def covariate_faults(outcome: "Outcome") -> Iterator[Fault]:
@@ -37,16 +38,16 @@ def value_faults(outcome: "Outcome") -> Iterator[Fault]:
         except ValueError as error:
             yield key, f"{error}."
             continue
-        if key.startswith("family") and effect is not None and effect * outcome.sign <= 0:
-            yield key, f"must be a benefit: {outcome.better} than {measures.null(measures.shown(outcome.measure)):g}."
+        if key.startswith("family") and effect is not None and effect * outcome.benefit_sign <= 0:
+            yield key, f"must be a benefit: {outcome.better} than {outcome.measure.null:g}."
 
 
 def prior_faults(outcome: "Outcome") -> Iterator[Fault]:
-    if outcome.success and outcome.success.prior and outcome.success.prior not in outcome.prior_names:
-        yield "success.prior", f"is not a prior of this outcome. {suggest(outcome.success.prior, outcome.prior_names)}"
+    if outcome.success and outcome.success.prior and outcome.success.prior not in outcome.prior_labels:
+        yield "success.prior", f"is not a prior of this outcome. {suggest(outcome.success.prior, outcome.prior_labels)}"
     for at, draws in enumerate(outcome.draws):
-        if draws.prior and draws.prior not in outcome.prior_names:
-            yield f"draws.{at}.prior", f"is not a prior of this outcome. {suggest(draws.prior, outcome.prior_names)}"
+        if draws.prior and draws.prior not in outcome.prior_labels:
+            yield f"draws.{at}.prior", f"is not a prior of this outcome. {suggest(draws.prior, outcome.prior_labels)}"
         if draws.model == "adjusted" and not outcome.adjust:
             yield f"draws.{at}.model", "is adjusted, but this outcome has no `adjust`. Remove it."
     for name, prior in outcome.priors.items():
@@ -54,7 +55,9 @@ def prior_faults(outcome: "Outcome") -> Iterator[Fault]:
             yield f"priors.{name}", f"a plan can state no prior on this outcome's {role.replace('_', ' ')}. Remove it."
         if prior.cluster_sd and not outcome.cluster:
             yield f"priors.{name}.cluster_sd", "needs the outcome's `cluster`. Name that column."
-        if prior.borrow and not all(outcome.borrows in each.model_fields_set for each in prior.borrow.studies):
+        if prior.borrow and not all(
+            outcome.historical_statistic in each.model_fields_set for each in prior.borrow.studies
+        ):
             yield (
                 f"priors.{name}.borrow",
                 "takes `events` and `total` for an odds ratio, or `mean`, `sd` and `n` for a mean difference.",
@@ -66,23 +69,22 @@ def prior_faults(outcome: "Outcome") -> Iterator[Fault]:
                 stated.resolve(key, outcome.link(role), 1)
             except ValueError as error:
                 yield f"priors.{name}.{key}", f"{error}."
-    labels = [outcome.prior_label(name) for name in outcome.stated_priors]
-    if len(set(labels)) < len(outcome.priors) + len(outcome.standard_priors):
+    if len(set(outcome.prior_labels.values())) < len(outcome.priors) + len(outcome.standard_priors):
         yield "priors", "two priors have the same name or label. Give each its own."
 
 
 def threshold_faults(outcome: "Outcome", key: str, threshold: dict[str, float] | None) -> Iterator[Fault]:
     if threshold is None:
         return
-    known = [measures.shown(outcome.measure), *outcome.derived]
+    known = [each.name for each in (outcome.measure, *outcome.derived_measures)]
     if len(threshold) != 1:
         yield key, "takes one threshold."
     for name, value in threshold.items():
-        if name == OWN_UNIT and (measures.is_log(outcome.measure) or outcome.derived):
+        if name == OWN_UNIT and (outcome.measure.is_ratio or outcome.derived_measures):
             yield key, f"must name its measure, as in {{ {known[0]} = {value:g} }}. Use one of {', '.join(known)}."
         elif name and name not in known:
             yield f"{key}.{name}", f"is not a measure of this outcome. {suggest(name, known)}"
-        elif (name or outcome.measure) in measures.PERCENTAGES and value >= 1:
+        elif MEASURES[name or known[0]].is_percentage and value >= 1:
             yield key, f"is a proportion: write {value / 100:g} for {value:g} percentage points."
-        elif measures.is_ratio(name) and value == 1:
+        elif MEASURES[name or known[0]].is_ratio and value == 1:
             yield f"{key}.{name}", "must differ from 1, at which the arms are alike."
