@@ -41,12 +41,13 @@ def locked(folder: Path) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Stage:
-    """Where files wait until all are whole."""
+    """A folder in which files wait until all are whole."""
 
     path: Path
     private: bool  # for the owner's eyes alone
 
     def write(self, name: str, content: bytes) -> Path:
+        """Write a file through to the disk, and return its path."""
         for parent in reversed(Path(name).parents):
             (self.path / parent).mkdir(0o700 if self.private else 0o777, exist_ok=True)
         with open(self.path / name, "xb", opener=partial(os.open, mode=0o600 if self.private else 0o666)) as file:

@@ -10,6 +10,8 @@ MOST_LISTED = 8
 
 @dataclass(frozen=True)
 class Problem:
+    """One thing to mend: where it is, and what is wrong with the mend."""
+
     place: str
     text: str
 
@@ -72,12 +74,14 @@ class Problems:
 
 
 def quoted(value: object) -> str:
+    """A value in quotation marks for a message, shortened and with nothing unprintable."""
     text = f"{value:.15g}" if isinstance(value, float) else str(value)
     printable = "".join(letter if letter.isprintable() else " " for letter in text[:80])
     return f'"{printable}{"..." if len(text) > 80 else ""}"'
 
 
 def listed(items: Sequence[object]) -> str:
+    """The first few items for a message, and how many more there are."""
     more = f" and {len(items) - MOST_LISTED:,} more" if len(items) > MOST_LISTED else ""
     return ", ".join(map(str, items[:MOST_LISTED])) + more
 

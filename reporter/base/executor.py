@@ -42,7 +42,7 @@ def is_forked_copy() -> bool:
 
 @contextmanager
 def array_workers(threads: int | None, scheduler: str | None) -> Iterator[Executor]:
-    """For tasks whose work NumPy does: so many threads, by default one for each core; or else a Dask cluster."""
+    """An executor for tasks whose work NumPy does: threads, by default one a core; or else a Dask cluster."""
     if scheduler is None:
         yield partial(in_threads, threads=threads or os.cpu_count() or 1)
         return

@@ -10,6 +10,7 @@ Locate = Callable[[str], Path]  # from a file's name in the plan to where it is
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
+    """A file's content, or an error that says why it cannot be used."""
     try:
         if path.stat().st_size > limit:
             raise InputError.at(

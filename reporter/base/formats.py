@@ -12,6 +12,7 @@ FORMATS = (*DEFAULT_FORMATS, "draws")
 def chosen_formats(
     formats: str | Iterable[str] | None, default: Iterable[str] = DEFAULT_FORMATS, offered: Collection[str] = FORMATS
 ) -> set[str]:
+    """The formats that were asked for, by a list or by text with commas."""
     if formats is None:
         return set(default)
     names = {name.strip().lower() for name in (formats.split(",") if isinstance(formats, str) else formats)}

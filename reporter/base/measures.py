@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Measure:
+    """A way to express an effect: its scale, its null value, its orientation and how it is printed."""
+
     name: str  # as plans and stored results have it
     is_ratio: bool = False
     is_percentage: bool = False  # stored as a proportion, and shown times 100

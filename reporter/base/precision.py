@@ -10,7 +10,7 @@ MOST_RATIO_DECIMALS = 4
 
 
 def rounded(value: float, decimals: int) -> Decimal:
-    """Halves go away from zero, as in SAS. The 12 digits absorb binary representation error."""
+    """The value rounded with halves away from zero, as in SAS. The 12 digits absorb representation error."""
     return Decimal(f"{value:.12g}").quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, Context(prec=400))
 
 
@@ -30,6 +30,7 @@ def for_error(error: float) -> int:
 
 
 def for_ratio(point: float, lower: float, upper: float) -> int:
+    """The decimals of a ratio: two, unless it is very small, large or precise."""
     usual = 1 if lower >= 2 and point >= 10 else 2
     needed = max(usual, for_digits(point, 2), for_digits(lower, 1), for_digits((upper - lower) / 4, 1))
     return min(needed, MOST_RATIO_DECIMALS)

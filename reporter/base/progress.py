@@ -6,4 +6,5 @@ Progress = Callable[[str], None]
 
 
 def silent(step: str) -> None:
+    """A `Progress` that shows nothing."""
     pass

@@ -18,12 +18,13 @@ def tidy(cell: Cell) -> str:
 
 
 def folded(cell: Cell) -> str:
+    """The cell as tidy text in lower case, with typographic and full-width signs made plain."""
     text = tidy(cell).casefold()
     return text if text.isascii() else text.translate(_PLAIN_FORMS)
 
 
 def identity(cell: Cell) -> str:
-    """Equal for all spellings of one level: " Yes", "YES" and "yes."; 1, "1.0" and "1,0"."""
+    """A key that all spellings of one level share: " Yes", "YES" and "yes."; 1, "1.0" and "1,0"."""
     text = folded(cell)
     text = text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
     plain = re.fullmatch(r"[+-]?\d{1,15}(?:\.\d*|,\d{1,2})?", text, re.ASCII)

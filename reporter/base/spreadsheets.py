@@ -31,5 +31,6 @@ def identifier(*parts: str | None) -> str:
 
 
 def distinct_names(names: list[str]) -> list[str]:
+    """The names, with their place added to any that is blank or differs from another in case alone."""
     folded = [name.lower() for name in names]
     return [name if name and folded.count(name.lower()) == 1 else f"{name}_{at}" for at, name in enumerate(names, 1)]

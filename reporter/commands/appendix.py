@@ -61,6 +61,8 @@ def appendix(
 
 @dataclass(frozen=True)
 class Inputs:
+    """What an appendix is made from, with the checksum of each file."""
+
     project: Project
     plan: bytes
     places: dict[str, Path]
@@ -87,6 +89,8 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Appendix(Inputs):
+    """An appendix's results, ready to be written."""
+
     analysis: Analysis  # as the manuscript has it
     results: StudyResults
 

@@ -23,6 +23,7 @@ log = logging.getLogger("reporter")
 
 
 def replacement(data: DataSource) -> Replacement:
+    """The data that take the place of the plan's own file, if any."""
     return Path(data) if isinstance(data, str | os.PathLike) else data
 
 
@@ -31,6 +32,7 @@ def out_folder(out: PathLike | None, plan: PathLike, *within: str) -> Path:
 
 
 def write_files(folder: Path, files: Mapping[str, bytes], run: str | None, extended: Collection[str] = ()) -> None:
+    """Publish the files, and tell the user of them."""
     for message in publish(folder, files, run, extended):
         log.warning(message)
     written = sorted({"".join(file.partition("/")[:2]) for file in files if not file.startswith(STATE)})

@@ -99,6 +99,7 @@ class Project:
 
 
 def templates_of(plan: Plan, locate: Locate) -> Path | None:
+    """The user's own folder of templates, if the plan names one."""
     templates = None if plan.report.templates is None else locate(plan.report.templates)
     if templates and not templates.is_dir():
         raise InputError.at("report.templates", f"{templates} is not a folder. The path starts from the plan's folder.")

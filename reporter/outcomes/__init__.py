@@ -77,20 +77,20 @@ def modeler_of(outcome: Outcome) -> Modeler[Outcome]:
 
 
 def timeline_of(outcome: Outcome) -> Timeline[Outcome]:
-    """For an outcome that has rows of data."""
+    """The timeline of an outcome that has rows of data."""
     timeline = TYPES[outcome.type].timeline
     assert timeline is not None
     return timeline(outcome, modeler_of(outcome))
 
 
 def missing_data_of(outcome: Outcome) -> MissingData[Outcome]:
-    """For an outcome that has rows of data."""
+    """The handling of missing values, for an outcome that has rows of data."""
     missing_data = TYPES[outcome.type].missing_data
     assert missing_data is not None
     return missing_data(outcome, modeler_of(outcome))
 
 
 def simulator_of(outcome: Outcome) -> Simulator[Outcome] | None:
-    """None if a design that rests on this outcome cannot be simulated."""
+    """The simulator, or None if a design that rests on this outcome cannot be simulated."""
     simulator = TYPES[outcome.type].simulator
     return simulator(outcome) if simulator and simulator(outcome).applies else None

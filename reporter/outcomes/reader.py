@@ -24,7 +24,7 @@ class SummaryRows(NamedTuple):
 
 @dataclass(frozen=True)
 class Reader(Generic[AnOutcome]):
-    """`key` is always the outcome's place in the plan, for messages."""
+    """Reads an outcome. `key` is always its place in the plan, for messages."""
 
     outcome: AnOutcome
 
@@ -36,11 +36,11 @@ class Reader(Generic[AnOutcome]):
         return table.column(str(self.outcome.column), f"{key}.column")
 
     def read_by_participant(self, table: Table, person: Index, size: int, key: str) -> tuple[Array, AnOutcome]:
-        """`y` of `size` participants, where `person` gives each row's; and the outcome, with what the rows tell."""
+        """The `y` of `size` participants, where `person` gives each row's; and the outcome, with what the rows tell."""
         return self.by_participant(self.read(table, key), table, person, size), self.outcome
 
     def by_participant(self, values: Array, table: Table, person: Index, size: int) -> Array:
-        """From one entry for each row of the table to one for each participant."""
+        """The values with one entry for each participant, from one for each row of the table."""
         y = np.full((size, *values.shape[1:]), np.nan)
         y[person] = values
         return y

@@ -46,7 +46,7 @@ class Simulator(ABC, Generic[AnOutcome]):
         return -30, 30
 
     def link(self, values: Array) -> Array:
-        """From an arm's value in a scenario to its linear predictor."""
+        """The linear predictor of an arm that has these values in a scenario."""
         return np.log(values)
 
     def true_effect(self, truth: Scenario) -> float:

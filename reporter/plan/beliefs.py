@@ -19,6 +19,7 @@ WAYS = (
 
 
 def on_model_scale(value: float, link: Link) -> float:
+    """A value as readers see it, on the model's scale. Raises `ValueError` if the link cannot take it."""
     if link == "log" and value <= 0:
         raise ValueError(f"{value:g} is not possible here. Give a value above 0, on the scale that readers see")
     if link in ("logit", "proportion") and not 0 < value < 1:
@@ -37,7 +38,7 @@ class Belief(Section):
 
     @property
     def belief(self) -> dict[str, float]:
-        """As stated, for the record. Two quantiles become a range with the probability below each end."""
+        """The stated values, for the record. Two quantiles become a range with the probability below each end."""
         stated = {key: getattr(self, key) for key in Belief.model_fields if isinstance(getattr(self, key), float)}
         if self.between:
             stated |= {"lower": self.between[0], "upper": self.between[1]}

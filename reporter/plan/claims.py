@@ -23,7 +23,7 @@ class Margin(NamedTuple):
 
 @dataclass(frozen=True)
 class Claim:
-    """That a measure lies in a region, with a posterior probability above a threshold."""
+    """The claim that a measure lies in a region, with a posterior probability above a threshold."""
 
     kind: ClaimKind
     measure: Measure

@@ -22,10 +22,12 @@ class Target(Section):
     ratio: list[Positive] = []
 
     def require_arms(self, arms: int) -> None:
+        """Stop unless the allocation ratio has one number for each arm."""
         if self.ratio and len(self.ratio) != arms:
             raise InputError.at("monitoring.target.ratio", f"needs one number for each of {arms} arms, control first.")
 
     def shares(self, arms: int) -> tuple[float, ...]:
+        """Each arm's share of the participants."""
         parts = np.resize(self.ratio or [1.0], arms)
         return tuple((parts / parts.sum()).tolist())
 
@@ -52,6 +54,7 @@ class Rule(Section):
         return self.above or self.below or []
 
     def threshold(self, look: int) -> float:
+        """The threshold at a look, counted from 0."""
         return self.thresholds[min(look, len(self.thresholds) - 1)]
 
     def value(self, p_benefit: P) -> P:
@@ -64,6 +67,7 @@ class Rule(Section):
 
     @property
     def claims_success(self) -> bool:
+        """Whether to reach it is to stop for efficacy, and not for futility or harm."""
         return (self.quantity == "p_harm") == (self.above is None)
 
     def faults(self) -> Iterator[Fault]:
@@ -73,6 +77,7 @@ class Rule(Section):
             yield "", "applies at every report, so it takes one threshold."
 
     def faults_for(self, outcome: Outcome) -> Iterator[Fault]:
+        """What is wrong with the rule for the outcome that it names."""
         priors = outcome.stated_priors
         if self.prior not in priors:
             mend = suggest(self.prior, priors) if priors else f"State it under outcomes.{self.outcome}.priors."

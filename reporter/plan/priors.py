@@ -143,6 +143,7 @@ class PriorSet(Section):
         return {role: stated for _, role, stated in self.entries}
 
     def entry(self, role: str, column: str | None) -> tuple[str, StatedPrior] | None:
+        """The key and the prior that apply to a parameter of this role and covariate, if one is stated."""
         for key, own_role, stated in self.entries:
             if own_role == role and ("." not in key or key == f"coefficients.{column}"):
                 return key, stated

@@ -39,7 +39,7 @@ class IntercurrentEvent(Section):
 
 
 class Estimand(Section):
-    """As in ICH E9(R1). It describes the analysis, and changes nothing in it."""
+    """The estimand, as in ICH E9(R1). It describes the analysis, and changes nothing in it."""
 
     population: Text | None = None
     treatments: Text | None = None
@@ -48,7 +48,7 @@ class Estimand(Section):
 
 
 class ExternalDraws(Section):
-    """Of the effect, on the model's scale, from another tool."""
+    """Another tool's posterior draws of the effect, on the model's scale."""
 
     tool: Text = Field(description='Name the tool, as in tool = "JAGS".')
     file: str = Field(description="Name the file that holds the draws.")

@@ -100,16 +100,18 @@ class Plan(Section):
 
     @property
     def baseline(self) -> list[str]:
+        """The columns of the table of baseline characteristics."""
         adjusted = [name for outcome in self.outcomes.values() for name in outcome.adjust]
         return list(dict.fromkeys(adjusted if self.data.baseline is None else self.data.baseline))
 
     @property
     def sources(self) -> list[Outcome | AdverseEvents]:
+        """Every entry that may have a file of its own."""
         return [*self.outcomes.values(), *filter(None, [self.adverse_events])]
 
     @property
     def participant_columns(self) -> list[str]:
-        """Those that describe a participant, other than an outcome."""
+        """The columns that describe a participant, other than an outcome."""
         names = [
             *([self.arms.column, self.arms.received] if self.arms else []),
             *self.monitoring.columns,
@@ -119,7 +121,7 @@ class Plan(Section):
         return [name for name in dict.fromkeys(names) if name is not None]
 
     def columns(self, file: str | None, sheet: str | None) -> set[str]:
-        """Those that are read from an outcome's own file and sheet; with neither, from the participants' file."""
+        """The columns that are read from a file and sheet; with neither, from the participants' file."""
         names = [
             self.data.id,
             *(n for each in self.sources if (each.file, each.sheet) == (file, sheet) for n in each.columns),

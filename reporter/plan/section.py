@@ -35,7 +35,7 @@ def _text(text: str) -> str:
 
 
 def either(wanted: str) -> WrapValidator:
-    """For a key that takes one of several types: one fault, not one for each of them."""
+    """A validator for a key that takes one of several types. It gives one fault, not one for each type."""
 
     def validate(value: object, handler: ValidatorFunctionWrapHandler) -> object:
         try:
@@ -107,6 +107,7 @@ class Section(BaseModel):
 
 
 def refusal(faults: list[tuple[tuple[int | str, ...], str]]) -> ValidationError:
+    """A validation error with these places and messages."""
     details = [
         InitErrorDetails(type=PydanticCustomError("plan", "{text}", {"text": text}), loc=place, input=None)
         for place, text in faults

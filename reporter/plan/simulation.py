@@ -29,7 +29,7 @@ class Scenario(Section):
             yield "", "takes one of `treatment`, `effect` and `design_prior`."
 
     def faults_for(self, needed: set[str], lowest: float, highest: float, values: int = 1) -> Iterator[Fault]:
-        """`needed` holds the keys of this type of outcome. Each arm has so many values, in that range."""
+        """What is wrong for an outcome that has the `needed` keys, and for each arm so many values in that range."""
         given = self.model_fields_set - {"treatment", "effect", "design_prior"}
         for key in sorted(needed - given - {"exposure"}):
             yield key, "is missing. Give its true value."

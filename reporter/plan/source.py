@@ -15,7 +15,7 @@ class Source(Section):
 
     @property
     def is_separate(self) -> bool:
-        """For an outcome: whether its rows are not those of the participants' file."""
+        """Whether the rows come from elsewhere than the participants' file."""
         return self.file is not None or self.sheet is not None
 
 

@@ -19,7 +19,10 @@ class StandardFamily(Section):
     strengths: list[Strength] = Field(default=["weak", "moderate", "strong"], min_length=1)
 
     def priors(self, effect: float, is_ratio: bool) -> dict[str, PriorSet]:
-        """`effect` is on the model's scale. For a difference, a neutral prior is as wide as the optimistic one."""
+        """The family's priors by key, for an `effect` on the model's scale.
+
+        For a difference, a neutral prior is as wide as the optimistic one.
+        """
         priors = {}
         for stance, mean in (("neutral", 0.0), ("optimistic", effect), ("pessimistic", -effect)):
             for strength in self.strengths:

@@ -39,6 +39,8 @@ class Declaration:
 
 @dataclass(frozen=True)
 class Column:
+    """A column's cells, with all that is known of how to read them."""
+
     file: str
     name: str
     cells: Index
@@ -95,6 +97,7 @@ class Column:
         return InputError.at(f"{self._place(self.rows[faulty].tolist())}, such as {example}", text)
 
     def refuse_dates(self, otherwise: str) -> None:
+        """Stop because the column holds dates. `otherwise` is a further mend."""
         mend = "Name a column of the time between the two dates, such as the days from randomization."
         raise self.error(
             self.is_filled, f"holds dates, where a duration or a number is needed. {mend} {otherwise}".strip()
@@ -203,7 +206,7 @@ class Column:
         return self.arranged(found, declared, self.setting("levels")) if declared else found
 
     def arranged(self, found: Factor, labels: Mapping[str, str], key: str) -> Factor:
-        """`found` in the order of `labels` and under them. Levels that `labels` lacks are refused."""
+        """The levels `found`, in the order of `labels` and renamed by them. Any that `labels` lacks is refused."""
         levels: list[Level] = []
         places = np.full(len(found.levels) + 1, -1)
         for value, label in labels.items():
@@ -236,6 +239,7 @@ class Column:
         return read_indicator(self, event, key, (), mend)
 
     def is_among(self, values: Sequence[str], key: str) -> Index:
+        """Which rows hold one of the values that the plan's `key` lists. Each must occur in a finished trial."""
         self._refuse_errors()
         cells = self.distinct[0]
         present = set().union(*map(self.names, cells))
@@ -258,7 +262,7 @@ class Column:
         return [tidy(cell) for cell in self.cells.tolist()]
 
     def identifiers(self, unique: bool) -> list[str]:
-        """As typed, so that 007 and 7 are two participants."""
+        """Each row's identifier as typed, so that 007 and 7 are two participants."""
         names = self.texts
         self.refuse(np.array([not name for name in names]), "is blank. Give every row its identifier.")
         if unique and len(set(names)) < len(names):

@@ -27,7 +27,7 @@ Cells = Sequence[Cell]
 def from_rows(
     records: Iterable[Cells], file: str, wanted: Collection[str], usual_decimal: str | None, pad: bool = False
 ) -> Table:
-    """Only the `wanted` columns are kept, or all if none is named. With `pad`, a short row ends in blank cells."""
+    """A table of the `wanted` columns, or of all if none is named. With `pad`, a short row ends in blank cells."""
     records, notes = iter(records), Notes()
     head = list(islice(records, SAMPLE_ROWS)) or [[]]
     names, heading, start = _header(head, wanted, file, notes)

@@ -23,6 +23,8 @@ class Level:
 
 @dataclass(frozen=True)
 class Factor:
+    """A categorical variable, as in R."""
+
     levels: list[Level]
     codes: Index  # each row's place in `levels`, or -1 where it is missing
 

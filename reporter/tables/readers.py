@@ -15,7 +15,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 
 
 def read_table(path: Path, wanted: Collection[str], sheet: str | None = None) -> Table:
-    """`wanted` names the columns to keep, by which the header is also found. With none, all are kept."""
+    """A table of the `wanted` columns, by which its header is also found. With none named, all are kept."""
     content, suffix = read_bytes(path, limits.FILE_BYTES), path.suffix.lower()
     if sheet is not None and suffix not in WORKBOOKS:
         raise InputError.at(path.name, "is not an Excel workbook, so it has no sheets. Remove `sheet`.")

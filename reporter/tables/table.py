@@ -35,6 +35,8 @@ UNNAMED = IDENTIFIER, IMPUTATION, VERBATIM, ANY_EVENT
 
 @dataclass(frozen=True)
 class Table:
+    """Some of a file's columns, with what the file and the user say of them."""
+
     file: str
     names: Sequence[str]
     cells: Mapping[int, Index]  # of the columns that were kept, by their place among the names
@@ -102,6 +104,7 @@ class Table:
         return usual if not marks else marks.pop() if len(marks) == 1 else None
 
     def take(self, kept: Index) -> Self:
+        """The table with the `kept` rows alone."""
         cells, origins = ({place: each[kept] for place, each in part.items()} for part in (self.cells, self.origins))
         return replace(self, cells=cells, origins=origins, rows=self.rows[kept])
 
@@ -143,6 +146,7 @@ def chosen_columns(names: Sequence[str], wanted: Collection[str]) -> list[int]:
 
 
 def refuse_size(file: str, rows: int, columns: int) -> None:
+    """Stop if a table is empty, or past the limits."""
     if not rows:
         raise NoRowsError.at(file, "has no rows under its header. Save it again with the data.")
     if rows > limits.ROWS or rows * columns > limits.CELLS:

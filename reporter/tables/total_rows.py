@@ -27,7 +27,7 @@ class TotalRows:
         self._bare: list[int] = []  # the last rows, if set apart and with only numbers, and none where others start
 
     def see(self, number: int, record: Sequence[Cell], first: Cell, set_apart: bool) -> None:
-        """`first` is the first cell that is filled, and `set_apart` says that the row above is no record."""
+        """Note a row. `first` is its first filled cell, and `set_apart` says that the row above is no record."""
         if isinstance(first, str) and first.strip().lower() in TOTALS:
             self._worded.append(number)
         if any(_is_summary(record[at]) for at in self._label_columns):
@@ -37,7 +37,7 @@ class TotalRows:
         self._bare = [*self._bare[-MOST_ROWS:], number] if is_bare else []
 
     def among(self, numbers: list[int]) -> list[int]:
-        """Those that look like totals, given the numbers of all the rows that were seen."""
+        """The rows that look like totals, given the numbers of all that were seen."""
         last = self._worded if self._worded == numbers[-len(self._worded) :] else self._bare
         return self._labelled or last * (len(last) <= MOST_ROWS)
 

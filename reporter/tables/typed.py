@@ -75,7 +75,7 @@ def read_parquet(content: bytes, file: str, wanted: Collection[str]) -> Table:
 
 
 def read_statistical(path: Path, content: bytes, wanted: Collection[str]) -> Table:
-    """With variable and value labels. Values that SPSS or Stata define as missing are missing."""
+    """A SAS, Stata or SPSS file, with its labels. Values that the file defines as missing are missing."""
     import pyreadstat
 
     kind = STATISTICAL[path.suffix.lower()]

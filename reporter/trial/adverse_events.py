@@ -34,6 +34,8 @@ DEATH, NEGATED = r"fatal|death|dead|died|deceased|expired|\b5\b", r"^(non|not )"
 
 @dataclass(frozen=True)
 class Event:
+    """One adverse event."""
+
     person: int
     term: str  # blank if not coded
     system: str

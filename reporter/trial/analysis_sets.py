@@ -59,7 +59,7 @@ class AnalysisSet:
 
     @property
     def n(self) -> int | None:
-        """None where only an estimate is known."""
+        """The number of participants. None where only an estimate is known."""
         return round(self.design.size) or None
 
     @cached_property

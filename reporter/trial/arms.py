@@ -19,7 +19,7 @@ SOME_TREATMENT = Level("treatment", "treatment", frozenset({"treatment"}))  # wh
 
 
 def read_arms(column: Column, arms: Arms) -> Factor:
-    """Control first, then the treatment arms."""
+    """Each row's arm, with the control as the first level."""
     values, is_complete = [arms.control, *arms.treatment, *arms.labels], arms.treatment or len(arms.labels) > 1
     found = column.factor(values) if is_complete else read_categories(column, values)
     labels, problems = {}, Problems()

@@ -30,6 +30,7 @@ class Covariate:
 
     @classmethod
     def read(cls, name: str, column: Column, grouping: bool = False) -> "Covariate":
+        """The column as numbers or as categories. One for `grouping` is always categorical."""
         if not grouping and not is_categorical(column):
             values = column.numbers(f'If the column holds categories, set {column.setting("type")} = "categorical".')
             distinct = np.unique(values[~np.isnan(values)])
@@ -52,10 +53,11 @@ class Covariate:
         ]
 
     def among(self, rows: Index) -> "Covariate":
+        """The covariate in these rows alone."""
         return replace(self, values=self.values[rows])
 
     def columns(self, rows: Index) -> tuple[Array, list[Term]]:
-        """For a category, an indicator of each level that occurs in `rows`, other than the first."""
+        """Its columns of the design matrix: for a category, an indicator of each level in `rows` but the first."""
         values = self.values[rows, None]
         if self.levels is None or np.ptp(values) == 0:  # a constant stays, to be refused by name
             return values, [Term(self)]

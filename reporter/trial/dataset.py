@@ -31,6 +31,8 @@ LEFT_OUT, UNKNOWN = -1, -2  # in place of a participant whom `data.where` leaves
 
 
 class Dataset:
+    """The files of a plan, opened as they are needed."""
+
     def __init__(self, plan: Plan, locate: Locate, data: Replacement = None, interim: bool = False) -> None:
         """`data` replaces the plan's data file.
 
@@ -56,6 +58,7 @@ class Dataset:
 
     @property
     def is_named(self) -> bool:
+        """Whether the plan or the command names any data."""
         return self._data is not None or self._plan.data.file is not None
 
     @cached_property
@@ -72,6 +75,7 @@ class Dataset:
 
     @cached_property
     def participants(self) -> Table:
+        """The participants' file after `where`, with one row for each."""
         strictly = replace(self.everyone, interim=False)  # a misspelt value would drop participants unseen
         plan, problems = self._plan, Problems()
         table = strictly.where(plan.data.where, "data.where")

@@ -40,7 +40,7 @@ class Endpoint:
     def of(
         cls, key: str, outcome: Outcome, covariates: list[Covariate], label: str = "", unit: str | None = None
     ) -> Self:
-        """With no data yet. The plan's own label and unit come before those given here."""
+        """An endpoint with no data yet. The plan's own label and unit come before those given here."""
         for first, second in combinations(covariates, 2):
             if first.label == second.label:
                 mend = f"Relabel one of them, as with variables.{second.name}.label."
@@ -50,7 +50,7 @@ class Endpoint:
 
     @property
     def place(self) -> str:
-        """Its dotted key in the plan."""
+        """The outcome's dotted key in the plan."""
         return f"outcomes.{self.key}"
 
     @property
@@ -75,7 +75,7 @@ class Endpoint:
 
     @property
     def fullest_set(self) -> AnalysisSet:
-        """That of the model with every covariate."""
+        """The analysis set of the model with every covariate."""
         return self.sets.get("adjusted", self.unadjusted_set)
 
     @property
@@ -84,7 +84,7 @@ class Endpoint:
 
     @property
     def contrasts(self) -> list[Contrast]:
-        """Those on which conclusions rest, which are at the primary visit."""
+        """The contrasts on which conclusions rest, which are at the primary visit."""
         return [each for each in self.primary_set.contrasts if each.visit == self.outcome.primary_visit_label]
 
     @property
@@ -94,20 +94,20 @@ class Endpoint:
 
     @property
     def imputations(self) -> int:
-        """Zero unless the plan asks for them and something is missing."""
+        """How many imputations are made: none, unless the plan asks for them and something is missing."""
         missing = self.outcome.missing
         return (
             missing.imputations if missing and self.y.size and self.is_imputable.sum() > len(self.fullest_set.y) else 0
         )
 
     def with_rows(self, y: Array, arm: Index, labels: list[str]) -> Self:
-        """`y` and `arm` have one entry for each participant. A single group has no `labels`."""
+        """The endpoint with analysis sets, from each participant's `y` and `arm`. A single group has no `labels`."""
         models = {"unadjusted": list[Covariate]()} | ({"adjusted": self.covariates} if self.covariates else {})
         sets = {name: self._complete_cases(name, each, y, arm, labels) for name, each in models.items()}
         return replace(self, y=y, arm=arm, sets=sets)
 
     def among(self, kept: Index, arm: Index, labels: list[str]) -> Self:
-        """With analysis sets, from the `kept` participants alone. `arm` is that of each of them."""
+        """The endpoint with analysis sets, from the `kept` participants alone. `arm` is that of each of them."""
         return replace(
             self,
             outcome=self.modeler.with_data_defaults(self.y[kept], arm, self.place),
@@ -117,7 +117,7 @@ class Endpoint:
         ).with_rows(self.y[kept], arm, labels)
 
     def with_summaries(self, levels: list[Level]) -> Self:
-        """With the data that the plan holds, for these arms."""
+        """The endpoint with an analysis set from the summaries that the plan holds for these arms."""
         rows, compares, groups = reader_of(self.outcome).summary_rows(), self.outcome.compares_arms, len(levels) or 1
         places = [next((at for at, arm in enumerate(levels) if identity(name) in arm.names), -1) for name in rows.arms]
         if compares and (sorted(places) != list(range(groups)) if rows.arms else groups != 2):

@@ -26,6 +26,7 @@ from reporter.trial.trial import Rows, Trial, planned_trial
 
 
 def load_trial(plan: Plan, dataset: Dataset) -> Trial:
+    """The trial from its files or the plan's summaries. Every problem is raised at once."""
     problems, draws = Problems(), {key: list[Array]() for key in plan.outcomes}
     with problems:
         summarized = all(outcome.is_summarized for outcome in plan.outcomes.values()) and not dataset.is_named
@@ -169,6 +170,7 @@ def read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[
 
 
 def read_covariates(plan: Plan, table: Table, problems: Problems) -> dict[str, Covariate]:
+    """Each covariate and baseline variable by name. Faults are added to `problems`."""
     lists = {"data.baseline": plan.data.baseline or []}
     for key, outcome in plan.outcomes.items():
         lists[f"outcomes.{key}.adjust"] = outcome.adjust

@@ -13,7 +13,7 @@ from reporter.tables.table import Table
 
 
 def with_other_rows(kept: Table, everyone: Table, identifier: str, name: str, outcomes: Collection[str]) -> Table:
-    """`kept`, with the column `name` from the rows that its `where` chooses, or from any other if it is all blank.
+    """The `kept` table, with a column from the rows that its `where` chooses, or from any other if it is blank.
 
     A column that is blank only for some stays so: their other rows may be later visits.
     """

@@ -52,5 +52,5 @@ def read_received(table: Table, plan: Arms, arms: Factor, affected: Collection[i
 
 
 def safety_arms(received: Index, assigned: Index, affected: Collection[int]) -> Index:
-    """`received`, but with the assigned arm for anyone untreated who has an adverse event, so that none is lost."""
+    """The arm received, or the assigned one for anyone untreated who has an adverse event, so that none is lost."""
     return np.where((received < 0) & np.isin(np.arange(len(received)), list(affected)), assigned, received)

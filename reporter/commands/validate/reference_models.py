@@ -54,6 +54,8 @@ def simulate(n: int, seed: int = 1) -> tuple[pd.DataFrame, Array]:
 
 @dataclass(frozen=True)
 class ReferenceModel:
+    """One model's plan, whose result is compared with that of JAGS."""
+
     column: str
     plan: str
     model: str = "adjusted"

@@ -118,6 +118,7 @@ class Outcome(Source):
 
     @property
     def derived_measures(self) -> tuple[Measure, ...]:
+        """The further measures that follow from the model's parameters."""
         return ()
 
     @property
@@ -174,12 +175,14 @@ class Outcome(Source):
 
     @cached_property
     def standard_priors(self) -> dict[str, PriorSet]:
+        """The priors that `family` adds, by key."""
         if self.family is None:
             return {}
         return self.family.priors(on_model_scale(self.family.powered_for, self.link("effect")), self.measure.is_ratio)
 
     @property
     def stated_priors(self) -> dict[str, PriorSet]:
+        """The plan's own priors and then the standard ones, by key. Empty where the defaults apply."""
         return self.priors | self.standard_priors
 
     @property
