@@ -40,9 +40,8 @@ def check(model: RowModel, draws: Array, rng: np.random.Generator) -> PosteriorC
         features = model.discrepancies(simulated, job[0])
         return {name: values >= observed[name] for name, values in features.items()}, _histograms(model, simulated)
 
-    exceeded, counts = zip(
-        *for_each(replicate, list(zip(blocks, rng.spawn(len(blocks)), strict=True)), cells), strict=True
-    )
+    jobs = list(zip(blocks, rng.spawn(len(blocks)), strict=True))
+    exceeded, counts = zip(*for_each(replicate, jobs, cells), strict=True)
     shares = {feature: float(np.concatenate([each[feature] for each in exceeded]).mean()) for feature in exceeded[0]}
     return PosteriorCheck(
         replicates,

@@ -25,10 +25,9 @@ def influences(joint: Joint) -> list[Influence]:
     peak = joint.peaks[[0]]
     sds = np.linalg.norm(joint.stated @ peak.root[0], axis=1)
     slopes, roots, result = joint.prior_slopes(peak.center)[0], peak.center[0, joint.rooted], []
-    slopes[joint.rooted], sds[joint.rooted] = (
-        (slopes[joint.rooted] * roots + 1) / 3,
-        3 * sds[joint.rooted] / roots,
-    )  # as logs
+    # From cube roots to logarithms, on which every other positive parameter is judged
+    slopes[joint.rooted] = (slopes[joint.rooted] * roots + 1) / 3
+    sds[joint.rooted] = 3 * sds[joint.rooted] / roots
     for prior, slope, sd in zip(joint.priors, slopes, sds, strict=True):
         if not prior.bounded:
             result.append(Influence(float(abs(slope) * sd), float(min(1, (sd / prior.spread) ** 2))))
@@ -43,11 +42,8 @@ def drag(joint: Joint, index: int) -> float:
     """How far the priors on the other effects move one, against their wide defaults, in its posterior SDs."""
     parameters = joint.model.parameters
     others = [at for at in joint.model.effects if at != index]
-    wide = replace(
-        joint, priors=tuple(parameters[at].default if at in others else own for at, own in enumerate(joint.priors))
-    )
-    if wide == joint:
+    priors = tuple(parameters[at].default if at in others else own for at, own in enumerate(joint.priors))
+    if priors == joint.priors:
         return 0.0
-    return float(
-        (joint.peaks.center[0, index] - wide.peaks.center[0, index]) / np.linalg.norm(joint.peaks.root[0, index])
-    )
+    shift = joint.peaks.center[0, index] - replace(joint, priors=priors).peaks.center[0, index]
+    return float(shift / np.linalg.norm(joint.peaks.root[0, index]))

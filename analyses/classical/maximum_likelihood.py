@@ -10,7 +10,7 @@ from analyses.core.arrays import Array
 from analyses.core.distributions import Normal
 from analyses.engine.joint import Joint
 from analyses.engine.model import ClassicalEstimate, Model
-from analyses.engine.newton import Ellipsoids, Objective, maximize
+from analyses.engine.newton import Objective, maximize
 
 # A ridge this much wider than the default priors moves no finite estimate by a printed digit, and keeps Newton's method
 # stable where an estimate is infinite. Such an estimate shows as a standard error of the ridge's own size.
@@ -20,9 +20,8 @@ UNBOUNDED = 4  # a standard error, in SDs of the default prior
 
 
 def wald(estimate: float, se: float, critical: float) -> ClassicalEstimate:
-    return ClassicalEstimate(
-        float(estimate), float(se), (float(estimate - critical * se), float(estimate + critical * se))
-    )
+    interval = float(estimate - critical * se), float(estimate + critical * se)
+    return ClassicalEstimate(float(estimate), float(se), interval)
 
 
 @dataclass(frozen=True)
@@ -38,20 +37,6 @@ class _Ridged:
         return self.target.gradient(u) - (u - self.center) / self.sds**2
 
 
-def wald_at_peak(
-    target: Objective, start: Ellipsoids, spreads: Array, written: Array, level: float
-) -> list[ClassicalEstimate | None]:
-    """Wald intervals for `written` times the parameters; None for one that separation sends to infinity."""
-    peak = maximize(_Ridged(target, start.center, RIDGE * spreads), start, tolerance=1e-13)
-    errors, critical = np.linalg.norm(written @ peak.root[0], axis=1), float(special.ndtri((1 + level) / 2))
-    return [
-        wald(estimate, se, critical) if se < limit else None
-        for estimate, se, limit in zip(
-            written @ peak.center[0], errors, UNBOUNDED * np.abs(written) @ spreads, strict=True
-        )
-    ]
-
-
 def maximum_likelihood(
     model: Model, level: float, penalties: Mapping[int, Normal] | None = None
 ) -> list[ClassicalEstimate | None]:
@@ -60,4 +45,8 @@ def maximum_likelihood(
     priors = tuple(penalties.get(index, prior) for index, prior in enumerate(defaults))
     likelihood = Joint(model, priors, flat=frozenset(range(len(priors))) - set(penalties))
     spreads = np.array([BOUNDED_SPREAD if prior.bounded else prior.spread for prior in defaults])
-    return wald_at_peak(likelihood, likelihood.start, spreads, model.as_written, level)
+    start, written = likelihood.start, model.as_written
+    peak = maximize(_Ridged(likelihood, start.center, RIDGE * spreads), start, tolerance=1e-13)
+    errors, critical = np.linalg.norm(written @ peak.root[0], axis=1), float(special.ndtri((1 + level) / 2))
+    rows = zip(written @ peak.center[0], errors, UNBOUNDED * np.abs(written) @ spreads, strict=True)
+    return [wald(estimate, se, critical) if se < limit else None for estimate, se, limit in rows]

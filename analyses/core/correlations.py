@@ -51,9 +51,7 @@ class UniformCorrelations(Beta):
 
     def joint_logpdf(self, x: Array) -> Array:
         x = np.clip(x, -LARGEST, LARGEST)
-        uniform = np.sum(
-            [prior.logpdf(column) for prior, column in zip(self._uniform_matrix, x.T, strict=True)], axis=0
-        )
+        uniform = np.sum([prior.logpdf(each) for prior, each in zip(self._uniform_matrix, x.T, strict=True)], axis=0)
         log_diagonal = np.log((self._inverse_factor(x) ** 2).sum(axis=1)).sum(axis=1)
         return np.asarray(uniform - (self.size + 1) * (np.log1p(-(x**2)).sum(axis=1) + log_diagonal / 2))
 

@@ -54,6 +54,10 @@ class Design:
         """Of rows that are in order of cluster."""
         return np.flatnonzero(np.diff(self.cluster, prepend=-1))
 
+    def cluster_totals(self, by_row: Array) -> Array:
+        """Points by clusters: the weighted sums of `by_row`, points by rows. The rows must be in order of cluster."""
+        return np.add.reduceat(by_row * self.weights, self.cluster_starts, axis=1)
+
     @cached_property
     def predictors(self) -> Array:
         """An indicator for each treatment arm, then the covariates."""

@@ -92,9 +92,8 @@ class Normal(Distribution):
 
     def between(self, lower: float, upper: float) -> float:
         """From the nearer tail, so that a far range keeps its digits."""
-        return super().between(
-            *((2 * self.mean - upper, 2 * self.mean - lower) if lower > self.mean else (lower, upper))
-        )
+        ends = (2 * self.mean - upper, 2 * self.mean - lower) if lower > self.mean else (lower, upper)
+        return super().between(*ends)
 
     def logpdf(self, x: Array) -> Array:
         return np.asarray(-0.5 * ((x - self.mean) / self.sd) ** 2 - np.log(self.sd * np.sqrt(2 * np.pi)))
@@ -289,9 +288,8 @@ class Mixture(Distribution):
         return self
 
     def _terms(self, x: Array) -> Array:
-        return np.array(
-            [np.log(weight) + part.logpdf(x) for weight, part in zip(self.weights, self.parts, strict=True)]
-        )
+        pairs = zip(self.weights, self.parts, strict=True)
+        return np.array([np.log(weight) + part.logpdf(x) for weight, part in pairs])
 
     def shares(self, x: Array) -> Array:
         """Parts by `x`: the probability that a value came from each part."""

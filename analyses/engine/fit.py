@@ -1,11 +1,14 @@
 """Fit one model under several priors by both routes: integration for the effects, MCMC for everything."""
 
+from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
+from analyses.core.arrays import Array
 from analyses.core.curve import Curve
 from analyses.core.density import Density
 from analyses.core.distributions import Distribution, Mixture
@@ -13,10 +16,7 @@ from analyses.core.errors import EngineError
 from analyses.engine import mcmc, metropolis
 from analyses.engine.integration import Accuracy, integrate
 from analyses.engine.joint import NEGLIGIBLE_PEAK, Joint
-from analyses.models.repeated.collapsed import Collapsed
-from analyses.models.repeated.likelihood import RepeatedMeasures
-from analyses.models.repeated.marginal import Marginal
-from analyses.models.single import Single
+from analyses.engine.model import Model, OneParameterModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +33,8 @@ class Effect:
             return self.log_evidence + float(np.log(mass))
         knots = self.curve.knots
         if upper <= knots[0] or lower >= knots[-1]:  # negligible, so an upper bound will do
-            return self.curve.at(upper if upper <= knots[0] else lower) + float(
-                np.log(self.prior.between(lower, upper))
-            )
+            nearest = upper if upper <= knots[0] else lower
+            return self.curve.at(nearest) + float(np.log(self.prior.between(lower, upper)))
         return self.curve.posterior(self.prior, lower, upper)[1]
 
 
@@ -47,6 +46,27 @@ class Fit:
     chains: mcmc.Chains | None  # None where the effect is the only parameter
 
 
+class Integrator(Protocol):
+    """A model's own way to its likelihood curves and to proposals for MCMC, under one set of priors."""
+
+    @property
+    def efficiency(self) -> float:
+        """The effective sample size of its proposals, as a share of their number."""
+
+    def curves(self) -> dict[int, tuple[Curve, Accuracy]]:
+        """The likelihood curve of each effect with its standard errors, by the parameter's index."""
+
+    def propose(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Points `u` for the independence sampler, and their log density."""
+
+
+class CollapsibleModel(Model):
+    """A model that integrates some parameters out by formula, and so takes the place of `integrate`."""
+
+    @abstractmethod
+    def integrator(self, joint: Joint) -> Integrator: ...
+
+
 def fit(
     joints: Mapping[str, Joint],
     settings: mcmc.Settings,
@@ -55,12 +75,12 @@ def fit(
     absolute: bool = False,
 ) -> Iterator[tuple[str, Fit]]:
     """Each named prior's fit. Priors that differ only in one effect share its curve."""
-    if isinstance(model := next(iter(joints.values())).model, Single):
+    if isinstance(model := next(iter(joints.values())).model, OneParameterModel):
         yield from ((name, Fit(joint, {0: _exact(model, joint.priors[0])}, {}, None)) for name, joint in joints.items())
         return
     sharing: dict[tuple[Joint, int], list[Distribution]] = defaultdict(list)
     for joint in joints.values():
-        for index in () if isinstance(model, RepeatedMeasures) else model.effects:
+        for index in () if isinstance(model, CollapsibleModel) else model.effects:
             sharing[joint.without_prior(index), index].append(joint.priors[index])
     integrations = {
         key: integrate(*key, priors, absolute, key[1] == model.effects[0]) for key, priors in sharing.items()
@@ -69,8 +89,8 @@ def fit(
         if not isinstance(joint.priors[0], Mixture) and _has_rival_peaks(joint):
             raise EngineError(f"the prior `{name}` lies so far from the data that the posterior has two separate peaks")
         propose: metropolis.Proposer
-        if isinstance(model, RepeatedMeasures):
-            route = Collapsed(Marginal(joint, model))
+        if isinstance(model, CollapsibleModel):
+            route = model.integrator(joint)
             curves, propose, efficiency = route.curves(), route.propose, route.efficiency
         else:
             own = [integrations[joint.without_prior(index), index] for index in model.effects]
@@ -84,8 +104,8 @@ def fit(
         yield name, Fit(joint, effects, {index: accuracy for index, (_, accuracy) in curves.items()}, chains)
 
 
-def _exact(model: Single, prior: Distribution) -> Effect:
-    curve = Curve.of(model.curve, model.knots)
+def _exact(model: OneParameterModel, prior: Distribution) -> Effect:
+    curve = Curve.of(lambda x: model.log_likelihood(x[:, None]), model.knots)
     if conjugate := model.conjugate(prior):
         return Effect(prior, curve, Density.of(conjugate[0]), conjugate[1], conjugate[0])
     return Effect(prior, curve, *curve.posterior(prior))

@@ -141,9 +141,8 @@ def _place_knots(target: Joint, index: int, priors: Sequence[Distribution]) -> t
         line = make_interp_spline(knots, modes.center, k=1)(wanted)
         nearest = modes[np.abs(wanted[:, None] - knots).argmin(axis=1)]
         nearest.center[:, index] = wanted
-        starts = np.where(
-            (target.log_density(line) > target.log_density(nearest.center))[:, None], line, nearest.center
-        )
+        line_is_better = target.log_density(line) > target.log_density(nearest.center)
+        starts = np.where(line_is_better[:, None], line, nearest.center)
         starts[:, index] = wanted
         added = _conditional_modes(target, index, wanted, Ellipsoids(starts, nearest.root), peaks)
         order = np.argsort(np.r_[knots, wanted])
@@ -182,6 +181,5 @@ def _errors(curve: Curve, replicates: Array, prior: Distribution, absolute: bool
     ends = [9, 389]  # the 2.5th and 97.5th percentiles
     spread = max(posterior.spread, np.ptp(where[ends]) / 4)
     limit = errors[ends] / np.interp(where[ends], posterior.x, posterior.pdf) / spread
-    return np.array(
-        [limit.max(), errors[:-1].max(), max(errors[-1], absolute * height.std(ddof=1) / np.sqrt(len(height)))]
-    )
+    of_height = absolute * height.std(ddof=1) / np.sqrt(len(height))
+    return np.array([limit.max(), errors[:-1].max(), max(errors[-1], of_height)])

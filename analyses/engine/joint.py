@@ -10,9 +10,8 @@ import numpy as np
 
 from analyses.core.arrays import Array, Index, logistic, softplus
 from analyses.core.distributions import Distribution, Mixture
-from analyses.engine.model import Model
+from analyses.engine.model import MarginalIntercept, Model
 from analyses.engine.newton import Ellipsoids, maximize
-from analyses.models.marginal_risk import MarginalRisk
 
 NEGLIGIBLE_PEAK = 9.0  # in log mass, below the heaviest
 
@@ -50,14 +49,14 @@ class Joint:
         """The matrix that takes `theta`, or a marginal risk in place of its intercept, to what the priors describe."""
         shifted: Any = {"centered": [], "control": self.model.effects, "written": slice(None)}[self.intercept]
         matrix = np.eye(len(self.priors))
-        if not self._marginal_risk:
+        if not self._marginal:
             matrix[:, shifted] = self.model.as_written[:, shifted]
         return matrix
 
     @cached_property
-    def _marginal_risk(self) -> MarginalRisk | None:
+    def _marginal(self) -> MarginalIntercept | None:
         """Where the prior describes one, its log odds are the first coordinate of `u`."""
-        return self.model.marginal_risk if self.intercept == "control" else None
+        return self.model.marginal_intercept if self.intercept == "control" else None
 
     def described(self, u: Array) -> Array:
         """The quantities that the priors describe."""
@@ -108,9 +107,9 @@ class Joint:
         return self._with_intercept(self._bounded(u))
 
     def _with_intercept(self, values: Array) -> Array:
-        if not self._marginal_risk:
+        if not self._marginal:
             return values
-        return self._marginal_risk.solved(values.reshape(-1, values.shape[-1])).reshape(values.shape)
+        return self._marginal.to_theta(values.reshape(-1, values.shape[-1])).reshape(values.shape)
 
     def _bounded(self, u: Array) -> Array:
         positive, boxed, lower, width = self._bounds
@@ -126,8 +125,8 @@ class Joint:
         """A value outside its interval is put `margin` within it."""
         positive, boxed, lower, width = self._bounds
         u = theta.copy()
-        if self._marginal_risk:
-            u[:, 0] = self._marginal_risk.log_odds(theta)
+        if self._marginal:
+            u[:, 0] = self._marginal.from_theta(theta)
         u[..., positive] = np.log(theta[..., positive])
         u[..., self.rooted] = np.cbrt(theta[..., self.rooted])
         share = np.clip((theta[..., boxed] - lower) / width, margin, 1 - margin)
@@ -159,8 +158,8 @@ class Joint:
         with np.errstate(all="ignore"):
             theta = self.constrain(u)
             slope = (of_likelihood or self.model.gradient)(theta)
-            if self._marginal_risk:
-                slope = self._marginal_risk.chained(theta, slope)
+            if self._marginal:
+                slope = self._marginal.chain_rule(theta, slope)
             return self._by_u(u, theta, slope + self._prior_scores(u) @ self.stated)
 
     def prior_slopes(self, u: Array) -> Array:

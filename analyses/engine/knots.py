@@ -42,13 +42,9 @@ def wanted_knots(curve: Curve, priors: Sequence[Distribution], sd: float, finest
     unsure = matters & (doubt * np.exp(np.maximum(heights[1:-1] / 2, -7)) > SPLINE_ERROR)
     lopsided = gaps > 4 * np.minimum(np.r_[np.inf, gaps[:-1]], np.r_[gaps[1:], np.inf])  # splines swing there
     outward = np.array([1.6, 4.0])
-    wanted = np.concatenate(
-        [
-            knots[0] - gaps[0] * outward if heights[0] > -NEGLIGIBLE else [],
-            middles[(unsure & (gaps > finest)) | lopsided],
-            knots[-1] + gaps[-1] * outward if heights[-1] > -NEGLIGIBLE else [],
-        ]
-    )
+    below = knots[0] - gaps[0] * outward if heights[0] > -NEGLIGIBLE else []
+    above = knots[-1] + gaps[-1] * outward if heights[-1] > -NEGLIGIBLE else []
+    wanted = np.concatenate([below, middles[(unsure & (gaps > finest)) | lopsided], above])
     if len(knots) + len(wanted) > MOST_KNOTS:
         raise EngineError(IRREGULAR)
     return wanted

@@ -74,11 +74,8 @@ def sample(
     """Run the chains as set; then longer, or with the other sampler, until every check passes."""
     most = int(MOST_CELLS / settings.chains / len(joint.priors))
     sampler: Sampler = "metropolis" if efficiency > LEAST_EFFICIENCY else "hamiltonian"
-    burn_in = (
-        min(ess_target // 20, (settings.iterations or ess_target) // 10)
-        if settings.burn_in is None
-        else settings.burn_in
-    )
+    usual = min(ess_target // 20, (settings.iterations or ess_target) // 10)
+    burn_in = usual if settings.burn_in is None else settings.burn_in
     enough = ess_target * (max(2, round(3 / efficiency - 1.5)) if sampler == "metropolis" else 2) // settings.chains
     kept = settings.iterations - burn_in if settings.iterations else min(enough, most)
     for attempt in range(6):

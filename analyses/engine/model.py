@@ -5,15 +5,13 @@ Points in parameter space come in batches: `theta` has one row a point and one c
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Protocol, Self
 
 import numpy as np
+from scipy import special
 
-from analyses.core.arrays import Array
+from analyses.core.arrays import Array, logistic
 from analyses.core.distributions import Distribution
-
-if TYPE_CHECKING:
-    from analyses.models.marginal_risk import MarginalRisk
 
 
 @dataclass(frozen=True)
@@ -57,6 +55,45 @@ class Forecast:
     least: float | None = None  # for a summary best shown as a logarithm: what stands for zero
 
 
+@dataclass(frozen=True, eq=False)
+class DepartureFromMAR:
+    """A departure from missing at random: the missing outcomes of one arm have their linear predictor shifted.
+
+    Results under it are arrays of `multiples` by `shifts` by `effects`.
+    """
+
+    index: int  # of the effect
+    in_control: bool  # whether the shifted outcomes are the control arm's, or those of the effect's own arm
+    share: float  # of that arm, whose outcomes are missing
+    multiples: Array  # nodes by 1 by 1: factors on the number missing, which represent its sampling error
+    shifts: Array  # evenly spaced, with zero in the middle
+    effects: Array  # values of the effect under missing at random
+    points: Array  # `theta` at each of those
+
+    @property
+    def sign(self) -> int:
+        """The direction in which the effect moves when the shifted arm rises."""
+        return -1 if self.in_control else 1
+
+    def mixed_risks(self, risks: Array) -> Array:
+        """The risk in the whole arm, where those observed have `risks` and the others have shifted log odds."""
+        shifted = logistic(special.logit(risks) + self.shifts[:, None])
+        return np.clip(risks + self.multiples * self.share * (shifted - risks), 1e-9, 1)
+
+
+class MarginalIntercept(Protocol):
+    """A change of parameters that puts the control arm's average, on the link scale, in the intercept's place."""
+
+    def from_theta(self, theta: Array) -> Array:
+        """That average at each point."""
+
+    def to_theta(self, points: Array) -> Array:
+        """`theta`, from points that hold that average in place of the intercept."""
+
+    def chain_rule(self, theta: Array, slopes: Array) -> Array:
+        """A gradient by that average and the other parameters, from the gradient by `theta`."""
+
+
 class Model(ABC):
     @property
     @abstractmethod
@@ -88,6 +125,10 @@ class Model(ABC):
     def effects(self) -> list[int]:
         return [index for index, parameter in enumerate(self.parameters) if parameter.role == "effect"]
 
+    def arm_of(self, index: int) -> int:
+        """The arm whose effect is parameter `index`; 0 in a study of one group."""
+        return self.parameters[index].arm or 0
+
     @property
     def as_written(self) -> Array:
         """The matrix that takes `theta`, whose intercept is centered, to the parameters as an equation writes them."""
@@ -97,7 +138,7 @@ class Model(ABC):
         return np.asarray(written @ np.linalg.inv(self.as_written).T)
 
     @property
-    def marginal_risk(self) -> "MarginalRisk | None":
+    def marginal_intercept(self) -> MarginalIntercept | None:
         """Where the control arm's average is not a linear function of the parameters."""
         return None
 
@@ -128,3 +169,22 @@ class Model(ABC):
     def induced(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
         """`derived` for draws from the prior, with nothing in it of how the arms' outcomes differ."""
         return self.derived(theta, rng)
+
+    def effect_under(self, departure: DepartureFromMAR) -> Array:
+        """The effect in everyone, observed or not. By default it is a mean, which moves by share times shift."""
+        return departure.effects + departure.multiples * departure.share * departure.shifts[:, None]
+
+    def change_under(self, departure: DepartureFromMAR, measure: str) -> Array | None:
+        """How far the departure moves a derived measure. None if that follows from how far it moves the effect."""
+        return None
+
+
+class OneParameterModel(Model):
+    @property
+    @abstractmethod
+    def knots(self) -> Array:
+        """Values that span all that any prior could make plausible, dense where the likelihood is high."""
+
+    def conjugate(self, prior: Distribution) -> tuple[Distribution, float] | None:
+        """The posterior and the log marginal likelihood, where a formula gives them."""
+        return None

@@ -80,9 +80,8 @@ def maximize(target: Objective, start: Ellipsoids, tolerance: float = 1e-8) -> E
         if not active.size:
             break
         points = Ellipsoids(center[active], root[active]).points(probes)
-        slopes = (
-            np.nan_to_num(target.gradient(points.reshape(-1, center.shape[1])).reshape(points.shape)) @ root[active]
-        )
+        gradients = target.gradient(points.reshape(-1, center.shape[1])).reshape(points.shape)
+        slopes = np.nan_to_num(gradients) @ root[active]
         curvature = (slopes[:, :1] - slopes[:, 1:]) / DIFFERENCE
         values, vectors = np.linalg.eigh((curvature + curvature.mT) / 2)
         values = np.clip(np.abs(values), 1e-2, None)  # uphill even where the surface is not concave

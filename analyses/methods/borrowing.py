@@ -12,7 +12,6 @@ from analyses.core.density import Density
 from analyses.core.distributions import Half, Mixture, Normal
 from analyses.engine.joint import Joint
 from analyses.methods.hierarchy import Hierarchy, LogLikelihood, even_grid
-from analyses.models.logistic import Logistic
 from analyses.models.regression import Regression
 
 COMPONENTS = 3
@@ -30,12 +29,8 @@ class HistoricalArm:
     @classmethod
     def binomial(cls, events: float, total: float) -> "HistoricalArm":
         some, others = events + 0.5, total - events + 0.5
-        return cls(
-            float(np.log(some / others)),
-            (1 / some + 1 / others) ** 0.5,
-            total,
-            lambda x: events * x - total * softplus(x),
-        )
+        estimate, se = float(np.log(some / others)), (1 / some + 1 / others) ** 0.5
+        return cls(estimate, se, total, lambda x: events * x - total * softplus(x))
 
     @classmethod
     def normal(cls, mean: float, sd: float, n: int) -> "HistoricalArm":
@@ -69,16 +64,12 @@ def as_mixture(density: Density) -> Mixture:
     weights, means = np.full(COMPONENTS, 1 / COMPONENTS), np.full(COMPONENTS, density.median)
     sds = density.spread * np.geomspace(0.5, 2, COMPONENTS)
     for _ in range(400):
-        shares = (
-            special.softmax(np.log(weights / sds)[:, None] - ((x - means[:, None]) / sds[:, None]) ** 2 / 2, axis=0)
-            * mass
-        )
+        z = (x - means[:, None]) / sds[:, None]
+        shares = special.softmax(np.log(weights / sds)[:, None] - z**2 / 2, axis=0) * mass
         weights = shares.sum(axis=1)
         means = shares @ x / weights
         sds = np.sqrt((shares * (x - means[:, None]) ** 2).sum(axis=1) / weights)
-    return Mixture(
-        tuple(weights.tolist()), tuple(Normal(*each) for each in zip(means.tolist(), sds.tolist(), strict=True))
-    )
+    return Mixture(tuple(weights.tolist()), tuple(map(Normal, means.tolist(), sds.tolist())))
 
 
 def robust(informative: Mixture, vague: Normal, weight: float) -> Mixture:
@@ -88,8 +79,7 @@ def robust(informative: Mixture, vague: Normal, weight: float) -> Mixture:
 
 def for_model(prior: Mixture, model: Regression) -> Mixture:
     """From a prior on a population's mean with control, the prior on the one that the model gives its participants."""
-    joint = Joint.with_defaults(model)
-    gap, variance = model.control_gap(joint.constrain(joint.peaks.center[:1]))
+    gap, variance = model.control_gap(Joint.with_defaults(model).constrain(model.default_mode.center))
     return replace(prior, parts=tuple(Normal(part.mean - gap, (part.sd**2 + variance) ** 0.5) for part in prior.parts))
 
 
@@ -99,12 +89,8 @@ def conflict(prior: Mixture, model: Regression) -> float:
     The trial is taken as one study with the mean and variance that the model gives it under its default priors.
     """
     mean, se = _control_mean(model)
-    risk = special.expit(mean)
-    if isinstance(model, Logistic):
-        study = HistoricalArm.binomial(se**-2 / (1 - risk), se**-2 / (1 - risk) / risk)
-    else:
-        study = HistoricalArm.normal(mean, se, 1)
-    return Curve.of(study.log_likelihood, mean + se * np.linspace(-40, 40, 81)).conflict(for_model(prior, model))
+    curve = Curve.of(model.control_log_likelihood(mean, se), mean + se * np.linspace(-40, 40, 81))
+    return curve.conflict(for_model(prior, model))
 
 
 def design_effect(model: Regression) -> float:
@@ -118,7 +104,7 @@ def design_effect(model: Regression) -> float:
 def _control_mean(model: Regression) -> tuple[float, float]:
     """On the intercept's scale, with its standard error."""
     joint, step = Joint.with_defaults(model), 1e-3
-    points = joint.peaks[[0]].points(step * np.eye(len(joint.priors) + 1)[:, 1:])[0]
+    points = model.default_mode.points(step * np.eye(len(joint.priors) + 1)[:, 1:])[0]
     control = replace(joint, intercept="control")
     mean, *nearby = control.described(control.unconstrain(joint.constrain(points)))[:, 0]
     return mean, float(np.linalg.norm(nearby - mean) / step)

@@ -56,11 +56,9 @@ class Poisson(Regression):
         return np.dstack(np.broadcast_arrays(rng.poisson(np.minimum(mean, LARGEST_MEAN)), self.y[:, 1]))
 
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
-        rates = self.standardized(theta)
-        by_arm = {Derived("rate", arm, of_arm=True): rates[:, arm] for arm in range(self.design.arms)}
-        return by_arm | {
-            Derived("rate_difference", arm): rates[:, arm] - rates[:, 0] for arm in range(1, self.design.arms)
-        }
+        rates, arms = self.standardized(theta), range(self.design.arms)
+        by_arm = {Derived("rate", arm, of_arm=True): rates[:, arm] for arm in arms}
+        return by_arm | {Derived("rate_difference", arm): rates[:, arm] - rates[:, 0] for arm in arms[1:]}
 
     def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
         mean = np.exp(self.split(theta)[0] + self._offset)

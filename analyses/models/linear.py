@@ -10,7 +10,6 @@ from analyses.classical.maximum_likelihood import wald
 from analyses.core.arrays import Array, in_blocks, weighted_sd
 from analyses.core.distributions import Gamma
 from analyses.engine.model import ClassicalEstimate, Parameter
-from analyses.models import random_intercepts
 from analyses.models.regression import Regression
 
 LOG_ROOT_TWO_PI = float(np.log(2 * np.pi) / 2)
@@ -101,10 +100,7 @@ class Linear(Measurements):
     def _with_random_intercepts(self, theta: Array) -> Array:
         """Each cluster's outcomes are normal, with equal correlations."""
         residuals, variance, between = self.y - self.split(theta)[0], theta[:, -2:-1] ** 2, theta[:, -1:] ** 2
-        sizes, sums = (
-            random_intercepts.totals(self, np.ones((1, len(self.y)))),
-            random_intercepts.totals(self, residuals),
-        )
+        sizes, sums = self.design.cluster_totals(np.ones((1, len(self.y)))), self.design.cluster_totals(residuals)
         within = (residuals - (sums / sizes)[:, self.design.cluster]) ** 2 @ self.design.weights
         spread = variance + sizes * between
         by_cluster = sums**2 / (sizes * spread) + np.log(spread) + (sizes - 1) * np.log(variance)

@@ -1,9 +1,11 @@
 """Logistic regression of an outcome coded 0 and 1."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from analyses.core.arrays import Array, logistic, softplus
 from analyses.engine.model import Derived
@@ -36,13 +38,19 @@ class Logistic(Regression):
         return logistic(eta)
 
     @property
-    def marginal_risk(self) -> MarginalRisk | None:
+    def marginal_intercept(self) -> MarginalRisk | None:
         return MarginalRisk(self.design) if self.design.clustered or self.design.covariates.size else None
 
     def control_gap(self, point: Array) -> tuple[float, float]:
-        risks = MarginalRisk(self.design).by_row(point)[0]
+        risks = MarginalRisk(self.design).control_risks(point)[0]
         risk = float(np.average(risks, weights=self.design.weights))
         return 0, self.design.variance_of_mean(risks) / (risk * (1 - risk)) ** 2
+
+    def control_log_likelihood(self, mean: float, se: float) -> Callable[[Array], Array]:
+        """Binomial, with the numbers of events and participants that give these log odds and this standard error."""
+        risk = special.expit(mean)
+        events = se**-2 / (1 - risk)
+        return lambda x: events * x - events / risk * softplus(x)
 
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
         risks = self.standardized(theta)

@@ -37,18 +37,18 @@ class MarginalRisk:
         """Points by nodes by the columns of `fixed`, which is the part without the random intercept."""
         return fixed[:, None] + theta[:, -1:, None] * self._nodes[0][:, None]
 
-    def by_row(self, theta: Array) -> Array:
+    def control_risks(self, theta: Array) -> Array:
         """Points by rows: each participant's risk as a control."""
         rows = self._rows(self.design.covariates)
         return np.asarray(self._nodes[1] @ logistic(self._predictors(theta, theta[:, : rows.shape[1]] @ rows.T)))
 
-    def log_odds(self, theta: Array) -> Array:
+    def from_theta(self, theta: Array) -> Array:
         def of_block(block: Array) -> Array:
-            return np.asarray(special.logit(np.average(self.by_row(block), axis=1, weights=self.design.weights)))
+            return np.asarray(special.logit(np.average(self.control_risks(block), axis=1, weights=self.design.weights)))
 
         return in_blocks(of_block, theta, len(self.design.arm) * len(self._nodes[0]))
 
-    def solved(self, points: Array) -> Array:
+    def to_theta(self, points: Array) -> Array:
         """`theta`, from points that hold the marginal log odds in place of the intercept. By Newton within brackets."""
         slopes, shares, weights = self._patterns[:, 1:], self.design.patterns[1], self._nodes[1]
 
@@ -74,7 +74,7 @@ class MarginalRisk:
         with np.errstate(all="ignore"):
             return in_blocks(of_block, points, len(shares) + 30 * len(weights))
 
-    def chained(self, theta: Array, slopes: Array) -> Array:
+    def chain_rule(self, theta: Array, slopes: Array) -> Array:
         """From slopes by `theta` to slopes by the marginal log odds and the other parameters."""
         rows, shares, (nodes, weights) = self._patterns, self.design.patterns[1], self._nodes
 

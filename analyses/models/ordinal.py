@@ -59,9 +59,8 @@ class ProportionalOdds(Regression):
 
     def pointwise(self, eta: Array, extras: Array) -> Array:
         edges, inner = self._edges(extras), np.pad(np.log(-np.expm1(-extras)), ((0, 0), (1, 1)))
-        return np.asarray(
-            inner[:, self._level] - softplus(eta - edges[:, self._level + 1]) - softplus(edges[:, self._level] - eta)
-        )
+        level = self._level
+        return np.asarray(inner[:, level] - softplus(eta - edges[:, level + 1]) - softplus(edges[:, level] - eta))
 
     def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
         edges, member = self._edges(extras), self._membership
@@ -83,10 +82,8 @@ class ProportionalOdds(Regression):
         return self.standardized(theta, lambda eta, extras: np.tensordot(steps, self._above(eta, extras), 1))
 
     def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:
-        latent = eta + rng.logistic(size=eta.shape)
-        return np.asarray(
-            np.sum([latent > cutpoint[:, None] for cutpoint in (extras @ self._from_gaps).T], axis=0, dtype=float)
-        )
+        latent, cutpoints = eta + rng.logistic(size=eta.shape), (extras @ self._from_gaps).T
+        return np.asarray(np.sum([latent > cutpoint[:, None] for cutpoint in cutpoints], axis=0, dtype=float))
 
     def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
         """How far each arm's excess over the model varies between cutpoints; a common odds ratio cannot absorb that."""

@@ -4,15 +4,13 @@ The engine then sees only their SD, however many clusters there are. Rows must b
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from scipy import special
 
 from analyses.core.arrays import Array, Index
-
-if TYPE_CHECKING:
-    from analyses.models.regression import Regression
+from analyses.core.design_matrix import Design
 
 _z, _weights = special.roots_hermitenorm(9)
 NODES = _z, _weights / _weights.sum()  # for an expectation over a standard normal
@@ -21,37 +19,46 @@ POPULATION = _even, special.softmax(-(_even**2) / 2)  # for an average over all 
 COST = 20  # evaluations of each row
 
 
-def totals(model: "Regression", by_row: Array) -> Array:
-    return np.add.reduceat(by_row * model.design.weights, model.design.cluster_starts, axis=1)
+class ConditionalLikelihood(Protocol):
+    """What the quadrature needs of a model. `Regression` documents each member."""
+
+    @property
+    def design(self) -> Design: ...
+    @property
+    def scale(self) -> float: ...
+    @property
+    def clusters(self) -> int: ...
+    @property
+    def poisson_counts(self) -> Array | None: ...
+    def split(self, theta: Array) -> tuple[Array, Array]: ...
+    def pointwise(self, eta: Array, extras: Array) -> Array: ...
+    def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]: ...
 
 
 @dataclass(frozen=True)
 class _ByRow:
     """Points by clusters: the log likelihood and its slope, as functions of the random intercepts."""
 
-    model: "Regression"
+    model: ConditionalLikelihood
     eta: Array
     extras: Array
 
     def height(self, intercepts: Array) -> Array:
-        return totals(
-            self.model, self.model.pointwise(self.eta + intercepts[:, self.model.design.cluster], self.extras)
-        )
+        design = self.model.design
+        return design.cluster_totals(self.model.pointwise(self.eta + intercepts[:, design.cluster], self.extras))
 
     def slope(self, intercepts: Array, points: Index) -> Array:
         design = self.model.design
         eta = self.eta[points] + intercepts[:, design.cluster]
-        return totals(self.model, self.model.scores(eta, self.extras[points], design.weights)[0])
+        return design.cluster_totals(self.model.scores(eta, self.extras[points], design.weights)[0])
 
 
 class _ByCluster:
     """The same, where a random intercept only multiplies a cluster's expected number of events."""
 
     def __init__(self, rows: _ByRow, counts: Array) -> None:
-        self.events, expected = (
-            totals(rows.model, counts[None, :, 0]),
-            totals(rows.model, counts[:, 1] * np.exp(rows.eta)),
-        )
+        totals = rows.model.design.cluster_totals
+        self.events, expected = totals(counts[None, :, 0]), totals(counts[:, 1] * np.exp(rows.eta))
         # Heights are taken from where a cluster expects about its own events. From zero, large terms would cancel.
         self.anchor = np.log((self.events + 1) / expected)
         self.at_anchor = rows.height(self.anchor)
@@ -64,7 +71,7 @@ class _ByCluster:
         return np.asarray(self.events - (self.events + 1) * np.exp(intercepts - self.anchor[points]))
 
 
-def _quadrature(model: "Regression", theta: Array) -> tuple[Array, Array]:
+def _quadrature(model: ConditionalLikelihood, theta: Array) -> tuple[Array, Array]:
     """Nodes by points by clusters: the random intercepts in units of their SD, and the log of each one's term."""
     rows, sd = _ByRow(model, *model.split(theta)), theta[:, -1:]
     given = rows if model.poisson_counts is None else _ByCluster(rows, model.poisson_counts)
@@ -84,25 +91,25 @@ def _quadrature(model: "Regression", theta: Array) -> tuple[Array, Array]:
     return z, likelihood - z**2 / 2 + (np.log(NODES[1]) + NODES[0] ** 2 / 2)[:, None, None] - np.log(precision) / 2
 
 
-def log_likelihood(model: "Regression", theta: Array) -> Array:
+def log_likelihood(model: ConditionalLikelihood, theta: Array) -> Array:
     terms = _quadrature(model, theta)[1]
     highest = terms.max(axis=0)
     return np.asarray((highest + np.log(np.exp(terms - highest).sum(axis=0))).sum(axis=1))
 
 
-def draw(model: "Regression", theta: Array, rng: np.random.Generator) -> Array:
+def draw(model: ConditionalLikelihood, theta: Array, rng: np.random.Generator) -> Array:
     """Each random intercept given one point and the data, in units of their SD. The nodes have its moments."""
     nodes, terms = (each[:, 0] for each in _quadrature(model, theta))
     return np.asarray(np.take_along_axis(nodes, (terms + rng.gumbel(size=terms.shape)).argmax(axis=0)[None], 0)[0])
 
 
-def expected(model: "Regression", theta: Array) -> Array:
+def expected(model: ConditionalLikelihood, theta: Array) -> Array:
     """Points by rows: the mean of the row's random intercept, given the data."""
     nodes, terms = _quadrature(model, theta)
     return np.asarray(theta[:, -1:] * (nodes * special.softmax(terms, axis=0)).sum(axis=0)[:, model.design.cluster])
 
 
-def gradient(model: "Regression", theta: Array) -> Array:
+def gradient(model: ConditionalLikelihood, theta: Array) -> Array:
     """The score, averaged over each random intercept's conditional posterior (Fisher's identity)."""
     (eta, extras), design, total = model.split(theta), model.design, np.zeros_like(theta)
     nodes, terms = _quadrature(model, theta)

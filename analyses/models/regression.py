@@ -10,7 +10,10 @@ import numpy as np
 
 from analyses.classical.maximum_likelihood import maximum_likelihood
 from analyses.core.arrays import Array, Index, condensed, in_blocks
+from analyses.core.distributions import Normal
+from analyses.engine.joint import Joint
 from analyses.engine.model import ClassicalEstimate, Parameter
+from analyses.engine.newton import Ellipsoids
 from analyses.models import random_intercepts
 from analyses.models.rows import RowModel
 
@@ -61,15 +64,18 @@ class Regression(RowModel):
     def cost(self) -> int:
         if not self.design.clustered:
             return len(self.y)
-        return (
-            random_intercepts.COST * len(self.y)
-            if self.poisson_counts is None
-            else 3 * len(self.y) + random_intercepts.COST * self.clusters
-        )
+        if self.poisson_counts is None:
+            return random_intercepts.COST * len(self.y)
+        return 3 * len(self.y) + random_intercepts.COST * self.clusters
 
     @cached_property
     def compact(self) -> Self:
         return self.merged()
+
+    @cached_property
+    def default_mode(self) -> Ellipsoids:
+        """The posterior mode under the default priors, in the coordinates `u` of `Joint.with_defaults`."""
+        return Joint.with_defaults(self).peaks[[0]]
 
     def split(self, theta: Array) -> tuple[Array, Array]:
         """The linear predictor of each row, without any random intercept; and the extras."""
@@ -136,6 +142,10 @@ class Regression(RowModel):
         The model's is for these participants, whose covariates are only a sample. Both are on the intercept's scale.
         """
         return 0, self.design.variance_of_mean(self.design.covariates @ point[0, self.design.arms : self.width])
+
+    def control_log_likelihood(self, mean: float, se: float) -> Callable[[Array], Array]:
+        """The log likelihood of the control arm's mean, on the intercept's scale, from its estimate. Here normal."""
+        return Normal(mean, se).logpdf
 
     def classical(self, level: float) -> list[ClassicalEstimate | None]:
         return maximum_likelihood(self.compact, level)[: self.width]

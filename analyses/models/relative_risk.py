@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from analyses.core.arrays import Array
-from analyses.engine.model import Derived
+from analyses.engine.model import DepartureFromMAR, Derived
 from analyses.models.logistic import Logistic
 
 
@@ -26,11 +26,9 @@ class RelativeRisk(Logistic):
         average, effect = np.clip(theta[:, 0], -300, 300), theta[:, 1]
         ratio = np.exp(-np.minimum(np.abs(effect), 600))
         half_gap = (1 - ratio) / 2
-        log_higher = (
-            np.log(half_gap + np.sqrt(half_gap**2 + ratio * np.exp(-2 * average))) + 2 * average - np.log(ratio)
-        )
-        higher_is_treated = effect > 0
-        treated = np.where(higher_is_treated, log_higher, 2 * average - log_higher)
+        root = half_gap + np.sqrt(half_gap**2 + ratio * np.exp(-2 * average))
+        log_higher = np.log(root) + 2 * average - np.log(ratio)
+        treated = np.where(effect > 0, log_higher, 2 * average - log_higher)
         return np.column_stack([2 * average - treated, treated])
 
     def split(self, theta: Array) -> tuple[Array, Array]:
@@ -51,6 +49,11 @@ class RelativeRisk(Logistic):
         moved = np.outer(effects - theta[:, 1], [-1, 0] if in_control else [0, 1])
         log_odds = special.logit(np.minimum(self.standardized(theta) * np.exp(moved), 1 - 1e-9))
         return np.column_stack([log_odds.mean(axis=1), effects])
+
+    def effect_under(self, departure: DepartureFromMAR) -> Array:
+        """The log ratio of the mixed risks. The shift is in the log odds, not in the log risk."""
+        risks = self.standardized(departure.points)[:, 1 - departure.in_control]
+        return np.asarray(departure.effects + np.log(departure.mixed_risks(risks) / risks) * departure.sign)
 
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
         return {

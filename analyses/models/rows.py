@@ -9,7 +9,7 @@ import numpy as np
 from analyses.core.arrays import Array, Index, weighted_sd
 from analyses.core.design_matrix import Design
 from analyses.core.distributions import Half, Normal, StudentT
-from analyses.engine.model import Forecast, Model, Parameter
+from analyses.engine.model import DepartureFromMAR, Forecast, Model, Parameter
 
 # Default prior SDs, in units of the model's scale
 EFFECT_SD = 5.0
@@ -57,6 +57,18 @@ class RowModel(Model):
         """The points with other values of one effect, reached by moving either its own arm or the control."""
         step = np.eye(theta.shape[1])[index] - in_control * np.eye(theta.shape[1])[0]
         return theta + np.outer(effects - theta[:, index], self.from_written(step))
+
+    def effect_under(self, departure: DepartureFromMAR) -> Array:
+        """The effect under which the model expects the same mean score as the mixture of observed and missing does."""
+        index, shifts, everyone = departure.index, departure.shifts, []
+        for point, effect in zip(departure.points, departure.effects, strict=True):
+            own = shifts + (0 if departure.in_control else effect)
+            scores = self.compared(self.with_effect(point[None], index, own[::4]))[:, self.arm_of(index)]
+            expected = np.interp(own, own[::4], scores)
+            now = expected[len(shifts) // 2]
+            mixed = now + departure.multiples[:, 0] * (departure.share * (expected - now))
+            everyone.append(effect + departure.sign * np.interp(mixed, expected, shifts))
+        return np.stack(everyone, axis=2)
 
     def by_row(self, theta: Array, rows: Index) -> Array:
         """Points by `rows`: each one's log likelihood."""
@@ -125,10 +137,8 @@ class RowModel(Model):
     def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
         design = self.design
         size = min(round(design.size), FORECAST_ROWS)
-        study = self.on_rows(
-            np.searchsorted(np.cumsum(design.weights), (np.arange(size) + 0.5) * design.size / size), np.ones(size)
-        )
-        by_arm = self.standardized(theta)
+        rows = np.searchsorted(np.cumsum(design.weights), (np.arange(size) + 0.5) * design.size / size)
+        study, by_arm = self.on_rows(rows, np.ones(size)), self.standardized(theta)
         expected = by_arm @ (design.weights @ design.membership) / design.size
         return Forecast(study.overall(study.simulate(theta, rng)), expected, by_arm, study.least_overall)
 

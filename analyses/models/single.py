@@ -1,6 +1,5 @@
 """Models with one parameter and no other to integrate out: a published estimate, a mean and a proportion."""
 
-from abc import abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,25 +8,11 @@ from scipy import special
 from analyses.classical.maximum_likelihood import wald
 from analyses.core.arrays import Array, logistic
 from analyses.core.distributions import Beta, Distribution, Normal, StudentT
-from analyses.engine.model import ClassicalEstimate, Forecast, Model, Parameter
-
-
-class Single(Model):
-    @property
-    @abstractmethod
-    def knots(self) -> Array:
-        """Values that span all that any prior could make plausible, dense where the likelihood is high."""
-
-    def curve(self, x: Array) -> Array:
-        return self.log_likelihood(x[:, None])
-
-    def conjugate(self, prior: Distribution) -> tuple[Distribution, float] | None:
-        """The posterior and the log marginal likelihood, where a formula gives them."""
-        return None
+from analyses.engine.model import ClassicalEstimate, DepartureFromMAR, Forecast, OneParameterModel, Parameter
 
 
 @dataclass(frozen=True, eq=False)
-class Location(Single):
+class Location(OneParameterModel):
     """An estimate with its standard error. With finite `df`, that error was itself estimated from normal data."""
 
     estimate: float
@@ -75,7 +60,7 @@ class Location(Single):
 
 
 @dataclass(frozen=True, eq=False)
-class Binomial(Single):
+class Binomial(OneParameterModel):
     events: int
     total: int
 
@@ -102,9 +87,8 @@ class Binomial(Single):
         if not isinstance(prior, Beta):
             return None
         posterior = Beta(prior.alpha + self.events, prior.beta + self.total - self.events)
-        return posterior, float(
-            special.betaln(posterior.alpha, posterior.beta) - special.betaln(prior.alpha, prior.beta)
-        )
+        log_evidence = special.betaln(posterior.alpha, posterior.beta) - special.betaln(prior.alpha, prior.beta)
+        return posterior, float(log_evidence)
 
     def classical(self, level: float) -> list[ClassicalEstimate | None]:
         """With the exact interval of Clopper and Pearson."""
@@ -115,3 +99,6 @@ class Binomial(Single):
 
     def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
         return Forecast(rng.binomial(self.total, theta[:, 0]) / self.total, theta[:, 0])
+
+    def effect_under(self, departure: DepartureFromMAR) -> Array:
+        return departure.mixed_risks(departure.effects)

@@ -28,12 +28,8 @@ class StudentRegression(Measurements):
         scale, df, residual = extras[:, :1], extras[:, 1:], self.y - eta
         by_eta = (df + 1) * residual / (df * scale**2 + residual**2)
         excess = by_eta * residual - 1
-        by_df = (
-            special.digamma((df + 1) / 2)
-            - special.digamma(df / 2)
-            - np.log1p(residual**2 / (df * scale**2))
-            + excess / df
-        )
+        of_constant = special.digamma((df + 1) / 2) - special.digamma(df / 2)
+        by_df = of_constant - np.log1p(residual**2 / (df * scale**2)) + excess / df
         return by_eta, np.column_stack([(excess / scale * weights).sum(axis=1), (by_df / 2 * weights).sum(axis=1)])
 
     def control_gap(self, point: Array) -> tuple[float, float]:

@@ -51,10 +51,8 @@ def looking_back(chance: Array, won: Index, sizes: Index, events: Index) -> Arra
     for seen, now, final in zip(counts, sizes, np.array(chance.shape) - 1, strict=True):
         later = np.arange(final + 1) - seen[:, None]
         possible = np.clip(later, 0, final - now)
-        ways = (
-            log_choose(now, seen[:, None]) + log_choose(final - now, possible) - log_choose(final, np.arange(final + 1))
-        )
-        leads.append(np.exp(np.where(later == possible, ways, -np.inf)))
+        ways = log_choose(now, seen[:, None]) + log_choose(final - now, possible)
+        leads.append(np.exp(np.where(later == possible, ways - log_choose(final, np.arange(final + 1)), -np.inf)))
     wins, total = ((leads[0] @ each @ leads[1].T)[places] for each in (chance * won, chance))
     return np.asarray(wins / np.maximum(total, 1e-300))
 

@@ -15,7 +15,7 @@ from analyses.core.arrays import Array, Index, in_blocks
 from analyses.core.distributions import StudentT
 from analyses.engine.joint import Joint
 from analyses.models.repeated import factors
-from analyses.models.repeated.likelihood import RepeatedMeasures
+from analyses.models.repeated.multivariate_normal import MultivariateNormalRegression
 
 POWER = 6  # which makes a coordinate's posterior close to normal, whether or not its prior fits the data
 
@@ -23,7 +23,7 @@ POWER = 6  # which makes a coordinate's posterior close to normal, whether or no
 @dataclass(frozen=True)
 class Marginal:
     joint: Joint
-    model: RepeatedMeasures
+    model: MultivariateNormalRegression
     first: ClassVar[int] = 0  # the visit that its factors put first
 
     @property
@@ -120,12 +120,8 @@ class Marginal:
         mean, sharpness = mean[:, effects], 1 / covariance[:, effects, effects]
         location, precision = self._priors[0, effects], self._precisions(x)[:, effects]
         at_zero = (np.log(sharpness / precision) - sharpness * mean**2 + precision * location**2) / 2
-        powers = (
-            height[:, None] + others + at_zero,
-            sharpness * mean - precision * location,
-            (precision - sharpness) / 2,
-        )
-        return np.stack(powers, axis=2)
+        slope, bend = sharpness * mean - precision * location, (precision - sharpness) / 2
+        return np.stack([height[:, None] + others + at_zero, slope, bend], axis=2)
 
     def swapped(self, x: Array) -> tuple[Array, Array]:
         """The identity: only `Conditional` reorders the visits."""

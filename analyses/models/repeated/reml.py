@@ -1,7 +1,6 @@
 """Restricted maximum likelihood for repeated measures, with Satterthwaite's degrees of freedom."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
@@ -11,9 +10,7 @@ from analyses.core.arrays import Array
 from analyses.core.errors import ConvergenceError
 from analyses.engine.model import ClassicalEstimate
 from analyses.engine.newton import Ellipsoids, maximize
-
-if TYPE_CHECKING:
-    from analyses.models.repeated.likelihood import RepeatedMeasures
+from analyses.models.repeated.multivariate_normal import MultivariateNormalRegression
 
 STEP = 1e-4  # of numerical derivatives, in standard errors
 CONVERGED = 1e-3  # the distance from the maximum, in standard errors
@@ -24,7 +21,7 @@ UNDETERMINED = 20  # the standard error of a log SD or a transformed correlation
 class RestrictedLikelihood:
     """A point `u` holds each visit's log SD, then the partial correlations' inverse hyperbolic tangents."""
 
-    model: "RepeatedMeasures"
+    model: MultivariateNormalRegression
 
     def _spreads(self, u: Array) -> Array:
         return np.hstack([np.exp(u[:, : self.model.visits]), np.tanh(u[:, self.model.visits :])])
@@ -49,15 +46,14 @@ class RestrictedLikelihood:
         return np.asarray(slopes * np.hstack([spreads[:, :visits], 1 - spreads[:, visits:] ** 2]))
 
 
-def restricted_maximum_likelihood(model: "RepeatedMeasures", level: float) -> list[ClassicalEstimate]:
+def restricted_maximum_likelihood(model: MultivariateNormalRegression, level: float) -> list[ClassicalEstimate]:
     """The coefficients as written. Each has 2 v^2 / Var(v) degrees of freedom, where v is its variance."""
     target, size = RestrictedLikelihood(model), model.visits * model.width
     spreads = model.parameters[size:]
     start = np.array([[np.log(each.start) if each.role == "residual_sd" else 0 for each in spreads]])
     shared = np.isfinite(model.y).T * 1.0 @ np.isfinite(model.y)
-    free = (
-        np.r_[np.diag(shared), shared[np.tril_indices(model.visits, -1)]] > 0
-    )  # two visits may never be seen together
+    # Two visits that are never seen together have no correlation to estimate.
+    free = np.r_[np.diag(shared), shared[np.tril_indices(model.visits, -1)]] > 0
     try:
         peak = maximize(target, Ellipsoids.around(start, np.array([each.step for each in spreads]), free), 1e-12)
     except np.linalg.LinAlgError:

@@ -10,7 +10,7 @@ from analyses.classical.kaplan_meier import kaplan_meier, survival_at
 from analyses.classical.maximum_likelihood import maximum_likelihood
 from analyses.core.arrays import CACHE_CELLS, Array, Index, condensed, for_each, in_blocks
 from analyses.engine.joint import Joint
-from analyses.engine.model import ClassicalEstimate, Derived, Forecast, Parameter
+from analyses.engine.model import ClassicalEstimate, DepartureFromMAR, Derived, Forecast, Parameter
 from analyses.models.rows import FORECAST_ROWS, STRETCHED_COVARIATE_SD, RowModel
 from analyses.models.survival.censoring import EarlyCensoring
 from analyses.models.survival.curves import ArmHazard, Steps
@@ -125,17 +125,14 @@ class Cox(RowModel):
         if self._sets.counts.max(initial=1) == 1:
             return 0
         pairs = zip(self.classical(0.95), maximum_likelihood(self.compact, 0.95)[: len(self.effects)], strict=False)
-        return max(
-            (abs(ours.estimate - exact.estimate) / exact.se for ours, exact in pairs if ours and exact), default=0
-        )
+        gaps = [abs(ours.estimate - exact.estimate) / exact.se for ours, exact in pairs if ours and exact]
+        return max(gaps, default=0)
 
     @cached_property
     def _arm_hazards(self) -> list[ArmHazard]:
         y, arm = self.y[self._order], self.design.arm[self._order]
-        return [
-            ArmHazard(y, self._sets.weights, arm == each, self._efron.times, self.horizon)
-            for each in range(self.design.arms)
-        ]
+        weights, times = self._sets.weights, self._efron.times
+        return [ArmHazard(y, weights, arm == each, times, self.horizon) for each in range(self.design.arms)]
 
     @cached_property
     def _kinds(self) -> tuple[Index, Array]:
@@ -224,6 +221,18 @@ class Cox(RowModel):
             lost_weights=np.r_[sets.weights[lost], sets.weights[absent] * missing / (1 - missing)],
             size=sets.weights[own].sum() / (1 - missing),
         )
+
+    def change_under(self, departure: DepartureFromMAR, measure: str) -> Array:
+        """The change in a measure had those censored early been followed on, at a shifted log hazard."""
+        arm, shifts = 0 if departure.in_control else self.arm_of(departure.index), departure.shifts
+        changes = [
+            self.early_censoring(point[None], arm, departure.share).changes(shifts, self.horizon)[measure]
+            for point in (departure.points if self.y[:, 1].any() else [])
+        ]
+        return np.asarray(departure.multiples * np.transpose(changes or [0 * shifts]) * departure.sign)
+
+    def effect_under(self, departure: DepartureFromMAR) -> Array:
+        return departure.effects + self.change_under(departure, "log_hazard_ratio")
 
     def standardized(self, theta: Array) -> Array:
         """The risk by the horizon, if control has that of all arms together. A prior says nothing of the baseline."""

@@ -27,9 +27,8 @@ class Steps:
     survival: Array  # points by times: just after each
 
     def at(self, times: Array | float) -> Array:
-        return np.pad(self.survival, ((0, 0), (1, 0)), constant_values=1)[
-            :, np.searchsorted(self.times, times, "right")
-        ]
+        from_start = np.pad(self.survival, ((0, 0), (1, 0)), constant_values=1)
+        return from_start[:, np.searchsorted(self.times, times, "right")]
 
     def restricted_mean(self, horizon: float) -> Array:
         return np.asarray(horizon + np.diff(self.survival, prepend=1) @ np.maximum(horizon - self.times, 0))
@@ -43,9 +42,8 @@ class ArmHazard:
         self._rows, self._sets = rows, RiskSets(y[rows], weights[rows], own_share=1 - PRIOR_EVENTS)
         own, followed = self._sets.times, y[rows, 0]
         sides = np.split(np.arange(len(own)), [np.searchsorted(own, horizon, "right")])
-        self._starts = np.array(
-            [step[0] for side in sides for step in np.array_split(side, MOST_STEPS) if step.size], int
-        )
+        steps = [step for side in sides for step in np.array_split(side, MOST_STEPS)]
+        self._starts = np.array([step[0] for step in steps if step.size], int)
         self._counts = np.diff(self._starts, append=len(own))
         after = pooled[pooled > horizon]
         later = np.quantile(after, PRIOR_TIMES, method="inverted_cdf") if after.size else after

@@ -32,11 +32,8 @@ class TiedEvents:
 
     def _quadrature(self, risks: Array, others: Array) -> tuple[Array, Array]:
         """By nodes: each tied row's h r, and the log of each term. The nodes lie about the mode in log h."""
-        shares, counts = (
-            np.maximum(risks / np.maximum(others[:, self.time], 1e-200 * risks), 1e-200),
-            self._totals(np.ones(len(self.time))),
-        )
-        total = self._totals(shares)
+        shares = np.maximum(risks / np.maximum(others[:, self.time], 1e-200 * risks), 1e-200)
+        counts, total = self._totals(np.ones(len(self.time))), self._totals(shares)
         mode = np.clip((counts + 1) * np.log1p(total) / total, 1, counts + 1)  # were the tied risks equal
         for _ in range(NEWTON_STEPS):
             x = np.minimum(shares * mode[:, self.time], 300)

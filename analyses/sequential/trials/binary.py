@@ -61,10 +61,8 @@ class BinaryTrials(CategoricalTrials):
         if type(belief.model) is not Logistic:
             return None
         chance, final = _final(belief, criterion, tuple(self.schedule.sizes[-1]))
-        events = self.tallies[look, rows, :, 1]
-        return predictive_probability.looking_back(
-            chance, final > criterion.probability, self.schedule.sizes[look], events
-        )
+        won, events = final > criterion.probability, self.tallies[look, rows, :, 1]
+        return predictive_probability.looking_back(chance, won, self.schedule.sizes[look], events)
 
 
 def _prior_on_grid(joint: Joint, size: int) -> tuple[Array, Array]:
@@ -76,9 +74,8 @@ def _prior_on_grid(joint: Joint, size: int) -> tuple[Array, Array]:
 def _with_step(joint: Joint, step: float) -> tuple[Array, Array]:
     logits = np.arange(-REACH, REACH, step) + np.array([[0], [step / 2]])
     to_theta = np.linalg.inv(joint.model.as_written).T
-    rows = [
-        joint.log_prior(np.column_stack(np.broadcast_arrays(each, logits[1] - each)) @ to_theta) for each in logits[0]
-    ]
+    written = (np.column_stack(np.broadcast_arrays(each, logits[1] - each)) for each in logits[0])
+    rows = [joint.log_prior(each @ to_theta) for each in written]
     return logits, np.exp(np.array(rows) - np.max(rows))
 
 
@@ -117,9 +114,8 @@ class ProportionTrials(Trials):
     def exact_prediction(self, belief: Joint, criterion: FinalAnalysis, look: int, rows: Index) -> Array | None:
         (now,), (size,) = self.schedule.sizes[[look, -1]]
         counts = np.arange(size + 1)
-        chance = special.softmax(
-            predictive_probability.log_choose(size, counts) + special.betaln(*self._shapes(belief, -1, counts))
-        )
+        ways = predictive_probability.log_choose(size, counts)
+        chance = special.softmax(ways + special.betaln(*self._shapes(belief, -1, counts)))
         won = self._within(criterion, counts) > criterion.probability
         events = np.column_stack([np.zeros(len(rows), dtype=int), self.events[look, rows]])
         return predictive_probability.looking_back(chance[None], won[None], np.array([0, now]), events)

@@ -73,6 +73,5 @@ class SingleMeanTrials(NormalTrials):
         (n,), means = self.schedule.sizes[look], self.means[look, rows]
         se = np.sqrt(self.squares[look, rows] / (n - 1) / n)
         error = Normal(0, 1) if joint.model.df is None else StudentT(n - 1, 0, 1)
-        return PosteriorBatch.of_curves(
-            lambda x: error.logpdf((x - means) / se[:, None]), means[:, 0], se, joint.priors[0]
-        )
+        guess, prior = means[:, 0], joint.priors[0]
+        return PosteriorBatch.of_curves(lambda x: error.logpdf((x - means) / se[:, None]), guess, se, prior)

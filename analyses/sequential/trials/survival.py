@@ -75,6 +75,5 @@ class SurvivalTrials(Trials):
             return in_blocks(of_trials, np.column_stack([np.arange(len(x)), x]), x.shape[1] * len(SHARES))
 
         guess = np.diff(np.log((counts + 0.5) / (time @ arms + 1e-9)))[:, 0]
-        return PosteriorBatch.of_curves(
-            log_likelihood, guess, np.sqrt((1 / (counts + 0.5)).sum(axis=1)), joint.priors[0]
-        )
+        se = np.sqrt((1 / (counts + 0.5)).sum(axis=1))
+        return PosteriorBatch.of_curves(log_likelihood, guess, se, joint.priors[0])

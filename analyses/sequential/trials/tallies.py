@@ -60,10 +60,8 @@ class TalliedTrials(Trials):
     def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
         """Sparse trials go to the full engine."""
         tallies, place = np.unique(self.tallies[look, rows], axis=0, return_inverse=True)
-        exact = self.is_sparse(tallies)
-        found = PosteriorBatch(
-            np.empty((len(tallies), POINTS)), np.empty((len(tallies), POINTS)), np.empty(len(tallies))
-        )
+        exact, shape = self.is_sparse(tallies), (len(tallies), POINTS)
+        found = PosteriorBatch(np.empty(shape), np.empty(shape), np.empty(len(tallies)))
 
         def keep(where: Index, part: PosteriorBatch) -> None:
             found.x[where], found.cdf[where], found.precision[where] = part.x, part.cdf, part.precision
