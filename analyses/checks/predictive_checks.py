@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analyses.core.arrays import CACHE_CELLS, Array, Index, for_each
+from analyses.core.arrays import CACHE_CELLS, Array, Index, map_in_threads
 from analyses.engine.joint import Joint
 from analyses.models.rows import RowModel
 
@@ -15,6 +15,8 @@ PRIOR_LINES = 100
 
 @dataclass(frozen=True, eq=False)
 class PosteriorCheck:
+    """A posterior predictive check: the observed outcomes beside those that the fitted model replicates."""
+
     replicates: int
     p_values: dict[str, float]  # the share of replicates at least as extreme as the data, for each feature
     bins: Array
@@ -23,6 +25,7 @@ class PosteriorCheck:
 
     @property
     def misfits(self) -> list[str]:
+        """The features whose posterior predictive P value is below `POOR_FIT`."""
         return [feature for feature, p in self.p_values.items() if p < POOR_FIT]
 
 
@@ -30,6 +33,11 @@ TWO_SIDED = {"skewness"}  # of the other features, only an excess is a fault
 
 
 def check(model: RowModel, draws: Array, rng: np.random.Generator) -> PosteriorCheck:
+    """The posterior predictive check of a model, from `draws` of `theta` (Gelman, Meng and Stern, 1996).
+
+    Each P value is the share of draws at which T(replicate, theta) >= T(y, theta), for one of the model's discrepancies
+    T.
+    """
     replicates = int(np.clip(2e7 // model.y.size // 100 * 100, 400, 2000))
     theta = draws[np.linspace(0, len(draws) - 1, replicates).astype(int)]
     cells = replicates * model.y.size
@@ -41,45 +49,43 @@ def check(model: RowModel, draws: Array, rng: np.random.Generator) -> PosteriorC
         return {name: values >= observed[name] for name, values in features.items()}, _histograms(model, simulated)
 
     jobs = list(zip(blocks, rng.spawn(len(blocks)), strict=True))
-    exceeded, counts = zip(*for_each(replicate, jobs, cells), strict=True)
+    exceeded, counts = zip(*map_in_threads(replicate, jobs, cells), strict=True)
     shares = {feature: float(np.concatenate([each[feature] for each in exceeded]).mean()) for feature in exceeded[0]}
-    return PosteriorCheck(
-        replicates,
-        {feature: 2 * min(p, 1 - p) if feature in TWO_SIDED else p for feature, p in shares.items()},
-        model.bins,
-        _histograms(model, model.y[None])[0],
-        np.quantile(np.concatenate(counts), [0.025, 0.5, 0.975], axis=0),
-    )
+    p_values = {feature: 2 * min(p, 1 - p) if feature in TWO_SIDED else p for feature, p in shares.items()}
+    predicted = np.quantile(np.concatenate(counts), [0.025, 0.5, 0.975], axis=0)
+    return PosteriorCheck(replicates, p_values, model.bins, _histograms(model, model.y[None])[0], predicted)
 
 
 def _histograms(model: RowModel, y: Array) -> Array:
-    """Replicates by arms by bins. NaNs and outcomes beyond the bins are not counted."""
+    """Counts of the outcomes `y`, replicates by arms by bins. NaNs and outcomes beyond the bins are left out."""
     bins, arms = model.bins, model.design.arms
-    slots = len(bins) + 1
-    cell = (np.arange(len(y))[:, None] * arms + model.design.arm) * slots + np.searchsorted(bins, model.binned(y))
+    slots, place = len(bins) + 1, np.searchsorted(bins, model.histogram_values(y))
+    cell = (np.arange(len(y))[:, None] * arms + model.design.arm) * slots + place
     return np.bincount(cell.ravel(), minlength=len(y) * arms * slots).reshape(len(y), arms, slots)[:, :, 1:-1] * 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class PriorCheck:
+    """A prior predictive check: the histogram of one summary, such as the mean outcome, over simulated studies."""
+
     replicates: int
-    edges: Array  # these and `lines` are logarithms, for a rate
-    counts: Array  # of simulated studies, by their summary
+    edges: Array  # of the bins; for a rate, these and `lines` are logarithms
+    counts: Array  # the simulated studies whose summary lies in each bin
     outside: float  # the share of them beyond the edges
-    central_80: tuple[float, float]
-    lines: Array | None  # some draws by arms: the expected outcome
+    central_80: tuple[float, float]  # the summary's 10th and 90th percentiles
+    lines: Array | None  # the expected outcome, for some draws by arms
 
 
 def prior_draws(joint: Joint, count: int, rng: np.random.Generator) -> Array:
-    """Stratified, which makes a histogram smooth and its quantiles steady."""
+    """Draws of `theta` from the priors, as a Latin hypercube, which keeps histograms smooth and quantiles steady."""
     shares = (rng.permuted(np.tile(np.arange(count), (len(joint.priors), 1)), axis=1) + 0.5) / count
     return joint.prior_quantiles(shares.T)
 
 
 def check_prior(joint: Joint, rng: np.random.Generator) -> PriorCheck:
-    """Simulate whole studies from the priors alone."""
+    """The prior predictive check, from whole studies simulated under the priors alone."""
     with np.errstate(all="ignore"):  # a vague prior may well overflow
-        forecast = joint.model.forecast(prior_draws(joint, PRIOR_REPLICATES, rng), rng)
+        forecast = joint.model.predict_study(prior_draws(joint, PRIOR_REPLICATES, rng), rng)
 
     def shown(values: Array, least: float | None) -> Array:
         finite = np.clip(np.nan_to_num(values), -1e100, 1e100)

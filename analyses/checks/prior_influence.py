@@ -1,4 +1,4 @@
-"""Whether a prior moves what it was not meant to."""
+"""How far priors move the parameters, and whether one moves what it was not meant to."""
 
 from dataclasses import dataclass, replace
 
@@ -12,22 +12,28 @@ SHARE_LIMIT = 0.25
 
 @dataclass(frozen=True)
 class Influence:
+    """How much one parameter's posterior owes to its own prior."""
+
     pull: float  # how far the prior moves the parameter, in posterior SDs
     share: float  # the prior's share of the posterior precision
 
     @property
     def informative(self) -> bool:
+        """Whether either measure exceeds its limit."""
         return self.pull > PULL_LIMIT or self.share > SHARE_LIMIT
 
 
 def influences(joint: Joint) -> list[Influence]:
-    """Each parameter's own prior, judged at the posterior mode so that the seed plays no part."""
+    """The influence of each parameter's own prior, judged at the posterior mode so that the seed plays no part.
+
+    The pull is |d log prior| times the posterior SD, and the share is (posterior SD / prior SD)^2.
+    """
     peak = joint.peaks[[0]]
     sds = np.linalg.norm(joint.stated @ peak.root[0], axis=1)
-    slopes, roots, result = joint.prior_slopes(peak.center)[0], peak.center[0, joint.rooted], []
+    slopes, roots, result = joint.prior_slopes(peak.center)[0], peak.center[0, joint.cube_rooted], []
     # From cube roots to logarithms, on which every other positive parameter is judged
-    slopes[joint.rooted] = (slopes[joint.rooted] * roots + 1) / 3
-    sds[joint.rooted] = 3 * sds[joint.rooted] / roots
+    slopes[joint.cube_rooted] = (slopes[joint.cube_rooted] * roots + 1) / 3
+    sds[joint.cube_rooted] = 3 * sds[joint.cube_rooted] / roots
     for prior, slope, sd in zip(joint.priors, slopes, sds, strict=True):
         if not prior.bounded:
             result.append(Influence(float(abs(slope) * sd), float(min(1, (sd / prior.spread) ** 2))))

@@ -10,23 +10,26 @@ from analyses.core.arrays import Array
 from analyses.core.distributions import Normal
 from analyses.engine.joint import Joint
 from analyses.engine.model import ClassicalEstimate, Model
-from analyses.engine.newton import Objective, maximize
+from analyses.engine.newton import Differentiable, maximize
 
 # A ridge this much wider than the default priors moves no finite estimate by a printed digit, and keeps Newton's method
 # stable where an estimate is infinite. Such an estimate shows as a standard error of the ridge's own size.
 RIDGE = 1e3
 BOUNDED_SPREAD = 0.03  # so the ridge's SD is 30 on a log or logit scale
-UNBOUNDED = 4  # a standard error, in SDs of the default prior
+UNBOUNDED = 4  # a standard error of this many SDs of the default prior marks an infinite estimate
 
 
 def wald(estimate: float, se: float, critical: float) -> ClassicalEstimate:
+    """An estimate with the interval estimate ± `critical` × `se`."""
     interval = float(estimate - critical * se), float(estimate + critical * se)
     return ClassicalEstimate(float(estimate), float(se), interval)
 
 
 @dataclass(frozen=True)
 class _Ridged:
-    target: Objective
+    """A log likelihood with a normal penalty about `center`."""
+
+    target: Differentiable
     center: Array
     sds: Array
 
@@ -40,7 +43,11 @@ class _Ridged:
 def maximum_likelihood(
     model: Model, level: float, penalties: Mapping[int, Normal] | None = None
 ) -> list[ClassicalEstimate | None]:
-    """For the parameters as written. Only those with `penalties` have a prior."""
+    """Maximum likelihood estimates of the parameters as written, with Wald intervals at `level`.
+
+    One that separation sends to infinity is None. `penalties` gives some parameters a normal prior, by their index. A
+    bounded parameter is estimated on its unconstrained scale.
+    """
     penalties, defaults = penalties or {}, [parameter.default for parameter in model.parameters]
     priors = tuple(penalties.get(index, prior) for index, prior in enumerate(defaults))
     likelihood = Joint(model, priors, flat=frozenset(range(len(priors))) - set(penalties))

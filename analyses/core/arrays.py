@@ -20,14 +20,17 @@ THREADED_CELLS, MOST_THREADS = 8_000_000, 8
 
 
 def in_blocks(function: Callable[[Array], Array], points: Array, cells_each: int) -> Array:
-    """Apply `function` to a few points at a time, so that memory does not grow with their number."""
+    """The result of `function` on `points`, taken a block at a time so that memory does not grow with their number.
+
+    `cells_each` is about how many floats the work on one point needs.
+    """
     size = max(4, CACHE_CELLS // cells_each)
     blocks = [points[start : start + size] for start in range(0, len(points), size)]
-    return np.concatenate(for_each(function, blocks, len(points) * cells_each))
+    return np.concatenate(map_in_threads(function, blocks, len(points) * cells_each))
 
 
-def for_each(function: Callable[[T], R], items: Sequence[T], cells: int) -> list[R]:
-    """On several threads, if the work in all covers many `cells`."""
+def map_in_threads(function: Callable[[T], R], items: Sequence[T], cells: int) -> list[R]:
+    """The result of `function` on each item, in order. Threads share the work if it covers many `cells` in all."""
     if cells < THREADED_CELLS:
         return [function(item) for item in items]
     return list(in_threads([partial(function, item) for item in items], min(os.cpu_count() or 1, MOST_THREADS)))
@@ -56,17 +59,18 @@ def weighted_sd(x: Array, weights: Array) -> float:
 
 
 def interpolate_rows(values: float | Array, xs: Array, ys: Array) -> Array:
-    """Like `np.interp`, for one value in each row."""
+    """Linear interpolation like `np.interp`, at one value in each row of `xs` and `ys`, which are rows by points."""
     rows, right = np.arange(len(xs)), np.clip((values > xs.T).sum(axis=0), 1, xs.shape[1] - 1)
     width = xs[rows, right] - xs[rows, right - 1]
     share = np.clip(values - xs[rows, right - 1], 0, width) / np.maximum(width, 1e-300)
     return np.asarray(ys[rows, right - 1] + share * (ys[rows, right] - ys[rows, right - 1]))
 
 
-def condensed(x: Array, shares: Array) -> tuple[Array, Array]:
-    """For each row, a few points and weights that give the same mean of a smooth function as `x` and `shares` do.
+def chebyshev_quadrature(x: Array, shares: Array) -> tuple[Array, Array]:
+    """For each row of `x`, a few nodes and weights that give a smooth function's mean as `x` and `shares` do.
 
-    They are Chebyshev's, and more of them the more units of a log or logit scale a row spans.
+    `x` is rows by values, and `shares` has one entry a value. The nodes are Chebyshev's, and the more units of a log or
+    logit scale a row spans, the more there are. Short rows are returned as they are.
     """
     lower, upper = x.min(axis=1, keepdims=True), x.max(axis=1, keepdims=True)
     count = 8 + 2 * int(np.ceil(min(float((upper - lower).max()), 1e3)))
@@ -89,6 +93,6 @@ def centered_steps(count: int) -> Array:
 
 
 def share_within(values: Array, widths: Array, region: tuple[float, float]) -> Array:
-    """How much of each cell lies in the region."""
+    """The share of each cell that lies in the region, for cells of these `widths` centered on `values`."""
     below = [np.clip(edge - values, -widths / 2, widths / 2) / np.maximum(widths, 1e-300) for edge in region]
     return np.asarray(below[1] - below[0])

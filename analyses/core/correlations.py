@@ -11,7 +11,11 @@ LARGEST = 1 - 1e-6  # a partial correlation beyond this counts as this
 
 
 def cholesky_parts(partials: Array, size: int) -> tuple[Array, Array]:
-    """The partial correlations as matrices, and the SD that each row has left. Their product is the Cholesky factor."""
+    """Two arrays, points by `size` by `size`, whose elementwise product is the correlation matrix's Cholesky factor.
+
+    The first holds the `partials` below a unit diagonal. The second holds the SD of the row's variable given the
+    variables before the column.
+    """
     partial = np.tile(np.eye(size), (len(partials), 1, 1))
     partial[:, *np.tril_indices(size, -1)] = np.clip(partials, -LARGEST, LARGEST)
     left = np.ones_like(partial)
@@ -20,7 +24,7 @@ def cholesky_parts(partials: Array, size: int) -> tuple[Array, Array]:
 
 
 def partial_correlations(factor: Array) -> tuple[Array, Array]:
-    """From Cholesky factors of any scale: the partial correlations, and as matrices the SD that each row has left."""
+    """The partial correlations and conditional SDs of `cholesky_parts`, from Cholesky factors of any scale."""
     left = np.sqrt(np.cumsum(factor[:, :, ::-1] ** 2, axis=2)[:, :, ::-1])
     lower = (slice(None), *np.tril_indices(factor.shape[1], -1))
     return factor[lower] / left[lower], left
@@ -64,6 +68,6 @@ class UniformCorrelations(Beta):
         return np.asarray((by_factor * left)[:, rows, columns] + (self.size + 4 + columns - later) * x / (1 - x**2))
 
     def joint_quantile(self, p: Array) -> Array:
-        """Not quantiles, but draws if `p` is uniform: R is the inverse of a uniform matrix, rescaled."""
+        """Draws from the prior if `p` is uniform, though not quantiles: R is a uniform matrix's inverse, rescaled."""
         uniform = np.column_stack([prior.quantile(each) for prior, each in zip(self._uniform_matrix, p.T, strict=True)])
         return partial_correlations(np.flip(self._inverse_factor(uniform).mT, axis=(1, 2)))[0]

@@ -16,12 +16,15 @@ from analyses.core.distributions import Distribution
 
 @dataclass(frozen=True, eq=False)
 class Curve:
+    """The log integrated likelihood of an effect, as a cubic spline through its values at rising knots."""
+
     knots: Array
     values: Array  # the log likelihood at the knots
-    between: Callable[[Array], Array] | None = None  # what gives it there, if not their spline
+    between: Callable[[Array], Array] | None = None  # the log likelihood between the knots, if not their spline
 
     @classmethod
     def of(cls, log_likelihood: Callable[[Array], Array], knots: Array) -> Self:
+        """The curve of a log likelihood that can be evaluated anywhere, and so needs no spline."""
         return cls(knots, log_likelihood(knots), log_likelihood)
 
     @cached_property
@@ -35,6 +38,7 @@ class Curve:
 
     @cached_property
     def grid(self) -> Array:
+        """The knots, with each gap between them cut into 32 equal steps."""
         return np.asarray(np.interp(np.arange(0, len(self.knots) - 0.99, 1 / 32), range(len(self.knots)), self.knots))
 
     def grid_for(self, prior: Distribution) -> Array:
@@ -56,6 +60,7 @@ class Curve:
         return bool(heights[(grid <= self.knots[0]) | (grid >= self.knots[-1])].max() < heights.max() - 8)
 
     def at(self, value: float) -> float:
+        """The log likelihood at one value."""
         return float(self(np.array([value]))[0])
 
     def conflict(self, prior: Distribution) -> float:
@@ -72,7 +77,7 @@ class Curve:
 
 
 def average(curves: Sequence[Curve], weights: Array | None = None) -> Curve:
-    """The mean of several likelihoods."""
+    """The curve of the weighted mean of several likelihoods (not of their logarithms)."""
 
     def mixed(x: Array) -> Array:
         heights = np.array([curve(x) for curve in curves])

@@ -11,18 +11,23 @@ from analyses.core.arrays import Array
 from analyses.core.distributions import Distribution
 
 NORMAL_SCORES = np.linspace(-7.0, 7.0, 2001)
-SMOOTHING = 0.15  # of the quantile function of draws, in normal scores
+SMOOTHING = 0.15  # the bandwidth for the quantile function of draws, in normal scores
 
 
 @dataclass(frozen=True)
 class Density:
+    """A distribution as its density and distribution function at the rising values `x`."""
+
     x: Array
     pdf: Array
     cdf: Array
 
     @classmethod
     def from_log(cls, log_density: Callable[[Array], Array], grid: Array, points: int = 3001) -> tuple[Self, float]:
-        """Normalise a density over the range of `grid`, made finer where the mass is. Also gives the log integral."""
+        """The normalized density over the range of `grid`, and the log of its normalizing constant.
+
+        The grid gains about `points` more values, most of them where the mass is. Integrals are by the trapezoid rule.
+        """
 
         def integrate(x: Array) -> tuple[Self, float]:
             values = log_density(x)
@@ -37,6 +42,7 @@ class Density:
 
     @classmethod
     def of(cls, distribution: Distribution) -> Self:
+        """The density of a distribution, out to seven normal scores on each side."""
         cdf = special.ndtr(NORMAL_SCORES)
         x, first = np.unique(distribution.quantile(cdf), return_index=True)
         with np.errstate(over="ignore"):
@@ -44,7 +50,10 @@ class Density:
 
     @classmethod
     def from_draws(cls, draws: Array) -> Self:
-        """Smooth the draws' quantiles against normal scores, which respects skew and bounds as a kernel does not."""
+        """The density of draws, from their quantiles smoothed against normal scores.
+
+        Unlike a kernel estimate, this respects skew and bounds.
+        """
         step = SMOOTHING / 10
         z = np.arange(-4.0, 4.0 + step / 2, step)
         ordered = np.sort(draws, axis=None)
@@ -63,6 +72,7 @@ class Density:
         return type(self)(ratio, self.pdf[kept] / ratio, self.cdf[kept])
 
     def below(self, value: float) -> float:
+        """The probability of a value below this one."""
         return float(np.interp(value, self.x, self.cdf, left=0.0, right=1.0))
 
     def between(self, lower: float, upper: float) -> float:
@@ -88,13 +98,14 @@ class Density:
 
     @property
     def mean(self) -> float | None:
-        """None where the far tail decides it, as it does when the true mean is infinite."""
+        """The mean, or None where the far tail decides it, as it does when the true mean is infinite."""
         middle = self.median
         shift = self._expect(self.x - middle)
         return None if shift is None else middle + shift
 
     @property
     def sd(self) -> float | None:
+        """The SD, or None where the far tail decides it."""
         mean = self.mean
         variance = None if mean is None else self._expect((self.x - mean) ** 2)
         return None if variance is None else float(np.sqrt(variance))
@@ -114,7 +125,7 @@ class Density:
         return float(lower), float(upper)
 
     def hpd(self, level: float) -> tuple[float, float]:
-        """The shortest interval that holds `level`: its ends have equal density, unless one is a bound."""
+        """The shortest interval that holds `level`. Its ends have equal density, unless one is a bound."""
         tail = np.linspace(0, 1 - level, 501)
         lower, upper = self.quantile(tail), self.quantile(tail + level)
         best = tail[np.argmin(upper - lower)]

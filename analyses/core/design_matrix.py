@@ -1,4 +1,4 @@
-"""Who is in which arm, with which covariates."""
+"""The design matrix: who is in which arm and cluster, with which covariates."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +11,8 @@ from analyses.core.arrays import Array, Index
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """The predictors of a model, with one row for each participant or group of like participants."""
+
     arm: Index  # 0 is control
     arms: int
     covariates: Array  # rows by columns, with categories as indicators
@@ -27,53 +29,53 @@ class Design:
         weights: Array | None = None,
         cluster: Index | None = None,
     ) -> Self:
-        return cls(
-            np.asarray(arm, dtype=int),
-            arms,
-            np.empty((len(arm), 0)) if covariates is None else covariates,
-            np.ones(len(arm)) if weights is None else weights,
-            np.zeros(len(arm), dtype=int) if cluster is None else np.unique(cluster, return_inverse=True)[1],
-            cluster is not None,
-        )
+        """A design from any labels of clusters. By default it has none, no covariates, and one participant a row."""
+        covariates = np.empty((len(arm), 0)) if covariates is None else covariates
+        weights = np.ones(len(arm)) if weights is None else weights
+        numbers = np.zeros(len(arm), dtype=int) if cluster is None else np.unique(cluster, return_inverse=True)[1]
+        return cls(np.asarray(arm, dtype=int), arms, covariates, weights, numbers, cluster is not None)
 
     def rows(self, kept: Index, weights: Array) -> Self:
+        """The design of the `kept` rows with new weights, and its clusters numbered afresh."""
         cluster = np.unique(self.cluster[kept], return_inverse=True)[1]
         return replace(self, arm=self.arm[kept], covariates=self.covariates[kept], weights=weights, cluster=cluster)
 
     @property
     def size(self) -> float:
+        """The number of participants."""
         return float(self.weights.sum())
 
     @cached_property
     def membership(self) -> Array:
-        """Rows by arms: 1 where the row is in the arm."""
+        """Indicators of arm, rows by arms."""
         return np.eye(self.arms)[self.arm]
 
     @cached_property
     def cluster_starts(self) -> Index:
-        """Of rows that are in order of cluster."""
+        """The first row of each cluster. The rows must be in order of cluster."""
         return np.flatnonzero(np.diff(self.cluster, prepend=-1))
 
     def cluster_totals(self, by_row: Array) -> Array:
-        """Points by clusters: the weighted sums of `by_row`, points by rows. The rows must be in order of cluster."""
+        """Weighted sums of `by_row`, from points by rows to points by clusters. Rows must be in order of cluster."""
         return np.add.reduceat(by_row * self.weights, self.cluster_starts, axis=1)
 
     @cached_property
     def predictors(self) -> Array:
-        """An indicator for each treatment arm, then the covariates."""
+        """The predictors, rows by columns: an indicator for each treatment arm, then the covariates."""
         return np.column_stack([self.membership[:, 1:], self.covariates])
 
     @cached_property
     def means(self) -> Array:
+        """The mean of each predictor over the participants."""
         return self.weights @ self.predictors / self.size
 
     @cached_property
     def matrix(self) -> Array:
-        """A column of ones, then the centered predictors."""
+        """The design matrix: a column of ones, then the centered predictors."""
         return np.asfortranarray(np.column_stack([np.ones(len(self.arm)), self.predictors - self.means]))
 
     @cached_property
-    def patterns(self) -> tuple[Array, Array]:
+    def covariate_patterns(self) -> tuple[Array, Array]:
         """The distinct rows of covariates, and the share of participants with each."""
         if not self.covariates.size:
             return self.covariates[:1], np.ones(1)
@@ -81,7 +83,7 @@ class Design:
         return distinct, np.bincount(place, self.weights) / self.size
 
     def variance_of_mean(self, values: Array) -> float:
-        """The sampling variance of a mean over the participants. Clusters may raise it."""
+        """The sampling variance of the mean of one value a row: the larger of the usual and the cluster-robust one."""
         deviations = values - np.average(values, weights=self.weights)
         by_cluster = np.bincount(self.cluster, self.weights * deviations)
         return float(max(self.weights @ deviations**2, by_cluster @ by_cluster) / self.size**2)
@@ -97,7 +99,7 @@ class Design:
         return int(redundant[0]) if redundant.size else None
 
     def without_redundant_covariates(self) -> tuple[Self, list[int]]:
-        """Also the columns that are kept."""
+        """The design with each redundant covariate dropped in turn, and the columns that are kept."""
         design, columns = self, list(range(self.covariates.shape[1]))
         while (redundant := design.redundant_covariate()) is not None:
             del columns[redundant]
@@ -106,5 +108,5 @@ class Design:
 
 
 def allocate(totals: Index, shares: tuple[float, ...]) -> Index:
-    """Totals by arms: each total divided in whole participants."""
+    """Whole numbers of participants, totals by arms, that divide each total in these `shares`."""
     return np.asarray(np.diff(np.floor(np.outer(totals, np.cumsum(shares)) + 0.5), prepend=0), dtype=int)

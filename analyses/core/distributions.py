@@ -10,12 +10,15 @@ from analyses.core.arrays import Array
 
 
 class Distribution(ABC):
+    """A distribution of one variable. Methods on arrays work element by element, but for those named `joint_`."""
+
     @property
     def support(self) -> tuple[float, float]:
         return -np.inf, np.inf
 
     @property
     def bounded(self) -> bool:
+        """Whether the support has a lower end."""
         return self.support[0] > -np.inf
 
     @abstractmethod
@@ -32,10 +35,11 @@ class Distribution(ABC):
     def quantile(self, p: Array) -> Array: ...
 
     def joint_logpdf(self, x: Array) -> Array:
-        """Of points by parameters that all have this prior. In most families they are independent."""
+        """The log density of `x`, points by parameters that all have this prior. By default they are independent."""
         return np.asarray(self.logpdf(x).sum(axis=1))
 
     def joint_score(self, x: Array) -> Array:
+        """The gradient of `joint_logpdf`, points by parameters."""
         return self.score(x)
 
     def joint_quantile(self, p: Array) -> Array:
@@ -43,9 +47,11 @@ class Distribution(ABC):
         return self.quantile(p)
 
     def below(self, x: float) -> float:
+        """The probability of a value below `x`."""
         return float(self.cdf(np.asarray(x)))
 
     def between(self, lower: float, upper: float) -> float:
+        """The probability of a range."""
         return self.below(upper) - self.below(lower)
 
     @property
@@ -53,11 +59,12 @@ class Distribution(ABC):
         """The mean and SD, for the families whose shrinkage is a weighted average."""
         return None
 
-    def as_normals(self) -> "Mixture":
-        """For the priors on coefficients."""
+    def as_normal_mixture(self) -> "Mixture":
+        """The same distribution as a mixture of normals. Only the priors on coefficients have one."""
         raise NotImplementedError
 
     def central(self, level: float) -> tuple[float, float]:
+        """The equal-tailed interval that holds `level`."""
         lower, upper = self.quantile(np.array([1 - level, 1 + level]) / 2)
         return float(lower), float(upper)
 
@@ -73,6 +80,8 @@ class Distribution(ABC):
 
 
 class Positive(Distribution):
+    """A distribution on the positive numbers."""
+
     @property
     def support(self) -> tuple[float, float]:
         return 0.0, np.inf
@@ -87,11 +96,11 @@ class Normal(Distribution):
     def moments(self) -> tuple[float, float] | None:
         return self.mean, self.sd
 
-    def as_normals(self) -> "Mixture":
+    def as_normal_mixture(self) -> "Mixture":
         return Mixture((1.0,), (self,))
 
     def between(self, lower: float, upper: float) -> float:
-        """From the nearer tail, so that a far range keeps its digits."""
+        """The probability of a range, taken from the nearer tail so that a far range keeps its digits."""
         ends = (2 * self.mean - upper, 2 * self.mean - lower) if lower > self.mean else (lower, upper)
         return super().between(*ends)
 
@@ -110,14 +119,14 @@ class Normal(Distribution):
 
 @dataclass(frozen=True)
 class StudentT(Distribution):
-    """With one degree of freedom, the Cauchy distribution."""
+    """Student's t distribution. With one degree of freedom it is the Cauchy distribution."""
 
     df: float
     location: float
     scale: float
 
-    def as_normals(self) -> "Mixture":
-        """By quadrature over the gamma-distributed precision."""
+    def as_normal_mixture(self) -> "Mixture":
+        """An approximation by 16 normals, from quadrature over the gamma-distributed precision."""
         precision = Gamma(self.df / 2, 2 / self.df)
         nodes = np.geomspace(*precision.central(0.9999), 16)
         weights = special.softmax(precision.logpdf(nodes) + np.log(nodes))
@@ -158,7 +167,7 @@ class Half(Positive):
 
 @dataclass(frozen=True)
 class Gamma(Positive):
-    """With shape 1, the exponential distribution whose mean is `scale`."""
+    """The gamma distribution with mean `shape` × `scale`. With shape 1 it is the exponential distribution."""
 
     shape: float
     scale: float
@@ -179,7 +188,7 @@ class Gamma(Positive):
 
 @dataclass(frozen=True)
 class SharedExponential(Positive):
-    """Exponential, with one unknown rate for all that have this prior: the multivariate Lomax distribution.
+    """The multivariate Lomax distribution: exponential, with one unknown rate for all parameters that have this prior.
 
     The rate is gamma with mean 1 / `scale`. So the prior says that the values are alike, and little of their size.
     """
@@ -239,7 +248,7 @@ class InverseGammaVariance(Positive):
 
 @dataclass(frozen=True)
 class Beta(Distribution):
-    """Stretched from `lower` to `upper`. With both shapes 1, the uniform distribution."""
+    """The beta distribution, stretched from `lower` to `upper`. With both shapes 1 it is uniform."""
 
     alpha: float
     beta: float
@@ -281,10 +290,12 @@ class Beta(Distribution):
 
 @dataclass(frozen=True)
 class Mixture(Distribution):
+    """A mixture of normal distributions, whose weights sum to 1."""
+
     weights: tuple[float, ...]
     parts: tuple[Normal, ...]
 
-    def as_normals(self) -> "Mixture":
+    def as_normal_mixture(self) -> "Mixture":
         return self
 
     def _terms(self, x: Array) -> Array:
@@ -292,7 +303,7 @@ class Mixture(Distribution):
         return np.array([np.log(weight) + part.logpdf(x) for weight, part in pairs])
 
     def shares(self, x: Array) -> Array:
-        """Parts by `x`: the probability that a value came from each part."""
+        """The probability that each value came from each part, parts by `x`."""
         return special.softmax(self._terms(x), axis=0)
 
     def logpdf(self, x: Array) -> Array:

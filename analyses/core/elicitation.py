@@ -11,7 +11,7 @@ Quantile = tuple[float, float]  # a probability, and the value that has it below
 
 
 def location_and_scale(standard: Distribution, first: Quantile, second: Quantile) -> tuple[float, float] | None:
-    """For a symmetric family, whose most likely value is its quantile at one half."""
+    """The location and scale that give a symmetric `standard` distribution these two quantiles."""
     z = standard.quantile(np.array([first[0], second[0]]))
     scale = float((second[1] - first[1]) / (z[1] - z[0])) if z[1] != z[0] else 0
     location = float(first[1] - scale * z[0])
@@ -26,7 +26,7 @@ def _first_root(gap: Callable[[float], float], lower: float, upper: float) -> fl
 
 
 def beta_with_size(size: float, quantile: Quantile) -> Beta | None:
-    """`size` is the prior sample size, alpha + beta."""
+    """The beta distribution with this quantile and this prior sample size, alpha + beta."""
 
     def shaped(log_odds: float) -> Beta:
         return Beta(size * float(special.expit(log_odds)), size * float(special.expit(-log_odds)))
@@ -36,7 +36,7 @@ def beta_with_size(size: float, quantile: Quantile) -> Beta | None:
 
 
 def beta_with_mode(mode: float, quantile: Quantile) -> Beta | None:
-    """The least concentrated one, if several meet the belief."""
+    """The beta distribution with this mode and this quantile; the least concentrated, if there are several."""
 
     def shaped(log_size: float) -> Beta:
         return Beta(1 + mode * float(np.exp(log_size)), 1 + (1 - mode) * float(np.exp(log_size)))
@@ -46,6 +46,8 @@ def beta_with_mode(mode: float, quantile: Quantile) -> Beta | None:
 
 
 def beta_through(first: Quantile, second: Quantile) -> Beta | None:
+    """The beta distribution with these two quantiles."""
+
     def gap(log_size: float) -> float:
         shaped = beta_with_size(float(np.exp(log_size)), first)
         return np.nan if shaped is None else shaped.below(second[1]) - second[0]

@@ -1,4 +1,4 @@
-"""The engine's refusal."""
+"""The errors by which a computation declines to give a result."""
 
 
 class EngineError(Exception):

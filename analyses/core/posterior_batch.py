@@ -18,20 +18,27 @@ SCORES = np.linspace(-6, 6, POINTS)
 
 @dataclass(frozen=True, eq=False)
 class PosteriorBatch:
-    """Trials by points. Between the points, normal scores are taken as linear."""
+    """Distribution functions on grids, trials by points. Between the points, normal scores are taken as linear."""
 
     x: Array
     cdf: Array
-    precision: Array  # of each trial's likelihood, at its posterior's median
+    precision: Array  # each trial's observed information, at its posterior's median
 
     @classmethod
     def of_one(cls, posterior: Density, log_likelihood: Callable[[Array], Array]) -> Self:
+        """A batch of one trial, from its posterior and its log likelihood."""
         middle, step = np.array([posterior.median]), np.array([posterior.spread / 2])
         return cls(posterior.x[None], posterior.cdf[None], _curvature(log_likelihood, middle, step))
 
     @classmethod
-    def of_curves(cls, log_likelihood: Callable[[Array], Array], guess: Array, se: Array, prior: Distribution) -> Self:
-        """`log_likelihood` takes trials by points. A coarse grid finds each posterior, and a fine one integrates it."""
+    def from_likelihoods(
+        cls, log_likelihood: Callable[[Array], Array], guess: Array, se: Array, prior: Distribution
+    ) -> Self:
+        """The posteriors under one prior. `log_likelihood` takes and gives trials by points.
+
+        `guess` and `se` are each trial's rough estimate and standard error. A coarse grid finds each posterior, and a
+        fine one integrates it.
+        """
 
         def on(middle: Array, width: Array, lower: Array, upper: Array, points: int) -> tuple[Array, Array]:
             u = np.linspace(np.arcsinh((lower - middle) / width), np.arcsinh((upper - middle) / width), points, axis=1)
@@ -57,7 +64,7 @@ class PosteriorBatch:
         return type(self)(self.x[trials], self.cdf[trials], self.precision[trials])
 
     def resampled(self) -> Self:
-        """On as many points as every other batch."""
+        """The same posteriors on `POINTS` quantiles each, so that batches can be joined."""
         x = np.column_stack([self.quantile(p) for p in special.ndtr(SCORES)])
         return type(self)(x, np.tile(special.ndtr(SCORES), (len(x), 1)), self.precision)
 
@@ -66,15 +73,18 @@ class PosteriorBatch:
         return special.ndtri(np.clip(self.cdf, 1e-15, 1 - 1e-15))
 
     def below(self, value: float | Array) -> Array:
+        """Each trial's probability of a value below this one, or below its own."""
         return np.asarray(special.ndtr(interpolate_rows(value, self.x, self._scores)))
 
     def between(self, lower: float, upper: float) -> Array:
+        """Each trial's probability of a range."""
         return self.below(upper) - self.below(lower)
 
     def quantile(self, p: float) -> Array:
         return interpolate_rows(special.ndtri(p), self._scores, self.x)
 
     def interval(self, level: float, shortest: bool) -> tuple[Array, Array]:
+        """Each trial's lower and upper limit: of the `shortest` interval, or else of the equal-tailed one."""
         tails = np.linspace(1e-7, 1 - level - 1e-7, 21) if shortest else [(1 - level) / 2]
         lower, upper = (np.array([self.quantile(tail + held) for tail in tails]) for held in (0, level))
         best = (upper - lower).argmin(axis=0), np.arange(len(self.x))
@@ -82,5 +92,6 @@ class PosteriorBatch:
 
 
 def _curvature(log_likelihood: Callable[[Array], Array], middle: Array, step: Array) -> Array:
+    """Each trial's observed information at `middle`, by second differences."""
     heights = log_likelihood(middle[:, None] + step[:, None] * np.arange(-1, 2))
     return np.asarray(np.maximum(-np.diff(heights, 2)[:, 0], 0) / step**2)

@@ -12,6 +12,8 @@ from analyses.core.arrays import Array
 
 @dataclass(frozen=True)
 class Diagnostics:
+    """The R-hat, bulk effective sample size and Monte Carlo standard error of one quantity."""
+
     rhat: float
     ess: float
     mcse: float  # of the mean
@@ -20,7 +22,7 @@ class Diagnostics:
 
 @lru_cache(maxsize=4)
 def _normal_scores(count: int) -> Array:
-    """Of each whole and half rank."""
+    """The normal score of each whole and half rank among `count` values (Blom, 1958)."""
     return special.ndtri((np.arange(1, count + 0.5, 0.5) - 3 / 8) / (count + 1 / 4))
 
 
@@ -36,12 +38,13 @@ def _ranked(draws: Array) -> Array:
 
 
 def effective_size(draws: Array) -> float:
-    """For the mean of `draws`, which are chains by iterations."""
+    """The effective sample size for the mean of `draws`, which are chains by iterations."""
     standard = (draws - draws.mean()) / (draws.std() or 1)
     return float(array_stats.ess(_halves(standard), method="identity"))
 
 
 def diagnose(draws: Array) -> Diagnostics:
+    """The diagnostics of `draws`, chains by iterations. R-hat is the larger of those for the bulk and the tails."""
     halves = _halves(draws)
     if (halves.min(axis=1) == halves.max(axis=1)).any():  # a chain that never moved
         return Diagnostics(np.inf, 0.0, np.inf)
@@ -52,7 +55,7 @@ def diagnose(draws: Array) -> Diagnostics:
 
 
 def autocorrelation(draws: Array, lags: int) -> Array:
-    """At lags 0 to `lags`, averaged over chains."""
+    """The autocorrelation of `draws`, chains by iterations, at lags 0 to `lags`, averaged over the chains."""
     centered = draws - draws.mean(axis=1, keepdims=True)
     products = np.array([np.vdot(centered[:, lag:], centered[:, : draws.shape[1] - lag]) for lag in range(lags + 1)])
     return np.asarray(products / products[0])

@@ -21,6 +21,8 @@ from analyses.engine.model import Model, OneParameterModel
 
 @dataclass(frozen=True, eq=False)
 class Effect:
+    """One effect's prior, likelihood curve and posterior."""
+
     prior: Distribution
     curve: Curve
     posterior: Density
@@ -40,6 +42,8 @@ class Effect:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """A model's posterior under one set of priors: the integrated effects, and draws of all parameters."""
+
     joint: Joint
     effects: dict[int, Effect]  # by the parameter's index
     accuracy: dict[int, Accuracy]
@@ -74,7 +78,11 @@ def fit(
     streams: Mapping[str, np.random.Generator],
     absolute: bool = False,
 ) -> Iterator[tuple[str, Fit]]:
-    """Each named prior's fit. Priors that differ only in one effect share its curve."""
+    """Each named set of priors with its fit. All `joints` have the same model, and each has its own random stream.
+
+    Sets that differ only in the prior on one effect share that effect's curve. With `absolute`, the marginal
+    likelihoods are accurate enough to compare between models.
+    """
     if isinstance(model := next(iter(joints.values())).model, OneParameterModel):
         yield from ((name, Fit(joint, {0: _exact(model, joint.priors[0])}, {}, None)) for name, joint in joints.items())
         return
@@ -82,9 +90,8 @@ def fit(
     for joint in joints.values():
         for index in () if isinstance(model, CollapsibleModel) else model.effects:
             sharing[joint.without_prior(index), index].append(joint.priors[index])
-    integrations = {
-        key: integrate(*key, priors, absolute, key[1] == model.effects[0]) for key, priors in sharing.items()
-    }
+    first = model.effects[0]
+    integrations = {key: integrate(*key, priors, absolute, key[1] == first) for key, priors in sharing.items()}
     for name, joint in joints.items():
         if not isinstance(joint.priors[0], Mixture) and _has_rival_peaks(joint):
             raise EngineError(f"the prior `{name}` lies so far from the data that the posterior has two separate peaks")
@@ -96,15 +103,15 @@ def fit(
             own = [integrations[joint.without_prior(index), index] for index in model.effects]
             curves, efficiency = {each.index: (each.curve, each.accuracy) for each in own}, own[0].efficiency
             propose = metropolis.proposer(own[0], joint)
-        effects = {
-            at: Effect(joint.priors[at], curve, *curve.posterior(joint.priors[at])) for at, (curve, _) in curves.items()
-        }
+        priors = joint.priors
+        effects = {at: Effect(priors[at], curve, *curve.posterior(priors[at])) for at, (curve, _) in curves.items()}
         posteriors = {index: effect.posterior for index, effect in effects.items()}
         chains = mcmc.sample(joint, propose, efficiency, posteriors, settings, ess_target, streams[name])
         yield name, Fit(joint, effects, {index: accuracy for index, (_, accuracy) in curves.items()}, chains)
 
 
 def _exact(model: OneParameterModel, prior: Distribution) -> Effect:
+    """The posterior of a model's only parameter: by formula under a conjugate prior, or else on a grid."""
     curve = Curve.of(lambda x: model.log_likelihood(x[:, None]), model.knots)
     if conjugate := model.conjugate(prior):
         return Effect(prior, curve, Density.of(conjugate[0]), conjugate[1], conjugate[0])
@@ -112,7 +119,10 @@ def _exact(model: OneParameterModel, prior: Distribution) -> Effect:
 
 
 def _has_rival_peaks(joint: Joint) -> bool:
-    """Peaks that differ in an effect alone are both on its curve; the curve follows only the higher of any others."""
+    """Whether the posterior has a second mode that matters and that the likelihood curve would miss.
+
+    Modes that differ in an effect alone are both on its curve. Of any others, the curve follows only the higher.
+    """
     if len(joint.peaks.center) == 1 or np.ptp(joint.log_mass(joint.peaks)) >= NEGLIGIBLE_PEAK:
         return False
     others = np.delete(np.arange(len(joint.priors)), joint.model.effects)

@@ -1,18 +1,26 @@
-"""Hamiltonian Monte Carlo, vectorised over chains, for posteriors that no single proposal covers."""
+"""Hamiltonian Monte Carlo (Neal, 2011), vectorized over chains, for posteriors that no single proposal covers."""
 
 import numpy as np
 
 from analyses.core.arrays import Array
-from analyses.engine.newton import Ellipsoids, Objective
+from analyses.engine.newton import Differentiable, Ellipsoids
 
 ACCEPTANCE = 0.85
 MOST_STEPS = 48
 
 
 def sample(
-    target: Objective, shape: Ellipsoids, chains: int, iterations: int, burn_in: int, rng: np.random.Generator
+    target: Differentiable,
+    shape: Ellipsoids,
+    chains: int,
+    iterations: int,
+    burn_in: int,
+    rng: np.random.Generator,
 ) -> tuple[Array, float]:
-    """Chains by iterations by parameters, and the acceptance rate. Step size and metric adapt during the burn-in."""
+    """Draws, chains by iterations by parameters with the burn-in, and the acceptance rate after it.
+
+    `shape` gives the starting points and the first metric. The step size and the metric adapt during the burn-in.
+    """
     root = shape.root[0]
     dimension = len(root)
     position = shape.points(0.5 * rng.standard_normal((chains, dimension)))[0]

@@ -8,13 +8,13 @@ from scipy import special
 from scipy.stats import qmc
 
 from analyses.core.arrays import Array, in_blocks
-from analyses.engine.newton import Ellipsoids, Surface
+from analyses.engine.newton import Ellipsoids, LogDensity
 
 REPLICATES = 8  # independently scrambled point sets, whose scatter measures the error
 
 
 @dataclass(frozen=True)
-class Points:
+class StudentPoints:
     """Points from a standard multivariate t, with their log density."""
 
     z: Array
@@ -22,36 +22,40 @@ class Points:
 
 
 def student_log_density(squares: Array, dimension: int | Array, df: float) -> Array:
-    """Of the standard multivariate t, at squared distances from its center."""
+    """The log density of the standard multivariate t, at these squared distances from its center."""
     constant = special.gammaln((df + dimension) / 2) - special.gammaln(df / 2) - dimension / 2 * np.log(df * np.pi)
     return np.asarray(constant - (df + dimension) / 2 * np.log1p(squares / df))
 
 
-def _student(normal: Array, chi_square: Array, df: float) -> Points:
+def _student(normal: Array, chi_square: Array, df: float) -> StudentPoints:
     z = normal / np.sqrt(chi_square / df)[:, None]
-    return Points(z, student_log_density((z**2).sum(axis=1), z.shape[1], df))
+    return StudentPoints(z, student_log_density((z**2).sum(axis=1), z.shape[1], df))
 
 
 def degrees_of_freedom(dimension: int, heavy: bool) -> float:
-    """Tails heavy enough to bound the weights, yet not so heavy that most points miss in many dimensions."""
+    """A proposal's degrees of freedom: few enough to bound the weights, yet not so few that most points miss."""
     return 3 + dimension / 2 if heavy else 6.0 + 2 * dimension
 
 
-def random_points(dimension: int, count: int, df: float, rng: np.random.Generator) -> Points:
+def random_points(dimension: int, count: int, df: float, rng: np.random.Generator) -> StudentPoints:
+    """Independent draws from the standard multivariate t."""
     return _student(rng.standard_normal((count, dimension)), rng.chisquare(df, count), df)
 
 
 @lru_cache(maxsize=8)
-def sobol_points(dimension: int, count: int, df: float) -> Points:
-    """Antithetic Sobol points, replicate after replicate. They are the same in every run, whatever its seed."""
+def sobol_points(dimension: int, count: int, df: float) -> StudentPoints:
+    """Antithetic Sobol points of the standard multivariate t, replicate after replicate. No seed changes them."""
     half = count // REPLICATES // 2
     unit = np.stack([qmc.Sobol(dimension + 1, rng=replicate).random(half) for replicate in range(REPLICATES)]) + 2**-31
     normal, chi_square = special.ndtri(unit[..., :-1]), 2 * special.gammaincinv(df / 2, unit[..., -1])
     return _student(np.hstack([normal, -normal]).reshape(count, dimension), np.tile(chi_square, 2).ravel(), df)
 
 
-def log_weights(target: Surface, proposals: Ellipsoids, points: Points) -> Array:
-    """Proposals by points. The mean of a row's weights estimates the target's integral over the free coordinates."""
+def log_weights(target: LogDensity, proposals: Ellipsoids, points: StudentPoints) -> Array:
+    """Log importance weights, proposals by points.
+
+    The mean of a row's weights estimates the target's integral over that proposal's free coordinates.
+    """
     batch, parameters = proposals.center.shape
 
     def heights(z: Array) -> Array:
@@ -60,20 +64,21 @@ def log_weights(target: Surface, proposals: Ellipsoids, points: Points) -> Array
     return in_blocks(heights, points.z, batch * parameters).T - points.log_density + proposals.log_volume[:, None]
 
 
-def normalized(log_weight: Array) -> Array:
+def normalized_weights(log_weight: Array) -> Array:
+    """The weights, scaled to sum to 1 in each row."""
     weights: Array = np.exp(log_weight - log_weight.max(axis=1, keepdims=True))
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def efficiency(log_weight: Array) -> Array:
-    """Kish's effective sample size of each row, as a share of the points."""
-    return np.asarray(1 / (normalized(log_weight) ** 2).sum(axis=1) / log_weight.shape[1])
+    """Kish's effective sample size of each row, sum(w)^2 / sum(w^2), as a share of the points."""
+    return np.asarray(1 / (normalized_weights(log_weight) ** 2).sum(axis=1) / log_weight.shape[1])
 
 
-def adapt(target: Surface, proposals: Ellipsoids, points: Points, watched: Array) -> tuple[Ellipsoids, Array]:
-    """Move the proposals to the target's moments while that helps. Also gives the log weights there.
+def adapt(target: LogDensity, proposals: Ellipsoids, points: StudentPoints, watched: Array) -> tuple[Ellipsoids, Array]:
+    """The proposals moved toward the target's mean and covariance for as long as that helps, and their log weights.
 
-    `watched` weighs the proposals in judging that. All take the same steps, so that their errors stay alike.
+    `watched` weighs the proposals in judging the gain. All take the same steps, so that their errors stay alike.
     """
     dimension = points.z.shape[1]
     log_weight = log_weights(target, proposals, points)
@@ -82,7 +87,7 @@ def adapt(target: Surface, proposals: Ellipsoids, points: Points, watched: Array
         if reached > 0.85:
             break
         # A few huge weights would collapse the covariance, so the largest are truncated (Ionides 2008).
-        weights = normalized(log_weight)
+        weights = normalized_weights(log_weight)
         weights = np.minimum(weights, len(points.z) ** -0.5)
         weights /= weights.sum(axis=1, keepdims=True)
         mean = weights @ points.z

@@ -14,17 +14,17 @@ from analyses.core.errors import EngineError
 from analyses.engine import importance
 from analyses.engine.funnel import Funnel
 from analyses.engine.joint import Joint
-from analyses.engine.knots import IRREGULAR, first_knots, relevance, wanted_knots
+from analyses.engine.knots import IRREGULAR, initial_knots, knots_to_add, relative_heights
 from analyses.engine.newton import Ellipsoids, maximize
 
 WORK_LIMIT = 6e9  # likelihood terms in one round of importance sampling
-HEAVIER = (2.0, 1.0)  # degrees of freedom, for funnels and Cauchy priors
+HEAVIER = (2.0, 1.0)  # degrees of freedom to try next, for funnels and Cauchy priors
 MOST_POINTS = 1 << 19
 
 
 @dataclass(frozen=True)
 class Accuracy:
-    """Errors of the integration."""
+    """Errors of the integration, or the tolerance for them, in each kind of reported number."""
 
     limit: float  # of an interval's limits, in posterior SDs
     probability: float
@@ -33,25 +33,30 @@ class Accuracy:
 
 @dataclass(frozen=True, eq=False)
 class Integration:
+    """The likelihood curve of parameter `index`, with the proposals that gave it, which MCMC uses again."""
+
     index: int
     curve: Curve
     accuracy: Accuracy  # standard errors
     ridge: Ellipsoids  # at each knot, a t approximation to the other parameters' conditional posterior
     df: float
     efficiency: float  # of that approximation
-    funnel: Funnel | None  # in whose coordinates the ridge is
+    funnel: Funnel | None  # the ridge's coordinates, where there are random intercepts
     parts: tuple["Integration", ...] = ()  # under each part of a mixture prior on the intercept
 
 
 TOLERANCE = Accuracy(0.005, 0.0005, 0.01)
 MARGIN = 4  # how many standard errors should fit within the tolerance
-COSTLY = 1 / 32  # the share of the limit on work from which half as many will do
+COSTLY = 1 / 32  # from this share of the limit on work, half that margin will do
 
 
 def integrate(
     joint: Joint, index: int, priors: Sequence[Distribution], absolute: bool = False, guiding: bool = True
 ) -> Integration:
-    """The curve of parameter `index`, accurate at zero and under each of `priors`.
+    """The likelihood curve of parameter `index`, accurate at zero and under each of `priors`.
+
+    L(x) is the integral, over the other parameters, of the likelihood times their priors. Laplace's method approximates
+    it at each knot (Tierney and Kadane, 1986), and importance sampling corrects that.
 
     With `absolute`, its height is accurate as well as its shape, so that it can be compared with another model's. With
     `guiding`, the ridge is made good enough to propose from.
@@ -68,7 +73,7 @@ def integrate(
     work = len(knots) * (joint.model.cost + 4 * dimension)
     count = int(np.clip(2 ** np.floor(np.log2(1e6 / work)), 64, 512)) if dimension else 2 * importance.REPLICATES
     most = min(MOST_POINTS, 2 ** int(np.log2(WORK_LIMIT / work)))
-    watched = np.exp(relevance(laplace, priors[:-1], knots))
+    watched = np.exp(relative_heights(laplace, priors[:-1], knots))
     watched /= watched.sum()
     df = importance.degrees_of_freedom(dimension, heavy=False)
     has_funnel = joint.model.clusters and joint.model.parameters[0].role == "intercept"
@@ -82,7 +87,7 @@ def integrate(
             weights = importance.log_weights(funnel or target, ridge, points)
         by_replicate = weights.reshape(len(knots), importance.REPLICATES, -1)
         replicates = special.logsumexp(by_replicate, axis=2) - np.log(by_replicate.shape[2])
-        curve, accuracy, excess = assess(knots, replicates, priors[:-1], absolute)
+        curve, accuracy, excess = summarize_replicates(knots, replicates, priors[:-1], absolute)
         efficiency = float(watched @ importance.efficiency(weights))
         return Integration(index, curve, accuracy, ridge, df, efficiency, funnel), excess
 
@@ -98,7 +103,7 @@ def integrate(
         elif adapted and tails and count >= 8192 and MARGIN * excess > 2:  # a few points far out decide the error
             heavier = sampled(tails.pop(0), count)
             (found, excess), tails = (heavier, tails) if heavier[1] < excess else ((found, excess), [])
-        elif count := more_points(count, most, excess):
+        elif count := next_count(count, most, excess):
             found, excess = sampled(found.df, count)
         elif joint.model.clusters:  # a chain would stick in the long tail of their SD
             return replace(found, df=min(found.df, importance.degrees_of_freedom(dimension, heavy=True)))
@@ -106,19 +111,22 @@ def integrate(
             return found
 
 
-def assess(
+def summarize_replicates(
     knots: Array, replicates: Array, priors: Sequence[Distribution], absolute: bool
 ) -> tuple[Curve, Accuracy, float]:
-    """From knots by replicates: the curve, its standard errors, and the worst of them over its tolerance."""
+    """The curve, its standard errors, and the largest ratio of one to its tolerance.
+
+    `replicates` holds independent estimates of the log likelihood, knots by replicates.
+    """
     curve = Curve(knots, special.logsumexp(replicates, axis=1) - np.log(importance.REPLICATES))
-    with np.errstate(invalid="ignore", over="ignore"):  # a whole replicate may miss, and `more_points` then refuses
+    with np.errstate(invalid="ignore", over="ignore"):  # a whole replicate may miss, and `next_count` then refuses
         errors = np.max([_errors(curve, replicates, prior, absolute) for prior in priors], axis=0)
     excess = np.max(errors / [TOLERANCE.limit, TOLERANCE.probability, TOLERANCE.bayes_factor])
     return curve, Accuracy(*map(float, errors)), float(excess)
 
 
-def more_points(count: int, most: int, excess: float) -> int:
-    """How many points to try next, or 0 if the errors are small enough."""
+def next_count(count: int, most: int, excess: float) -> int:
+    """The number of points to try next, or 0 if no more are needed. `excess` is the error over its tolerance."""
     margin = MARGIN if count < COSTLY * most else MARGIN / 2
     if margin * excess <= 1 or (count >= most and excess <= 1):
         return 0
@@ -133,11 +141,11 @@ def _place_knots(target: Joint, index: int, priors: Sequence[Distribution]) -> t
     """Laplace's approximation to the curve, on knots enough for it, with the conditional mode at each."""
     peaks = Joint(target.model, target.priors, target.intercept).peaks
     sd = float(np.linalg.norm(peaks.root[0, index]))
-    knots = first_knots(peaks.center[0, index], sd)
+    knots = initial_knots(peaks.center[0, index], sd)
     modes = _conditional_modes(target, index, knots, peaks[[0]], peaks)
     values = target.log_mass(modes)
     finest = min(sd, target.model.parameters[index].step) / 4  # Laplace's values can jump where the true curve cannot
-    while (wanted := wanted_knots(Curve(knots, values), priors, sd, finest)).size:
+    while (wanted := knots_to_add(Curve(knots, values), priors, sd, finest)).size:
         line = make_interp_spline(knots, modes.center, k=1)(wanted)
         nearest = modes[np.abs(wanted[:, None] - knots).argmin(axis=1)]
         nearest.center[:, index] = wanted
@@ -147,7 +155,7 @@ def _place_knots(target: Joint, index: int, priors: Sequence[Distribution]) -> t
         added = _conditional_modes(target, index, wanted, Ellipsoids(starts, nearest.root), peaks)
         order = np.argsort(np.r_[knots, wanted])
         knots, values = np.r_[knots, wanted][order], np.r_[values, target.log_mass(added)][order]
-        modes = modes.joined(added)[order]
+        modes = modes.concatenate(added)[order]
     return Curve(knots, values), modes
 
 
@@ -156,13 +164,13 @@ def _conditional_modes(target: Joint, index: int, knots: Array, starts: Ellipsoi
 
     def climb(start: Ellipsoids) -> Ellipsoids:
         is_peak = start.root.shape[2] == start.center.shape[1]
-        return maximize(target, target.feasible(start.given(index, knots[None]) if is_peak else start))
+        return maximize(target, target.feasible(start.conditional(index, knots[None]) if is_peak else start))
 
     best = climb(starts)
     for peak in range(len(peaks.center) if len(peaks.center) > 1 else 0):
         other = climb(peaks[[peak]])
         better = target.log_mass(other) > target.log_mass(best) + 0.01
-        best = best.joined(other)[np.arange(len(knots)) + better * len(knots)]
+        best = best.concatenate(other)[np.arange(len(knots)) + better * len(knots)]
     if not np.isfinite(target.log_mass(best)).all():
         raise EngineError("the likelihood could not be evaluated over the range that the priors allow")
     return best

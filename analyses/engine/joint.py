@@ -13,14 +13,22 @@ from analyses.core.distributions import Distribution, Mixture
 from analyses.engine.model import MarginalIntercept, Model
 from analyses.engine.newton import Ellipsoids, maximize
 
-NEGLIGIBLE_PEAK = 9.0  # in log mass, below the heaviest
+NEGLIGIBLE_PEAK = 9.0  # a mode this far below the heaviest, in log mass, is ignored
 
-# At the average of arm and covariates; the control arm's average over everyone; or with all of them at zero
+# The intercept that a prior describes: the linear predictor at the average of arm and covariates; the control arm's
+# average over everyone; or the linear predictor with arm and covariates at zero.
 Intercept = Literal["centered", "control", "written"]
 
 
 @dataclass(frozen=True)
 class Joint:
+    """The joint posterior of a model's parameters, up to a constant.
+
+    Points come in three forms, each points by parameters. `theta` is what the model takes, with a centered intercept.
+    The `described` quantities are those that have the priors. In `u`, a positive parameter is a logarithm or a cube
+    root, and one in an interval is a logit.
+    """
+
     model: Model
     priors: tuple[Distribution, ...]  # one for each parameter
     intercept: Intercept = "centered"  # which one its prior describes
@@ -28,16 +36,17 @@ class Joint:
 
     @classmethod
     def with_defaults(cls, model: Model) -> Self:
+        """The posterior under each parameter's default prior."""
         return cls(model, tuple(parameter.default for parameter in model.parameters))
 
     def without_prior(self, index: int) -> Self:
-        """The density that is integrated for a likelihood curve. Equal for all priors on that one parameter."""
+        """The density that is integrated for a likelihood curve. It is equal for all priors on that one parameter."""
         priors = (*self.priors[:index], self.model.parameters[index].default, *self.priors[index + 1 :])
         return replace(self, priors=priors, flat=self.flat | {index})
 
     @property
     def parts(self) -> list[tuple[float, Self]]:
-        """Under each part of a mixture prior on the intercept, with its weight; or else itself alone."""
+        """The weight of each part of a mixture prior on the intercept, and the posterior under it; or else this one."""
         first, *others = self.priors
         if not isinstance(first, Mixture):
             return [(1.0, self)]
@@ -55,7 +64,7 @@ class Joint:
 
     @cached_property
     def _marginal(self) -> MarginalIntercept | None:
-        """Where the prior describes one, its log odds are the first coordinate of `u`."""
+        """The change of intercept, if its prior describes the control arm's average, which is then first in `u`."""
         return self.model.marginal_intercept if self.intercept == "control" else None
 
     def described(self, u: Array) -> Array:
@@ -63,7 +72,7 @@ class Joint:
         return np.asarray(self._bounded(u) @ self.stated.T)
 
     def prior_quantiles(self, shares: Array) -> Array:
-        """Points of `theta`, from points by parameters of probabilities."""
+        """Points of `theta` at these probabilities, points by parameters. Uniform `shares` give prior draws."""
         values = np.empty_like(shares)
         for prior, columns in self._groups.items():
             values[:, columns] = prior.joint_quantile(shares[:, columns])
@@ -79,7 +88,7 @@ class Joint:
 
     @cached_property
     def _has_prior(self) -> Array:
-        """Only a density needs the Jacobian of the change to `u`."""
+        """1 for each parameter that has a prior. Only a density needs the Jacobian of the change to `u`."""
         return np.array([index not in self.flat for index in range(len(self.priors))], dtype=float)
 
     @cached_property
@@ -88,11 +97,11 @@ class Joint:
         lower, upper = np.array([prior.support for prior in self.priors]).T
         boxed = np.flatnonzero(np.isfinite(upper))
         positive = np.flatnonzero(np.isfinite(lower) & np.isinf(upper))
-        return np.setdiff1d(positive, self.rooted), boxed, lower[boxed], (upper - lower)[boxed]
+        return np.setdiff1d(positive, self.cube_rooted), boxed, lower[boxed], (upper - lower)[boxed]
 
     @cached_property
-    def rooted(self) -> Index:
-        """The logarithm of a parameter that may vanish has a long tail. Its cube root is close to normal."""
+    def cube_rooted(self) -> Index:
+        """The parameters held as cube roots. They may vanish, so their logarithms would have a long tail."""
         pairs = enumerate(zip(self.model.parameters, self.priors, strict=True))
         chosen = [at for at, (each, prior) in pairs if each.may_vanish and prior.support == (0, np.inf)]
         return np.array([at for at in chosen if at not in self.flat], dtype=int)
@@ -100,10 +109,11 @@ class Joint:
     def feasible(self, starts: Ellipsoids) -> Ellipsoids:
         """Starting points found by extrapolation, with any cube root that passed zero mirrored back."""
         center = starts.center.copy()
-        center[:, self.rooted] = np.abs(center[:, self.rooted])
+        center[:, self.cube_rooted] = np.abs(center[:, self.cube_rooted])
         return Ellipsoids(center, starts.root)
 
     def constrain(self, u: Array) -> Array:
+        """`theta`, from the unconstrained coordinates."""
         return self._with_intercept(self._bounded(u))
 
     def _with_intercept(self, values: Array) -> Array:
@@ -115,46 +125,50 @@ class Joint:
         positive, boxed, lower, width = self._bounds
         theta = u.copy()
         theta[..., positive] = np.exp(u[..., positive])
-        if self.rooted.size:
-            theta[..., self.rooted] = np.maximum(u[..., self.rooted], 1e-4) ** 3
+        if self.cube_rooted.size:
+            theta[..., self.cube_rooted] = np.maximum(u[..., self.cube_rooted], 1e-4) ** 3
         if boxed.size:
             theta[..., boxed] = lower + width * logistic(u[..., boxed])
         return theta
 
     def unconstrain(self, theta: Array, margin: float = 0) -> Array:
-        """A value outside its interval is put `margin` within it."""
+        """`u`, from `theta`. A value at or beyond an end of its interval is put `margin` of the width within it."""
         positive, boxed, lower, width = self._bounds
         u = theta.copy()
         if self._marginal:
             u[:, 0] = self._marginal.from_theta(theta)
         u[..., positive] = np.log(theta[..., positive])
-        u[..., self.rooted] = np.cbrt(theta[..., self.rooted])
+        u[..., self.cube_rooted] = np.cbrt(theta[..., self.cube_rooted])
         share = np.clip((theta[..., boxed] - lower) / width, margin, 1 - margin)
         u[..., boxed] = np.log(share / (1 - share))
         return u
 
     def log_prior(self, u: Array) -> Array:
+        """The log prior density of each point `u`, with the Jacobian."""
         stated, total = self.described(u), self.log_jacobian(u)
         for prior, columns in self._groups.items():
             total += prior.joint_logpdf(stated[:, columns])
         return total
 
     def log_jacobian(self, u: Array) -> Array:
+        """The log Jacobian of the change from `u`, over the parameters that have a prior."""
         positive, boxed, _, width = self._bounds
         total = u[:, positive] @ self._has_prior[positive]
-        if self.rooted.size:
-            roots = u[:, self.rooted]
+        if self.cube_rooted.size:
+            roots = u[:, self.cube_rooted]
             total += np.log(3 * roots**2, out=np.full(roots.shape, -np.inf), where=roots > 0).sum(axis=1)
         if boxed.size:
             total += (np.log(width) + u[:, boxed] - 2 * softplus(u[:, boxed])) @ self._has_prior[boxed]
         return np.asarray(total)
 
     def log_density(self, u: Array) -> Array:
+        """The log likelihood plus the log prior at each point, or minus infinity where that cannot be evaluated."""
         with np.errstate(all="ignore"):
             total = self.model.log_likelihood(self.constrain(u)) + self.log_prior(u)
         return np.where(np.isfinite(total), total, -np.inf)
 
     def gradient(self, u: Array, of_likelihood: Callable[[Array], Array] | None = None) -> Array:
+        """The gradient of `log_density`, points by parameters. `of_likelihood` replaces the model's own gradient."""
         with np.errstate(all="ignore"):
             theta = self.constrain(u)
             slope = (of_likelihood or self.model.gradient)(theta)
@@ -176,7 +190,7 @@ class Joint:
         """The chain rule from `theta` to `u`, with the slope of the log Jacobian."""
         positive, boxed, _, width = self._bounds
         slope[:, positive] = slope[:, positive] * theta[:, positive] + self._has_prior[positive]
-        if (rooted := self.rooted).size:
+        if (rooted := self.cube_rooted).size:
             slope[:, rooted] = 3 * slope[:, rooted] * u[:, rooted] ** 2 + 2 / u[:, rooted]
         if boxed.size:
             share = logistic(u[:, boxed])
@@ -185,10 +199,11 @@ class Joint:
 
     @property
     def start(self) -> Ellipsoids:
+        """The point from which the mode is sought, with rough standard errors."""
         parameters = self.model.parameters
         center = self.unconstrain(np.array([[parameter.start for parameter in parameters]], dtype=float), 1e-4)
         steps = np.array([parameter.step for parameter in parameters], dtype=float)
-        steps[self.rooted] *= center[0, self.rooted] / 3
+        steps[self.cube_rooted] *= center[0, self.cube_rooted] / 3
         return Ellipsoids.around(center, steps, np.arange(len(parameters)))
 
     def log_mass(self, peaks: Ellipsoids) -> Array:
@@ -197,9 +212,9 @@ class Joint:
 
     @cached_property
     def peaks(self) -> Ellipsoids:
-        """The distinct maxima, heaviest first.
+        """The distinct posterior modes with their normal approximations, the one with most mass first.
 
-        A prior far from the data can raise a second peak, at which a large residual SD explains the distance. So the
+        A prior far from the data can raise a second mode, at which a large residual SD explains the distance. So the
         search starts from the priors' centers as well as from the data.
         """
         start = self.start
@@ -210,10 +225,10 @@ class Joint:
         return self.peaks_from(start, np.where(unbounded, np.linalg.solve(self.stated, medians), start.center))
 
     def peaks_from(self, start: Ellipsoids, center: Array) -> Ellipsoids:
-        """Sought from `start`, and from the coefficients in `center` with the spreads that suit them."""
+        """The distinct modes reached from `start`, and from the coefficients in `center` with SDs that suit them."""
         bounded, steps = np.array([prior.bounded for prior in self.priors]), np.linalg.norm(start.root[0], axis=1)
         held = maximize(self, Ellipsoids.around(center, steps, bounded), tolerance=0.01)
-        found = maximize(self, start.joined(Ellipsoids(held.center, start.root)))
+        found = maximize(self, start.concatenate(Ellipsoids(held.center, start.root)))
         found = found[np.argsort(-self.log_mass(found))]
         gap = np.linalg.solve(found.root[0, found.free], (found.center[1] - found.center[0])[found.free])
         return found if np.linalg.norm(gap) > 3 else found[[0]]

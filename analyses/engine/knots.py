@@ -1,4 +1,4 @@
-"""Where a likelihood curve needs to be known."""
+"""Where to place the knots of a likelihood curve."""
 
 from collections.abc import Sequence
 
@@ -17,13 +17,14 @@ MOST_KNOTS = 250
 IRREGULAR = "the likelihood of the effect is too irregular to integrate"
 
 
-def first_knots(center: float, sd: float) -> Array:
+def initial_knots(center: float, sd: float) -> Array:
+    """Knots about an estimate with this posterior SD, and one at zero."""
     knots = center + sd * FIRST_KNOTS
     return np.union1d(knots[np.abs(knots) > 0.4 * sd], [0.0])
 
 
-def relevance(curve: Curve, priors: Sequence[Distribution], edges: Array) -> Array:
-    """For the stretch that ends at each edge, the highest log posterior density relative to its peak."""
+def relative_heights(curve: Curve, priors: Sequence[Distribution], edges: Array) -> Array:
+    """The highest log posterior density, less its maximum, in the stretch up to each edge, under any of `priors`."""
     highest = np.full(len(edges) + 1, -np.inf)
     for prior in priors:
         grid = curve.grid_for(prior)
@@ -32,10 +33,13 @@ def relevance(curve: Curve, priors: Sequence[Distribution], edges: Array) -> Arr
     return highest[:-1]
 
 
-def wanted_knots(curve: Curve, priors: Sequence[Distribution], sd: float, finest: float) -> Array:
-    """Knots further out where a posterior reaches past the ends, and between those where the spline is unsure."""
+def knots_to_add(curve: Curve, priors: Sequence[Distribution], sd: float, finest: float) -> Array:
+    """New knots: further out where a posterior reaches past the ends, and between those where the spline is unsure.
+
+    It is unsure where a cubic and a quintic spline disagree. That alone splits no gap narrower than `finest`.
+    """
     knots, at_zero = curve.knots, Normal(0, sd / 4)  # so that the knots reach past zero, for one-sided questions
-    heights = relevance(curve, [*priors, at_zero], np.r_[knots, np.inf])
+    heights = relative_heights(curve, [*priors, at_zero], np.r_[knots, np.inf])
     gaps, middles = np.diff(knots), (knots[1:] + knots[:-1]) / 2
     doubt = np.abs(make_interp_spline(knots, curve.values, k=5)(middles) - curve(middles))
     matters = heights[1:-1] > -NEGLIGIBLE

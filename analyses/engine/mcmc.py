@@ -25,6 +25,8 @@ Sampler = Literal["metropolis", "hamiltonian"]
 
 @dataclass(frozen=True)
 class Settings:
+    """The number and length of the chains at the first attempt."""
+
     chains: int = 4
     iterations: int | None = None  # for each chain, with the burn-in; by default, enough for the model's ESS target
     burn_in: int | None = None
@@ -32,9 +34,11 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Chains:
+    """The draws that were kept, with their derived measures and diagnostics."""
+
     theta: Array  # chains by kept iterations by parameters
     written: Array  # the same, with the intercept as an equation writes it
-    derived: dict[Derived, Array]
+    derived: dict[Derived, Array]  # each is chains by kept iterations
     diagnostics: list[Diagnostics]  # of `written`
     derived_diagnostics: dict[Derived, Diagnostics]
     sampler: Sampler
@@ -44,10 +48,12 @@ class Chains:
 
     @property
     def iterations(self) -> int:
+        """The length of each chain, with the burn-in."""
         return self.burn_in + int(self.theta.shape[1])
 
     @property
     def flat(self) -> Array:
+        """`theta` of all chains together, draws by parameters."""
         return self.theta.reshape(-1, self.theta.shape[2])
 
     @property
@@ -59,6 +65,7 @@ class Chains:
         return max(each.rhat for each in [*self.diagnostics, *self.derived_diagnostics.values()])
 
     def passes(self, ess_target: int) -> bool:
+        """Whether the chains have converged, are long enough and agree with the integrated effects."""
         return self.least_ess >= ess_target and self.worst_rhat < RHAT_LIMIT and self.disagreement < AGREEMENT_LIMIT
 
 
@@ -71,7 +78,11 @@ def sample(
     ess_target: int,
     rng: np.random.Generator,
 ) -> Chains:
-    """Run the chains as set; then longer, or with the other sampler, until every check passes."""
+    """Chains that pass every check: run as set, then longer, then with the other sampler.
+
+    `efficiency` is that of the proposals, and `integrated` holds the effects' posteriors by index. If no attempt
+    passes, it raises `EngineError`.
+    """
     most = int(MOST_CELLS / settings.chains / len(joint.priors))
     sampler: Sampler = "metropolis" if efficiency > LEAST_EFFICIENCY else "hamiltonian"
     usual = min(ess_target // 20, (settings.iterations or ess_target) // 10)
@@ -106,21 +117,13 @@ def _examine(
 ) -> Chains:
     theta = joint.constrain(u)
     written = theta @ joint.model.as_written.T
-    return Chains(
-        theta=theta,
-        written=written,
-        derived={},
-        diagnostics=[diagnose(written[:, :, index]) for index in range(theta.shape[2])],
-        derived_diagnostics={},
-        sampler=sampler,
-        burn_in=burn_in,
-        acceptance=acceptance,
-        disagreement=max(_disagreement(theta[:, :, index], posterior) for index, posterior in integrated.items()),
-    )
+    diagnostics = [diagnose(written[:, :, index]) for index in range(theta.shape[2])]
+    disagreement = max(_disagreement(theta[:, :, index], posterior) for index, posterior in integrated.items())
+    return Chains(theta, written, {}, diagnostics, {}, sampler, burn_in, acceptance, disagreement)
 
 
 def _with_derived(joint: Joint, chains: Chains, rng: np.random.Generator) -> Chains:
-    """A rejected proposal repeats a point, which is worked out only once."""
+    """The chains with their derived measures. A point that a rejection repeats is worked out only once."""
     moved = np.r_[True, np.diff(chains.flat, axis=0).any(axis=1)]
     place = (np.cumsum(moved) - 1).reshape(chains.theta.shape[:2])
     derived = {key: draws[place] for key, draws in joint.model.derived(chains.flat[moved], rng).items()}

@@ -1,4 +1,4 @@
-"""Independence Metropolis-Hastings. Proposals do not depend on the chain, so all are weighed in one batch."""
+"""Independence Metropolis-Hastings (Tierney, 1994). No proposal depends on the chain, so all are weighed at once."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,7 @@ from analyses.core.distributions import Mixture
 from analyses.engine import importance
 from analyses.engine.integration import Integration
 from analyses.engine.joint import Joint
-from analyses.engine.newton import Objective
+from analyses.engine.newton import Differentiable
 
 OVERDISPERSION = 1.1
 
@@ -21,6 +21,7 @@ Proposer = Callable[[int, np.random.Generator], tuple[Array, Array]]  # gives po
 
 
 def proposer(guide: Integration, joint: Joint) -> Proposer:
+    """A function that proposes points of the joint posterior, from the approximations that integrated one effect."""
     effect, mixture = joint.priors[guide.index], joint.priors[0]
     if not isinstance(mixture, Mixture):
         return partial(along_ridge, guide, guide.curve.posterior(effect)[0])
@@ -57,15 +58,18 @@ def along_ridge(guide: Integration, posterior: Density, count: int, rng: np.rand
     nearest = np.searchsorted((knots[1:] + knots[:-1]) / 2, effect)
     for knot in np.unique(nearest):
         points[nearest == knot] += offsets.z[nearest == knot] @ ridge.root[knot].T
-    points, log_jacobian = guide.funnel.stretched(points) if guide.funnel else (points, np.zeros(count))
+    points, log_jacobian = guide.funnel.to_joint(points) if guide.funnel else (points, np.zeros(count))
     log_density = np.log(chances / np.diff(edges))[cell] + offsets.log_density - ridge.log_volume[nearest]
     return points, log_density - log_jacobian
 
 
 def sample(
-    target: Objective, propose: Proposer, chains: int, iterations: int, rng: np.random.Generator
+    target: Differentiable, propose: Proposer, chains: int, iterations: int, rng: np.random.Generator
 ) -> tuple[Array, float]:
-    """Chains by iterations by parameters, each chain starting from its own proposal; and the acceptance rate."""
+    """Draws, chains by iterations by parameters, and the acceptance rate. Each chain starts at its own proposal.
+
+    A move is accepted with probability min(1, w' / w), where w is the target's density over the proposal's.
+    """
     points, log_density = propose(chains * iterations, rng)
     weights = in_blocks(target.log_density, points, points.shape[1]) - log_density
     hurdles = weights + rng.standard_exponential(len(weights))  # accept where this beats the current weight

@@ -16,6 +16,8 @@ from analyses.core.distributions import Distribution
 
 @dataclass(frozen=True)
 class Parameter:
+    """One parameter of a model: what it describes, its default prior, and where the search for its mode starts."""
+
     role: str  # which of a plan's priors applies: "effect", "intercept", "covariates", "residual_sd", ...
     default: Distribution  # the weakly informative prior
     start: float  # where the search for the mode begins
@@ -23,13 +25,13 @@ class Parameter:
     arm: int | None = None
     column: int | None = None  # which covariate
     visit: int | None = None
-    place: int | None = None  # among several of one role, from 1
+    place: int | None = None  # its number among several of one role, from 1
     may_vanish: bool = False  # a positive parameter whose likelihood stays high at zero
 
 
 @dataclass(frozen=True)
 class Derived:
-    """A contrast that follows from the parameters. A ratio is held as its logarithm."""
+    """The name of a measure that follows from the parameters, such as a risk difference. A ratio is held as its log."""
 
     measure: str
     arm: int
@@ -46,13 +48,13 @@ class ClassicalEstimate:
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
-    """What each of some points predicts."""
+class StudyPrediction:
+    """What each of some points predicts of a whole study."""
 
     overall: Array  # one summary of a simulated study, such as its mean outcome
     expected: Array  # that summary without sampling error
     by_arm: Array | None = None  # points by arms: the expected outcome
-    least: float | None = None  # for a summary best shown as a logarithm: what stands for zero
+    least: float | None = None  # the value that stands for zero, if the summary is best shown as a logarithm
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +97,12 @@ class MarginalIntercept(Protocol):
 
 
 class Model(ABC):
+    """A likelihood with its data. A new one needs the abstract members; the others have defaults."""
+
     @property
     @abstractmethod
-    def parameters(self) -> tuple[Parameter, ...]: ...
+    def parameters(self) -> tuple[Parameter, ...]:
+        """The parameters, in the order of `theta`'s columns."""
 
     @property
     @abstractmethod
@@ -105,17 +110,20 @@ class Model(ABC):
         """The unit of default priors: the outcome's pooled SD, or 1 on a log or logit scale."""
 
     @abstractmethod
-    def log_likelihood(self, theta: Array) -> Array: ...
+    def log_likelihood(self, theta: Array) -> Array:
+        """The log likelihood at each point."""
 
     @abstractmethod
-    def gradient(self, theta: Array) -> Array: ...
+    def gradient(self, theta: Array) -> Array:
+        """The gradient of the log likelihood, points by parameters."""
 
     @abstractmethod
     def classical(self, level: float) -> list[ClassicalEstimate | None]:
-        """An estimate of each leading parameter, as written. None where it does not exist."""
+        """A frequentist estimate of each leading parameter, as written. None where it does not exist."""
 
     @abstractmethod
-    def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast: ...
+    def predict_study(self, theta: Array, rng: np.random.Generator) -> StudyPrediction:
+        """The summary of one study like this one, simulated at each point, for a prior predictive check."""
 
     def scale_of(self, parameter: Parameter) -> float:
         """The `scale` of the outcomes that a parameter describes."""
@@ -123,6 +131,7 @@ class Model(ABC):
 
     @property
     def effects(self) -> list[int]:
+        """The indices of the treatment effects among the parameters."""
         return [index for index, parameter in enumerate(self.parameters) if parameter.role == "effect"]
 
     def arm_of(self, index: int) -> int:
@@ -135,16 +144,17 @@ class Model(ABC):
         return np.eye(len(self.parameters))
 
     def from_written(self, written: Array) -> Array:
+        """`theta`, from the parameters as an equation writes them."""
         return np.asarray(written @ np.linalg.inv(self.as_written).T)
 
     @property
     def marginal_intercept(self) -> MarginalIntercept | None:
-        """Where the control arm's average is not a linear function of the parameters."""
+        """The change to the control arm's average, or None if that is a linear function of the parameters."""
         return None
 
     @property
     def clusters(self) -> int:
-        """How many have a random intercept. Their SD is then the last parameter."""
+        """The number of clusters with a random intercept. If there are any, their SD is the last parameter."""
         return 0
 
     @property
@@ -163,11 +173,11 @@ class Model(ABC):
         return self
 
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
-        """A value for each point. `rng` draws whatever else they depend on."""
+        """Each derived measure's value at each point. `rng` draws whatever else the measures depend on."""
         return {}
 
     def induced(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
-        """`derived` for draws from the prior, with nothing in it of how the arms' outcomes differ."""
+        """The derived measures at draws from the prior. They use nothing of how the arms' observed outcomes differ."""
         return self.derived(theta, rng)
 
     def effect_under(self, departure: DepartureFromMAR) -> Array:
@@ -180,6 +190,8 @@ class Model(ABC):
 
 
 class OneParameterModel(Model):
+    """A model whose only parameter is the effect, so that it needs neither importance sampling nor MCMC."""
+
     @property
     @abstractmethod
     def knots(self) -> Array:

@@ -19,7 +19,7 @@ COMPONENTS = 3
 
 @dataclass(frozen=True)
 class HistoricalArm:
-    """A control arm, on the intercept's scale."""
+    """A historical control arm's estimate and log likelihood, on the intercept's scale."""
 
     estimate: float
     se: float
@@ -28,12 +28,14 @@ class HistoricalArm:
 
     @classmethod
     def binomial(cls, events: float, total: float) -> "HistoricalArm":
+        """An arm with a binary outcome, on the scale of log odds. Its estimate adds one half to each count."""
         some, others = events + 0.5, total - events + 0.5
         estimate, se = float(np.log(some / others)), (1 / some + 1 / others) ** 0.5
         return cls(estimate, se, total, lambda x: events * x - total * softplus(x))
 
     @classmethod
     def normal(cls, mean: float, sd: float, n: int) -> "HistoricalArm":
+        """An arm with a measured outcome, whose SD is taken as known."""
         return cls(mean, sd / n**0.5, n, Normal(mean, sd / n**0.5).logpdf)
 
 
@@ -43,7 +45,7 @@ def _grid(studies: Sequence[HistoricalArm], reach: float) -> Array:
 
 
 def power_prior(studies: Sequence[HistoricalArm], weight: float, initial: Normal) -> Density:
-    """`initial` times the studies' pooled likelihood raised to `weight`."""
+    """The power prior (Ibrahim and Chen, 2000): `initial` times the studies' pooled likelihood raised to `weight`."""
 
     def log_density(x: Array) -> Array:
         return np.asarray(initial.logpdf(x) + weight * np.sum([study.log_likelihood(x) for study in studies], axis=0))
@@ -52,13 +54,17 @@ def power_prior(studies: Sequence[HistoricalArm], weight: float, initial: Normal
 
 
 def predictive_prior(studies: Sequence[HistoricalArm], mean: Normal, spread_scale: float) -> Density:
-    """For a new study, where the studies' true values are normal with a half-normal SD (Neuenschwander, 2010)."""
+    """The meta-analytic predictive prior for a new study (Neuenschwander and others, 2010).
+
+    The studies' true values are normal. Their mean has the prior `mean`, and their SD is half-normal with
+    `spread_scale`.
+    """
     x = _grid(studies, 10 * spread_scale + 2 * mean.sd)
     return Hierarchy(x, [study.log_likelihood for study in studies], mean, Half(Normal(0, spread_scale))).predictive
 
 
 def as_mixture(density: Density) -> Mixture:
-    """The nearest mixture of a few normals, by expectation and maximization."""
+    """The mixture of `COMPONENTS` normals that is nearest to a density, by the EM algorithm."""
     scores = np.linspace(-4.5, 4.5, 300)
     x, mass = density.quantile(special.ndtr(scores)), special.softmax(-(scores**2) / 2)
     weights, means = np.full(COMPONENTS, 1 / COMPONENTS), np.full(COMPONENTS, density.median)
@@ -73,13 +79,13 @@ def as_mixture(density: Density) -> Mixture:
 
 
 def robust(informative: Mixture, vague: Normal, weight: float) -> Mixture:
-    """With a vague part that takes over if the trial disagrees (Schmidli, 2014). It comes last."""
+    """The robust mixture prior (Schmidli and others, 2014). Its last, vague part takes over if the trial disagrees."""
     return Mixture((*((1 - weight) * each for each in informative.weights), weight), (*informative.parts, vague))
 
 
 def for_model(prior: Mixture, model: Regression) -> Mixture:
-    """From a prior on a population's mean with control, the prior on the one that the model gives its participants."""
-    gap, variance = model.control_gap(Joint.with_defaults(model).constrain(model.default_mode.center))
+    """The prior on the control mean of the model's participants, from one on that of their population."""
+    gap, variance = model.control_mean_bias(Joint.with_defaults(model).constrain(model.default_mode.center))
     return replace(prior, parts=tuple(Normal(part.mean - gap, (part.sd**2 + variance) ** 0.5) for part in prior.parts))
 
 
@@ -94,7 +100,7 @@ def conflict(prior: Mixture, model: Regression) -> float:
 
 
 def design_effect(model: Regression) -> float:
-    """By how much clusters multiply the variance of the control arm's mean."""
+    """The factor by which clusters multiply the variance of the control arm's mean; at least 1."""
     if not model.clusters:
         return 1
     independent = replace(model, design=replace(model.design, clustered=False))
@@ -102,7 +108,7 @@ def design_effect(model: Regression) -> float:
 
 
 def _control_mean(model: Regression) -> tuple[float, float]:
-    """On the intercept's scale, with its standard error."""
+    """The control arm's mean on the intercept's scale, and its standard error by the delta method."""
     joint, step = Joint.with_defaults(model), 1e-3
     points = model.default_mode.points(step * np.eye(len(joint.priors) + 1)[:, 1:])[0]
     control = replace(joint, intercept="control")

@@ -22,7 +22,11 @@ def bayes_rule(prevalence: Array, sensitivity: Array, specificity: Array) -> dic
 def posterior_draws(
     found: int, missed: int, false_alarms: int, cleared: int, prevalence: float | None
 ) -> dict[str, Array]:
-    """Under a uniform prior on the four cells' probabilities. The points are Sobol's, so no seed matters."""
+    """Posterior draws of the quantities of `bayes_rule`, under a uniform prior on the four cells' probabilities.
+
+    The counts are the true positives, false negatives, false positives and true negatives. A `prevalence` replaces the
+    sample's. The points are Sobol's, so no seed matters.
+    """
     unit = qmc.Sobol(3, rng=0).random(1 << 15).T + 2**-31
     sampled = Beta(found + missed + 2, false_alarms + cleared + 2).quantile(unit[0])
     return bayes_rule(

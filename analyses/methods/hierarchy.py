@@ -18,6 +18,8 @@ FLOOR = 1e-14  # below this, a Fourier transform's output is rounding error
 
 @dataclass(frozen=True, eq=False)
 class Hierarchy:
+    """A normal hierarchical model: group j's value is N(mean, SD), and `groups[j]` is its log likelihood."""
+
     x: Array  # evenly spaced, and wide enough for every group's posterior
     groups: Sequence[LogLikelihood]
     mean_prior: Distribution
@@ -29,8 +31,8 @@ class Hierarchy:
         edges = self.spread_prior.central(1 - 2e-5)[1] * np.linspace(0, 1, SPREADS + 1) ** 2
         return (edges[1:] + edges[:-1]) / 2, np.diff(self.spread_prior.cdf(edges))
 
-    def _blurred(self, heights: Array, level_ends: bool) -> Array:
-        """Spreads by `x`: `heights` convolved with each spread's normal. Beyond `x` they stay level, or are zero."""
+    def _convolved(self, heights: Array, level_ends: bool) -> Array:
+        """`heights` convolved with each SD's normal, SDs by `x`. Beyond `x` they stay level, or are zero."""
         size, step = len(self.x), self.x[1] - self.x[0]
         pad = int(6 * self._spreads[0][-1] / step) + 1
         length = fft.next_fast_len(size + 2 * pad)
@@ -41,40 +43,42 @@ class Hierarchy:
         return np.asarray(np.maximum(blurred, FLOOR * heights.max(axis=-1, keepdims=True) + 1e-300))
 
     @cached_property
-    def _own(self) -> Array:
+    def _log_likelihoods(self) -> Array:
         heights = np.array([group(self.x) for group in self.groups])
         return np.asarray(heights - heights.max(axis=1, keepdims=True))
 
     def _marginal(self, group: int) -> Array:
-        return np.log(self._blurred(np.exp(self._own[group]), level_ends=True))
+        """One group's log likelihood with its own value integrated out, SDs by means."""
+        return np.log(self._convolved(np.exp(self._log_likelihoods[group]), level_ends=True))
 
     @cached_property
     def _joint(self) -> Array:
-        """Spreads by means: the log posterior, up to a constant."""
+        """The log posterior up to a constant, SDs by means."""
         prior = np.log(self._spreads[1])[:, None] + self.mean_prior.logpdf(self.x)
         return np.asarray(sum((self._marginal(group) for group in range(len(self.groups))), prior))
 
     def _new_group(self, joint: Array) -> Array:
-        return np.asarray(np.log(self._blurred(np.exp(joint - joint.max()), level_ends=False).sum(axis=0)))
+        return np.asarray(np.log(self._convolved(np.exp(joint - joint.max()), level_ends=False).sum(axis=0)))
 
     def _density(self, heights: Array) -> Density:
         return Density.from_log(lambda x: np.interp(x, self.x, heights), self.x, points=1001)[0]
 
     def posterior(self, group: int) -> Density:
-        return self._density(self._own[group] + self._new_group(self._joint - self._marginal(group)))
+        """The posterior of one group's value, shrunk toward the others'."""
+        return self._density(self._log_likelihoods[group] + self._new_group(self._joint - self._marginal(group)))
 
     @property
     def predictive(self) -> Density:
-        """The true value in a new group."""
+        """The predictive distribution of the true value in a new group."""
         return self._density(self._new_group(self._joint))
 
     @property
     def log_bayes_factor(self) -> float:
-        """For groups that differ, against one common value."""
-        common = special.logsumexp(self.mean_prior.logpdf(self.x) + self._own.sum(axis=0))
+        """The log Bayes factor for groups that differ, against one common value."""
+        common = special.logsumexp(self.mean_prior.logpdf(self.x) + self._log_likelihoods.sum(axis=0))
         return float(special.logsumexp(self._joint) - common)
 
 
 def even_grid(lower: float, upper: float, finest: float) -> Array:
-    """Fine enough for a peak whose SD is `finest`."""
+    """An evenly spaced grid that resolves a peak whose SD is `finest`."""
     return np.linspace(lower, upper, int(np.clip(12 * (upper - lower) / finest, 800, 20_000)))

@@ -24,15 +24,15 @@ DONORS = 5
 def chained(
     columns: Sequence[Array], categorical: Sequence[bool], known: Array, rng: np.random.Generator
 ) -> list[Array]:
-    """Fill each column's NaNs from the other columns and `known`, by chained equations.
+    """The columns with their NaNs filled by chained equations with predictive mean matching (van Buuren, 2018).
 
-    Each regression is fitted to a bootstrap sample, and each gap takes the value of one of the observed rows whose
-    predictions are nearest. So only values that occur are imputed, whatever the column's type.
+    `known` holds complete predictors, rows by columns. Each regression is fitted to a bootstrap sample, and each gap
+    takes the value of one of the observed rows whose predictions are nearest. So only values that occur are imputed,
+    whatever the column's type.
     """
     gaps = [np.isnan(column) for column in columns]
-    filled = [
-        np.where(gap, rng.choice(column[~gap], len(gap)), column) for column, gap in zip(columns, gaps, strict=True)
-    ]
+    pairs = zip(columns, gaps, strict=True)
+    filled = [np.where(gap, rng.choice(column[~gap], len(gap)), column) for column, gap in pairs]
 
     def coded(at: int) -> Array:
         return 1.0 * (filled[at][:, None] == np.unique(filled[at])) if categorical[at] else filled[at][:, None]
@@ -44,9 +44,8 @@ def chained(
         donors = rng.choice(np.flatnonzero(~gaps[at]), (~gaps[at]).sum())
         predicted = x @ np.linalg.solve(x[donors].T @ x[donors] + 1e-3 * np.eye(x.shape[1]), x[donors].T @ y[donors])
         jitter = 1e-6 * (predicted.std() or 1)  # so that rows with equal predictions draw on all their donors
-        pool, wanted = (
-            predicted[rows] + jitter * rng.standard_normal(predicted[rows].shape) for rows in (donors, gaps[at])
-        )
+        pool = predicted[donors] + jitter * rng.standard_normal(predicted[donors].shape)
+        wanted = predicted[gaps[at]] + jitter * rng.standard_normal(predicted[gaps[at]].shape)
         nearest = np.asarray(KDTree(pool).query(wanted, k=list(range(1, min(DONORS, len(donors)) + 1)))[1])
         filled[at][gaps[at]] = filled[at][donors[rng.permuted(nearest, axis=1)[:, 0]]]
     return filled
@@ -54,15 +53,18 @@ def chained(
 
 @dataclass(frozen=True)
 class Draw:
-    """From the posterior given the outcomes that were seen. The others are imputed from it."""
+    """One draw of the parameters from their posterior given the observed outcomes. Missing ones are imputed from it."""
 
-    written: Array
-    intercepts: Array  # each row's random one, or zero
+    written: Array  # 1 by parameters, as an equation writes them
+    intercepts: Array  # each row's random intercept, or zero
 
     @classmethod
     def given(cls, whole: Regression, seen: Index, like: Joint, rng: np.random.Generator) -> Self:
-        """Under the priors of `like`. Under any others, the imputed outcomes would count as data against these."""
-        model, intercepts = whole.on_rows(seen, np.ones(seen.sum())).compact, np.zeros(len(seen))
+        """A draw given the `seen` rows of `whole`, under the priors of `like`.
+
+        Under any other priors, the imputed outcomes would count as data against these.
+        """
+        model, intercepts = whole.subset(seen, np.ones(seen.sum())).compact, np.zeros(len(seen))
         theta = _resampled(replace(like, model=model), rng)
         if whole.design.clustered:
             z = rng.standard_normal(whole.clusters)
@@ -71,8 +73,8 @@ class Draw:
         return cls(theta @ model.as_written.T, intercepts)
 
     def outcomes(self, model: Regression, shifts: Array, rng: np.random.Generator) -> Array:
-        """For every row, with `shifts` added to its linear predictor."""
-        eta, extras = model.split(model.from_written(self.written))
+        """A simulated outcome for every row, with `shifts` added to its linear predictor."""
+        eta, extras = model.predictor_and_extras(model.from_written(self.written))
         return np.asarray(model.sample(eta + self.intercepts + shifts, extras, rng)[0])
 
 
@@ -84,7 +86,7 @@ def _resampled(joint: Joint, rng: np.random.Generator) -> Array:
     for weight, own in joint.parts:
         points.append(own.peaks[[0]].points(offsets.z)[0])
         weights.append(np.log(weight) + importance.log_weights(own, own.peaks[[0]], offsets))
-    return joint.constrain(rng.choice(np.vstack(points), 1, p=importance.normalized(np.hstack(weights))[0]))
+    return joint.constrain(rng.choice(np.vstack(points), 1, p=importance.normalized_weights(np.hstack(weights))[0]))
 
 
 def pool_effects(effects: Sequence[Effect]) -> Effect:
@@ -94,12 +96,13 @@ def pool_effects(effects: Sequence[Effect]) -> Effect:
 
 
 def _pooled_diagnostics(parts: Sequence[Diagnostics], draws: Sequence[Array]) -> Diagnostics:
-    """The worst R-hat. The scatter between imputations is Monte Carlo error too."""
+    """The worst R-hat, the total effective size, and the Monte Carlo error from the scatter between imputations."""
     mcse = float(np.std([each.mean() for each in draws], ddof=1) / np.sqrt(len(draws)))
     return Diagnostics(max(each.rhat for each in parts), sum(each.ess for each in parts), mcse, imputed=True)
 
 
 def pool(fits: Sequence[Fit]) -> Fit:
+    """One fit from those of the completed data sets: the equal mixture of their posteriors."""
     chains = [fit.chains for fit in fits if fit.chains]
     kept = min(each.theta.shape[1] for each in chains)  # so that every imputation weighs the same
     written = [each.written[:, :kept] for each in chains]

@@ -7,26 +7,25 @@ import numpy as np
 
 from analyses.core.arrays import Array
 from analyses.core.density import Density
+from analyses.core.quadrature import GAUSS_HERMITE
 from analyses.engine.joint import Joint
 from analyses.engine.model import DepartureFromMAR, Derived
-from analyses.models.random_intercepts import NODES
 from analyses.models.rows import RowModel
 
-LEVELS = np.array([1e-5, 0.005, 0.1, 0.5, 0.9, 0.995, 1 - 1e-5])  # of the posterior, at which the shift is worked out
+LEVELS = np.array([1e-5, 0.005, 0.1, 0.5, 0.9, 0.995, 1 - 1e-5])  # posterior quantiles at which a shift is applied
 REACH = 6  # the largest shift, in units of the model's scale
 
 
 @dataclass(frozen=True, eq=False)
 class PatternMixture:
-    """The missing outcomes of one arm have their linear predictor shifted.
+    """The effect in everyone, where the missing outcomes of one arm have their linear predictor shifted (Little, 1993).
 
-    The effect in everyone is the one under which the model expects the same outcomes as that mixture does. For
-    a time to an event, it is the one that the mixture's expected follow-up would give.
+    `posterior` is the effect's under missing at random. Each model says in `effect_under` how a shift moves it.
     """
 
     posterior: Density
     shifts: Array
-    everyone: Array  # by `NODES` of how many are unseen, by shifts, by `LEVELS`
+    everyone: Array  # the effect in everyone: nodes of the number missing, by shifts, by `LEVELS`
 
     @classmethod
     def of(
@@ -39,12 +38,13 @@ class PatternMixture:
         error: float,
         derived: tuple[str, Array] | None = None,
     ) -> Self:
-        """`share` of the arm is missing. The number unseen is itself a sample, with this relative `error`.
+        """The analysis of effect `index`, where `share` of its arm, or of the control arm, is missing.
 
-        `derived` puts a measure in the effect's place: its name, and its quantiles that go with the effect's `LEVELS`.
+        The number missing is itself a sample, with this relative `error`. `derived` puts a measure in the effect's
+        place: its name, and its quantiles that go with the effect's `LEVELS`.
         """
         model, effects = joint.model, posterior.quantile(LEVELS)
-        multiples, shifts = 1 + error * NODES[0][:, None, None], REACH * model.scale * np.linspace(-1, 1, 241)
+        multiples, shifts = 1 + error * GAUSS_HERMITE[0][:, None, None], REACH * model.scale * np.linspace(-1, 1, 241)
         points = _conditional_means(joint, index, effects) if len(joint.priors) > 1 else effects[:, None]
         departure = DepartureFromMAR(index, in_control, share, multiples, shifts, effects, points)
         if derived is None:
@@ -54,23 +54,23 @@ class PatternMixture:
         everyone = as_derived(joint, index, posterior, model.effect_under(departure), in_control, *derived)
         return cls(posterior, shifts, everyone)
 
-    def chances(self, region: tuple[float, float]) -> Array:
-        """For each shift, the probability that the effect in everyone lies in the region."""
+    def probabilities(self, region: tuple[float, float]) -> Array:
+        """The probability that the effect in everyone lies in the region, for each shift."""
         effects = self.posterior.quantile(LEVELS)
         by_node = [[chance(self.posterior, effects, each, region) for each in by] for by in self.everyone]
-        return np.asarray(NODES[1] @ by_node)
+        return np.asarray(GAUSS_HERMITE[1] @ by_node)
 
     def tipping_point(self, region: tuple[float, float], threshold: float) -> float | None:
-        """The smallest shift, either way, at which that probability crosses the threshold."""
-        excess = self.chances(region) - threshold
+        """The smallest shift, either way, at which that probability crosses the threshold. None if it never does."""
+        excess = self.probabilities(region) - threshold
         at = np.flatnonzero(np.diff(excess > 0))
         crossings = self.shifts[at] - excess[at] * np.diff(self.shifts)[at] / np.diff(excess)[at]
         return float(min(crossings, key=abs)) if at.size else None
 
 
 def _conditional_means(joint: Joint, index: int, effects: Array) -> Array:
-    """The other parameters follow their regression on the effect."""
-    return joint.constrain(joint.peaks[[0]].given(index, effects[None]).center)
+    """`theta` at each of `effects`, with the other parameters following their regression on the effect."""
+    return joint.constrain(joint.peaks[[0]].conditional(index, effects[None]).center)
 
 
 def as_derived(
@@ -91,7 +91,7 @@ def as_derived(
 
 
 def chance(posterior: Density, effects: Array, values: Array, region: tuple[float, float]) -> float:
-    """That a quantity lies in the region, if it has `values` at these `effects`."""
+    """The probability that a monotone function of the effect lies in the region, if it has `values` at `effects`."""
     order = np.argsort(values)
     edges = np.interp(region, values[order], effects[order])
     return float(np.abs(np.diff(np.interp(edges, posterior.x, posterior.cdf)))[0])

@@ -13,7 +13,7 @@ from analyses.core.arrays import Array, share_within
 from analyses.core.curve import Curve
 from analyses.core.density import Density
 from analyses.core.distributions import Normal
-from analyses.engine.importance import degrees_of_freedom, log_weights, normalized, sobol_points
+from analyses.engine.importance import degrees_of_freedom, log_weights, normalized_weights, sobol_points
 from analyses.engine.joint import Joint
 from analyses.engine.model import Derived
 from analyses.engine.newton import maximize
@@ -45,7 +45,11 @@ def sweep_prior(
     threshold: float,
     level: float,
 ) -> Sweep:
-    """The posterior under `prior(value)` for values between `ends`, less those that reach beyond the curve."""
+    """The posterior under `prior(value)` for values between `ends`, less those that reach beyond the curve.
+
+    `level` is that of the equal-tailed interval. Where all values give one verdict, the other is sought between the
+    neighbors of the value that comes nearest to it.
+    """
 
     def excess(value: float) -> float:
         return probability(curve.posterior(prior(value), points=601)[0]) - threshold
@@ -85,21 +89,22 @@ class DerivedGivenEffect:
 
     @classmethod
     def of(cls, joint: Joint, index: int, derived: Derived, typical: Density, reach: float, seed: int) -> Self:
-        """By importance sampling at effects within `reach` of the `typical` ones, and densest among those."""
+        """The measure's conditional posteriors, by importance sampling at `KNOTS` values of effect `index`.
+
+        They lie within `reach` of the median of the `typical` posterior, and are densest near it.
+        """
         steps = np.sinh(np.linspace(-1, 1, KNOTS) * np.arcsinh(reach / typical.spread))
         knots, target, free = typical.median + typical.spread * steps, joint.without_prior(index), len(joint.priors) - 1
-        proposals = maximize(target, target.feasible(joint.peaks[[0]].given(index, knots[None]))).triangular()
+        proposals = maximize(target, target.feasible(joint.peaks[[0]].conditional(index, knots[None])))
         points, rng = sobol_points(free, POINTS, degrees_of_freedom(free, heavy=False)), np.random.default_rng(seed)
-        quantiles = []
-        for u, weights in zip(
-            proposals.points(points.z), normalized(log_weights(target, proposals, points)), strict=True
-        ):
+        by_knot, quantiles = normalized_weights(log_weights(target, proposals, points)), []
+        for u, weights in zip(proposals.points(points.z), by_knot, strict=True):
             values = joint.model.derived(target.constrain(u[weights > 0]), rng)[derived]
             quantiles.append(np.quantile(values, RANKS, weights=weights[weights > 0], method="inverted_cdf"))
         return cls(PchipInterpolator(knots, quantiles))
 
     def probability(self, region: tuple[float, float], posterior: Density) -> float:
-        """That the measure lies in the region, under this posterior of the effect."""
+        """The probability that the measure lies in the region, under this posterior of the effect."""
         effects = np.clip((posterior.x[1:] + posterior.x[:-1]) / 2, *self.quantiles.x[[0, -1]])
         values, widths = self.quantiles(effects), np.abs(self.quantiles(effects, nu=1)) * np.diff(posterior.x)[:, None]
         return float(np.diff(posterior.cdf) @ share_within(values, widths, region).mean(axis=1))

@@ -14,8 +14,11 @@ DF = 4  # heavy tails let one real signal stand out from many null terms
 
 
 @cache
-def _populations() -> tuple[Array, Array]:
-    """For each center, N(0, 1), and scale, half-normal(1): the probability of each cell, and its own prior."""
+def _hyperprior_grid() -> tuple[Array, Array]:
+    """The probability of each cell under each center and scale of the t, and the log prior of each such pair.
+
+    The center is N(0, 1) and the scale is half-normal(1).
+    """
     center, scale = (each.ravel() for each in np.meshgrid(np.linspace(-3, 3, 41), np.arange(0.05, 3, 0.1)))
     t = (EDGES - center[:, None]) / scale[:, None]
     ratio = t / np.sqrt(DF + t**2)
@@ -24,7 +27,7 @@ def _populations() -> tuple[Array, Array]:
 
 
 def _likelihood(treated: int, control: int, sizes: tuple[int, int]) -> Array:
-    """Given the total, which leaves the background risk out: Fisher's noncentral hypergeometric."""
+    """The likelihood of the log odds ratio given the total of events: Fisher's noncentral hypergeometric."""
     total = treated + control
     k = np.arange(max(0, total - sizes[1]), min(total, sizes[0]) + 1)
     ways = -sum(special.gammaln(each + 1) for each in (k, sizes[0] - k, total - k, sizes[1] - total + k))
@@ -33,17 +36,17 @@ def _likelihood(treated: int, control: int, sizes: tuple[int, int]) -> Array:
 
 
 def shrunken_log_odds_ratios(treated: Index, control: Index, sizes: tuple[int, int]) -> list[Density]:
-    """One for each term, from the participants affected and the arms' sizes, treated first."""
-    tables, place, repeats = np.unique(
-        np.column_stack([treated, control]), axis=0, return_inverse=True, return_counts=True
-    )
+    """The posterior of each term's log odds ratio, where all follow one t distribution of unknown center and scale.
+
+    `treated` and `control` count the participants affected by each term. `sizes` are the arms', treated first.
+    """
+    counts = np.column_stack([treated, control])
+    tables, place, repeats = np.unique(counts, axis=0, return_inverse=True, return_counts=True)
     likelihoods = np.array([_likelihood(first, second, sizes) for first, second in tables])
-    cells, prior = _populations()
+    cells, prior = _hyperprior_grid()
     marginal = likelihoods @ cells.T
     weights = special.softmax(prior + repeats @ np.log(marginal))
     masses = likelihoods * ((weights / marginal) @ cells)
-    densities = [
-        Density(EDGES, np.gradient(cdf, EDGES), cdf)
-        for cdf in np.cumsum(np.pad(masses / masses.sum(axis=1, keepdims=True), ((0, 0), (1, 0))), axis=1)
-    ]
+    cdfs = np.cumsum(np.pad(masses / masses.sum(axis=1, keepdims=True), ((0, 0), (1, 0))), axis=1)
+    densities = [Density(EDGES, np.gradient(cdf, EDGES), cdf) for cdf in cdfs]
     return [densities[at] for at in place.ravel()]

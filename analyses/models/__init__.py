@@ -1,1 +1,1 @@
-"""One likelihood a file. `base.Model` is what the engine asks of each."""
+"""One likelihood a file. `engine.model.Model` is what the engine asks of each."""

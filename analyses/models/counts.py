@@ -11,18 +11,20 @@ from analyses.core.distributions import Half, StudentT
 from analyses.engine.model import Derived, Parameter
 from analyses.models.regression import Regression
 
-LARGEST_MEAN = 1e15  # that can be simulated
+LARGEST_MEAN = 1e15  # the largest expected count that can be simulated
 
 
 @dataclass(frozen=True, eq=False)
 class Poisson(Regression):
+    """Poisson regression: a row's count has the mean exposure × exp(eta)."""
+
     @cached_property
     def _offset(self) -> Array:
         return np.log(self.y[:, 1])
 
     @cached_property
     def _distinct(self) -> tuple[Array, Index]:
-        """Special functions are slow, so they are taken of each distinct count once."""
+        """The distinct counts and each row's place among them, so that slow special functions take each only once."""
         return np.unique(self.y[:, 0], return_inverse=True)
 
     @cached_property
@@ -45,23 +47,24 @@ class Poisson(Regression):
     def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
         return self.y[:, 0] - np.exp(eta + self._offset), extras
 
-    def expectation(self, eta: Array, extras: Array) -> Array:
+    def mean_outcome(self, eta: Array, extras: Array) -> Array:
         return np.exp(eta)
 
-    def _frailty(self, shape: tuple[int, ...], extras: Array, rng: np.random.Generator) -> Array:
+    def _frailties(self, shape: tuple[int, ...], extras: Array, rng: np.random.Generator) -> Array:
+        """Random factors on each row's rate, with a mean of 1."""
         return np.ones(shape)
 
     def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:
-        mean = np.exp(np.minimum(eta + self._offset, np.log(LARGEST_MEAN))) * self._frailty(eta.shape, extras, rng)
+        mean = np.exp(np.minimum(eta + self._offset, np.log(LARGEST_MEAN))) * self._frailties(eta.shape, extras, rng)
         return np.dstack(np.broadcast_arrays(rng.poisson(np.minimum(mean, LARGEST_MEAN)), self.y[:, 1]))
 
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
-        rates, arms = self.standardized(theta), range(self.design.arms)
+        rates, arms = self.standardized_means(theta), range(self.design.arms)
         by_arm = {Derived("rate", arm, of_arm=True): rates[:, arm] for arm in arms}
         return by_arm | {Derived("rate_difference", arm): rates[:, arm] - rates[:, 0] for arm in arms[1:]}
 
     def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
-        mean = np.exp(self.split(theta)[0] + self._offset)
+        mean = np.exp(self.predictor_and_extras(theta)[0] + self._offset)
         return {
             "dispersion": ((y[..., 0] - mean) ** 2 / (mean + 0.1)).mean(axis=1),
             "zeros": np.broadcast_to((y[..., 0] == 0).mean(axis=1), len(theta)),
@@ -73,24 +76,24 @@ class Poisson(Regression):
         width = np.ceil(top / 14)
         return np.arange(-0.5, top + width, width, dtype=float)
 
-    def binned(self, y: Array) -> Array:
+    def histogram_values(self, y: Array) -> Array:
         return y[..., 0]
 
-    def overall(self, y: Array) -> Array:
+    def study_summary(self, y: Array) -> Array:
         return np.asarray(y[..., 0].sum(axis=1) / self.y[:, 1].sum())
 
     @property
-    def least_overall(self) -> float:
-        """Half an event in the whole study."""
+    def summary_floor(self) -> float:
+        """The rate of half an event in the whole study."""
         return 0.5 / float(self.y[:, 1].sum())
 
 
 @dataclass(frozen=True, eq=False)
 class NegativeBinomial(Poisson):
-    """The variance is the mean plus the dispersion times the squared mean."""
+    """Negative binomial regression: a count with mean m has the variance m + dispersion × m^2."""
 
     @property
-    def extras(self) -> tuple[Parameter, ...]:
+    def extra_parameters(self) -> tuple[Parameter, ...]:
         return (Parameter("dispersion", Half(StudentT(1, 0, 1)), 0.5, 0.2, may_vanish=True),)
 
     @property
@@ -110,5 +113,5 @@ class NegativeBinomial(Poisson):
         by_size = (special.digamma(size + distinct) - special.digamma(size))[:, place] - softplus(log_odds)
         return by_eta, ((by_eta - size * by_size) * weights).sum(axis=1, keepdims=True) * size
 
-    def _frailty(self, shape: tuple[int, ...], extras: Array, rng: np.random.Generator) -> Array:
+    def _frailties(self, shape: tuple[int, ...], extras: Array, rng: np.random.Generator) -> Array:
         return rng.gamma(1 / extras, extras, shape)

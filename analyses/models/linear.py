@@ -15,7 +15,8 @@ from analyses.models.regression import Regression
 LOG_ROOT_TWO_PI = float(np.log(2 * np.pi) / 2)
 
 
-def residual_features(residuals: Array, membership: Array) -> dict[str, Array]:
+def residual_discrepancies(residuals: Array, membership: Array) -> dict[str, Array]:
+    """The skewness, kurtosis and largest ratio of two arms' variances, of residuals that are points by rows."""
     residuals = residuals - residuals.mean(axis=1, keepdims=True)
     squares = residuals**2
     variance = squares.mean(axis=1)
@@ -28,7 +29,7 @@ def residual_features(residuals: Array, membership: Array) -> dict[str, Array]:
 
 
 def even_bins(y: Array, margin: float) -> Array:
-    """About a dozen bins; whole-number scores get bins that each hold as many scores."""
+    """The edges of about a dozen equal bins that reach `margin` beyond `y`. Each holds as many whole-number scores."""
     lower, upper = y.min() - margin, y.max() + margin
     width = (upper - lower) / 14
     if np.all(y == np.round(y)):
@@ -37,8 +38,8 @@ def even_bins(y: Array, margin: float) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Measurements(Regression):
-    """What regressions with additive errors share."""
+class AdditiveErrorRegression(Regression):
+    """A regression in which y = eta + error. The errors' scale is the first extra parameter."""
 
     @cached_property
     def scale(self) -> float:
@@ -49,14 +50,14 @@ class Measurements(Regression):
         return float(np.average(self.y, weights=self.design.weights))
 
     @property
-    def extras(self) -> tuple[Parameter, ...]:
+    def extra_parameters(self) -> tuple[Parameter, ...]:
         return (Parameter("residual_sd", Gamma(1, self.scale), self.scale, self.design.size**-0.5),)
 
-    def expectation(self, eta: Array, extras: Array) -> Array:
+    def mean_outcome(self, eta: Array, extras: Array) -> Array:
         return eta
 
     def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
-        return residual_features(y - self.split(theta)[0], self.design.membership)
+        return residual_discrepancies(y - self.predictor_and_extras(theta)[0], self.design.membership)
 
     @property
     def bins(self) -> Array:
@@ -64,7 +65,9 @@ class Measurements(Regression):
 
 
 @dataclass(frozen=True, eq=False)
-class Linear(Measurements):
+class Linear(AdditiveErrorRegression):
+    """The normal linear model, y ~ N(eta, residual SD). Without clusters it needs only the least-squares fit."""
+
     @cached_property
     def least_squares(self) -> tuple[Array, Array, float]:
         """The sufficient statistics: the coefficients, R of the design's QR, and the residual sum of squares."""
@@ -75,11 +78,12 @@ class Linear(Measurements):
 
     @property
     def fits_exactly(self) -> bool:
-        """With no residual left, the data say nothing on the spread."""
+        """Whether no residual is left, so that the data say nothing of the residual SD."""
         return self.least_squares[2] <= 1e-16 * self.design.size * self.scale**2
 
     @property
     def fits_exactly_within_clusters(self) -> bool:
+        """Whether no residual is left once each cluster has an intercept of its own."""
         cluster, columns = self.design.cluster, np.vstack([self.y - self.center, self.design.predictors.T])
         y, *x = (each - (np.bincount(cluster, each) / np.bincount(cluster))[cluster] for each in columns)
         residuals = y - np.linalg.lstsq(np.transpose(x), y)[0] @ x
@@ -98,8 +102,9 @@ class Linear(Measurements):
         return -self.design.size * (np.log(sd) + LOG_ROOT_TWO_PI) - squares / (2 * sd**2)
 
     def _with_random_intercepts(self, theta: Array) -> Array:
-        """Each cluster's outcomes are normal, with equal correlations."""
-        residuals, variance, between = self.y - self.split(theta)[0], theta[:, -2:-1] ** 2, theta[:, -1:] ** 2
+        """The log likelihood in closed form: each cluster's outcomes are normal, with equal correlations."""
+        residuals = self.y - self.predictor_and_extras(theta)[0]
+        variance, between = theta[:, -2:-1] ** 2, theta[:, -1:] ** 2
         sizes, sums = self.design.cluster_totals(np.ones((1, len(self.y)))), self.design.cluster_totals(residuals)
         within = (residuals - (sums / sizes)[:, self.design.cluster]) ** 2 @ self.design.weights
         spread = variance + sizes * between
@@ -122,6 +127,7 @@ class Linear(Measurements):
         return z / extras, ((z**2 - 1) * weights).sum(axis=1, keepdims=True) / extras
 
     def classical(self, level: float) -> list[ClassicalEstimate | None]:
+        """Least squares with t intervals; with clusters, maximum likelihood."""
         if self.design.clustered:
             return super().classical(level)
         coefficients, r, residual = self.least_squares
@@ -137,7 +143,7 @@ class Linear(Measurements):
 
 @dataclass(frozen=True, eq=False)
 class LogLinear(Linear):
-    """`y` holds the outcomes' logarithms."""
+    """The log-normal model. `y` holds the outcomes' logarithms, so an effect is a log ratio of geometric means."""
 
     @cached_property
     def scale(self) -> float:

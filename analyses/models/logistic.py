@@ -18,6 +18,8 @@ RISK_GROUPS = 8
 
 @dataclass(frozen=True, eq=False)
 class Logistic(Regression):
+    """Logistic regression: P(y = 1) = 1 / (1 + exp(-eta)), so an effect is a log odds ratio."""
+
     covariate_sd = STRETCHED_COVARIATE_SD
 
     @property
@@ -34,14 +36,15 @@ class Logistic(Regression):
     def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
         return -self._sign * logistic(self._sign * eta), extras
 
-    def expectation(self, eta: Array, extras: Array) -> Array:
+    def mean_outcome(self, eta: Array, extras: Array) -> Array:
         return logistic(eta)
 
     @property
     def marginal_intercept(self) -> MarginalRisk | None:
         return MarginalRisk(self.design) if self.design.clustered or self.design.covariates.size else None
 
-    def control_gap(self, point: Array) -> tuple[float, float]:
+    def control_mean_bias(self, point: Array) -> tuple[float, float]:
+        """No bias, and the sampling variance of the average risk's log odds, by the delta method."""
         risks = MarginalRisk(self.design).control_risks(point)[0]
         risk = float(np.average(risks, weights=self.design.weights))
         return 0, self.design.variance_of_mean(risks) / (risk * (1 - risk)) ** 2
@@ -53,7 +56,7 @@ class Logistic(Regression):
         return lambda x: events * x - events / risk * softplus(x)
 
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
-        risks = self.standardized(theta)
+        risks = self.standardized_means(theta)
         contrasts: dict[Derived, Array] = {}
         for arm in range(1, self.design.arms):
             contrasts[Derived("risk_difference", arm)] = risks[:, arm] - risks[:, 0]
@@ -67,13 +70,13 @@ class Logistic(Regression):
         """Pearson's statistic over groups of each covariate and of arm by covariate. Arms alone always fit."""
         if not self.design.covariates.size:
             return {}
-        risk = self.expectation(*self.split(theta))
+        risk = self.mean_outcome(*self.predictor_and_extras(theta))
         groups = self._groups
         return {"calibration": (((y - risk) @ groups) ** 2 / ((risk * (1 - risk)) @ groups + 0.5)).sum(axis=1)}
 
     @cached_property
     def _groups(self) -> Array:
-        """Rows by groups: each arm crossed with the quarters of each of the first few covariates."""
+        """Indicators, rows by groups: each arm crossed with the quarters of each of the first few covariates."""
         quarters = [
             np.searchsorted(np.quantile(column, [0.25, 0.5, 0.75]), column) * self.design.arms + self.design.arm
             for column in self.design.covariates.T[:RISK_GROUPS]

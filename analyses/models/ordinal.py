@@ -16,7 +16,10 @@ TYPICAL_GAP = 2.0  # on the logit scale; the data settle the real size
 
 @dataclass(frozen=True, eq=False)
 class ProportionalOdds(Regression):
-    """The extras are the gaps between the cutpoints. As written, the cutpoints sum to zero."""
+    """The proportional odds model (McCullagh, 1980): logit P(y > k) = eta - cutpoint k.
+
+    The extra parameters are the gaps between the cutpoints. As written, the cutpoints sum to zero.
+    """
 
     covariate_sd = STRETCHED_COVARIATE_SD
 
@@ -27,7 +30,7 @@ class ProportionalOdds(Regression):
         return STRETCHED_INTERCEPT_SD
 
     @cached_property
-    def extras(self) -> tuple[Parameter, ...]:
+    def extra_parameters(self) -> tuple[Parameter, ...]:
         return tuple(
             Parameter("gap", SharedExponential(TYPICAL_GAP), min(0.75, 4 / self.levels), 0.3, place=at, may_vanish=True)
             for at in range(1, self.levels - 1)
@@ -35,7 +38,7 @@ class ProportionalOdds(Regression):
 
     @cached_property
     def _from_gaps(self) -> Array:
-        """Gaps by cutpoints. These are centered where the data are, so that a vague outer gap moves no other."""
+        """The matrix from gaps to cutpoints, centered where the data are so that a vague outer gap moves no other."""
         below = np.cumsum(self.design.weights @ self._membership)[:-1] / self.design.size
         weights, steps = below * (1 - below) + 1e-6, centered_steps(self.levels - 2)
         return np.asarray(steps - np.average(steps, axis=1, weights=weights, keepdims=True))
@@ -43,7 +46,7 @@ class ProportionalOdds(Regression):
     @cached_property
     def as_written(self) -> Array:
         matrix = super().as_written
-        matrix[0, self.width : self.width + len(self.extras)] = -self._from_gaps.mean(axis=1)
+        matrix[0, self.width : self.width + len(self.extra_parameters)] = -self._from_gaps.mean(axis=1)
         return matrix
 
     @cached_property
@@ -72,14 +75,15 @@ class ProportionalOdds(Regression):
         """For each cutpoint, the probability of a level above it."""
         return [logistic(eta - cutpoint[:, None]) for cutpoint in (extras @ self._from_gaps).T]
 
-    def expectation(self, eta: Array, extras: Array) -> Array:
+    def mean_outcome(self, eta: Array, extras: Array) -> Array:
+        """The mean level, counted from 1."""
         return np.asarray(1 + np.sum(self._above(eta, extras), axis=0))
 
-    def compared(self, theta: Array) -> Array:
-        """The mid-rank."""
+    def mean_scores(self, theta: Array) -> Array:
+        """The expected mid-rank in each arm, up to a constant."""
         counts = self.design.weights @ self._membership + 0.5
         steps = (counts[1:] + counts[:-1]) / 2
-        return self.standardized(theta, lambda eta, extras: np.tensordot(steps, self._above(eta, extras), 1))
+        return self.standardized_means(theta, lambda eta, extras: np.tensordot(steps, self._above(eta, extras), 1))
 
     def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:
         latent, cutpoints = eta + rng.logistic(size=eta.shape), (extras @ self._from_gaps).T
@@ -87,7 +91,7 @@ class ProportionalOdds(Regression):
 
     def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
         """How far each arm's excess over the model varies between cutpoints; a common odds ratio cannot absorb that."""
-        arms, chances = self.design.membership, self._above(*self.split(theta))
+        arms, chances = self.design.membership, self._above(*self.predictor_and_extras(theta))
         excess = np.array([((y > at) - chance) @ arms for at, chance in enumerate(chances)])
         variance = np.array([(chance * (1 - chance)) @ arms + 0.5 for chance in chances])
         shift = excess / variance
@@ -99,8 +103,8 @@ class ProportionalOdds(Regression):
     def bins(self) -> Array:
         return np.arange(self.levels + 1) + 0.5
 
-    def binned(self, y: Array) -> Array:
+    def histogram_values(self, y: Array) -> Array:
         return y + 1
 
-    def overall(self, y: Array) -> Array:
+    def study_summary(self, y: Array) -> Array:
         return np.asarray(1 + y.mean(axis=1))

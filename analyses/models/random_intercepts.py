@@ -11,12 +11,9 @@ from scipy import special
 
 from analyses.core.arrays import Array, Index
 from analyses.core.design_matrix import Design
+from analyses.core.quadrature import GAUSS_HERMITE
 
-_z, _weights = special.roots_hermitenorm(9)
-NODES = _z, _weights / _weights.sum()  # for an expectation over a standard normal
-_even = np.linspace(-4.8, 4.8, 25)
-POPULATION = _even, special.softmax(-(_even**2) / 2)  # for an average over all clusters, even if their SD is large
-COST = 20  # evaluations of each row
+COST = 20  # about how many times the quadrature evaluates each row
 
 
 class ConditionalLikelihood(Protocol):
@@ -30,14 +27,14 @@ class ConditionalLikelihood(Protocol):
     def clusters(self) -> int: ...
     @property
     def poisson_counts(self) -> Array | None: ...
-    def split(self, theta: Array) -> tuple[Array, Array]: ...
+    def predictor_and_extras(self, theta: Array) -> tuple[Array, Array]: ...
     def pointwise(self, eta: Array, extras: Array) -> Array: ...
     def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]: ...
 
 
 @dataclass(frozen=True)
 class _ByRow:
-    """Points by clusters: the log likelihood and its slope, as functions of the random intercepts."""
+    """Each cluster's log likelihood and its slope, points by clusters, as functions of the random intercepts."""
 
     model: ConditionalLikelihood
     eta: Array
@@ -72,8 +69,11 @@ class _ByCluster:
 
 
 def _quadrature(model: ConditionalLikelihood, theta: Array) -> tuple[Array, Array]:
-    """Nodes by points by clusters: the random intercepts in units of their SD, and the log of each one's term."""
-    rows, sd = _ByRow(model, *model.split(theta)), theta[:, -1:]
+    """The random intercepts in units of their SD, and the log of each one's term, both nodes by points by clusters.
+
+    The nodes are centered and scaled at each cluster's conditional mode (Liu and Pierce, 1994).
+    """
+    rows, sd = _ByRow(model, *model.predictor_and_extras(theta)), theta[:, -1:]
     given = rows if model.poisson_counts is None else _ByCluster(rows, model.poisson_counts)
     mode, precision = np.zeros((2, len(theta), model.clusters))
     step, active = 1e-4 * model.scale, np.arange(len(theta))
@@ -82,36 +82,38 @@ def _quadrature(model: ConditionalLikelihood, theta: Array) -> tuple[Array, Arra
         here, next_to = (given.slope(own * mode[active] + shift, active) for shift in (0, step))
         precision[active] = curvature = 1 + own**2 * np.maximum(here - next_to, 0) / step
         move = (own * here - mode[active]) / curvature
-        reach = 1.5 * model.scale / own * 0.9 ** max(0, iteration - 5)  # so that it cannot jump to and fro
+        reach = 1.5 * model.scale / own * 0.9 ** max(0, iteration - 5)  # it shrinks, so that the steps cannot oscillate
         mode[active] += np.clip(move, -reach, reach)
-        if not (active := active[(move**2 * curvature > 0.001).any(axis=1)]).size:  # quadrature forgives what is left
+        if not (active := active[(move**2 * curvature > 0.001).any(axis=1)]).size:  # near enough for the quadrature
             break
-    z = mode + NODES[0][:, None, None] / np.sqrt(precision)
+    nodes, weights = GAUSS_HERMITE
+    z = mode + nodes[:, None, None] / np.sqrt(precision)
     likelihood = np.stack([given.height(sd * each) for each in z])
-    return z, likelihood - z**2 / 2 + (np.log(NODES[1]) + NODES[0] ** 2 / 2)[:, None, None] - np.log(precision) / 2
+    return z, likelihood - z**2 / 2 + (np.log(weights) + nodes**2 / 2)[:, None, None] - np.log(precision) / 2
 
 
 def log_likelihood(model: ConditionalLikelihood, theta: Array) -> Array:
+    """The marginal log likelihood at each point: the sum over clusters of log ∫ p(y | eta + SD z) φ(z) dz."""
     terms = _quadrature(model, theta)[1]
     highest = terms.max(axis=0)
     return np.asarray((highest + np.log(np.exp(terms - highest).sum(axis=0))).sum(axis=1))
 
 
 def draw(model: ConditionalLikelihood, theta: Array, rng: np.random.Generator) -> Array:
-    """Each random intercept given one point and the data, in units of their SD. The nodes have its moments."""
+    """A draw of each random intercept given one point and the data, in units of their SD. It is one of the nodes."""
     nodes, terms = (each[:, 0] for each in _quadrature(model, theta))
     return np.asarray(np.take_along_axis(nodes, (terms + rng.gumbel(size=terms.shape)).argmax(axis=0)[None], 0)[0])
 
 
-def expected(model: ConditionalLikelihood, theta: Array) -> Array:
-    """Points by rows: the mean of the row's random intercept, given the data."""
+def posterior_means(model: ConditionalLikelihood, theta: Array) -> Array:
+    """The mean of each row's random intercept given the data, points by rows."""
     nodes, terms = _quadrature(model, theta)
     return np.asarray(theta[:, -1:] * (nodes * special.softmax(terms, axis=0)).sum(axis=0)[:, model.design.cluster])
 
 
 def gradient(model: ConditionalLikelihood, theta: Array) -> Array:
-    """The score, averaged over each random intercept's conditional posterior (Fisher's identity)."""
-    (eta, extras), design, total = model.split(theta), model.design, np.zeros_like(theta)
+    """The gradient of `log_likelihood`: the score, averaged over each intercept's posterior (Fisher's identity)."""
+    (eta, extras), design, total = model.predictor_and_extras(theta), model.design, np.zeros_like(theta)
     nodes, terms = _quadrature(model, theta)
     for z, chance in zip(nodes[:, :, design.cluster], special.softmax(terms, axis=0), strict=True):
         weights = chance[:, design.cluster] * design.weights

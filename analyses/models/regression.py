@@ -9,8 +9,9 @@ from typing import Self
 import numpy as np
 
 from analyses.classical.maximum_likelihood import maximum_likelihood
-from analyses.core.arrays import Array, Index, condensed, in_blocks
+from analyses.core.arrays import Array, Index, chebyshev_quadrature, in_blocks
 from analyses.core.distributions import Normal
+from analyses.core.quadrature import NORMAL_GRID
 from analyses.engine.joint import Joint
 from analyses.engine.model import ClassicalEstimate, Parameter
 from analyses.engine.newton import Ellipsoids
@@ -20,21 +21,23 @@ from analyses.models.rows import RowModel
 
 @dataclass(frozen=True, eq=False)
 class Regression(RowModel):
-    """`theta` holds the centered intercept, the arms' effects, the covariates' coefficients, then any extras.
+    """A model in which each row's outcome depends on one linear predictor, `eta`, and on a few extra parameters.
 
-    Where the design has clusters, the SD of their random intercepts comes last.
+    `theta` holds the centered intercept, the arms' effects, the covariates' coefficients, then any extra parameters.
+    Where the design has clusters, the SD of their random intercepts comes last. In the methods, `eta` is points by rows
+    and `extras` is points by extra parameters.
     """
 
     @abstractmethod
     def pointwise(self, eta: Array, extras: Array) -> Array:
-        """Each row's log likelihood, given its linear predictor."""
+        """Each row's log likelihood given its linear predictor, points by rows."""
 
     @abstractmethod
     def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
         """The derivative of `pointwise` by `eta`, and of its weighted sum by the extras."""
 
     @abstractmethod
-    def expectation(self, eta: Array, extras: Array) -> Array:
+    def mean_outcome(self, eta: Array, extras: Array) -> Array:
         """The mean outcome at a linear predictor."""
 
     @abstractmethod
@@ -42,7 +45,8 @@ class Regression(RowModel):
         """One replicate of `y` for each point."""
 
     @property
-    def extras(self) -> tuple[Parameter, ...]:
+    def extra_parameters(self) -> tuple[Parameter, ...]:
+        """The parameters of the outcome's distribution besides `eta`, such as a residual SD or a dispersion."""
         return ()
 
     @property
@@ -52,7 +56,7 @@ class Regression(RowModel):
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
-        return (*self.coefficients(self.center, self.scale), *self.extras, *self.cluster_sd)
+        return (*self.coefficient_parameters(self.center, self.scale), *self.extra_parameters, *self.cluster_parameters)
 
     @cached_property
     def as_written(self) -> Array:
@@ -70,26 +74,27 @@ class Regression(RowModel):
 
     @cached_property
     def compact(self) -> Self:
-        return self.merged()
+        return self.merge_equal_rows()
 
     @cached_property
     def default_mode(self) -> Ellipsoids:
         """The posterior mode under the default priors, in the coordinates `u` of `Joint.with_defaults`."""
         return Joint.with_defaults(self).peaks[[0]]
 
-    def split(self, theta: Array) -> tuple[Array, Array]:
-        """The linear predictor of each row, without any random intercept; and the extras."""
-        return theta[:, : self.width] @ self.design.matrix.T, theta[:, self.width : self.width + len(self.extras)]
+    def predictor_and_extras(self, theta: Array) -> tuple[Array, Array]:
+        """`eta`, without any random intercept, and `extras`."""
+        end = self.width + len(self.extra_parameters)
+        return theta[:, : self.width] @ self.design.matrix.T, theta[:, self.width : end]
 
     def log_likelihood(self, theta: Array) -> Array:
         def of_block(block: Array) -> Array:
             if self.design.clustered:
                 return random_intercepts.log_likelihood(self, block)
-            return self.pointwise(*self.split(block)) @ self.design.weights
+            return self.pointwise(*self.predictor_and_extras(block)) @ self.design.weights
 
         return in_blocks(of_block, theta, len(self.y) * (1 + 2 * self.design.clustered))
 
-    def by_row(self, theta: Array, rows: Index) -> Array:
+    def pointwise_log_likelihood(self, theta: Array, rows: Index) -> Array:
         part = replace(self, design=self.design.rows(rows, self.design.weights[rows]), y=self.y[rows])
         return part.pointwise(theta[:, : self.width] @ self.design.matrix[rows].T, theta[:, self.width :])
 
@@ -102,32 +107,33 @@ class Regression(RowModel):
         return in_blocks(of_block, theta, len(self.y))
 
     def weighted_gradient(self, theta: Array, weights: Array) -> Array:
-        """`weights` is by rows, or by points and rows."""
-        by_eta, by_extras = self.scores(*self.split(theta), weights)
+        """The gradient without random intercepts, under other `weights`: one a row, or points by rows."""
+        by_eta, by_extras = self.scores(*self.predictor_and_extras(theta), weights)
         return np.hstack([(by_eta * weights) @ self.design.matrix, by_extras])
 
     def simulate(self, theta: Array, rng: np.random.Generator) -> Array:
-        """Clusters get new random intercepts."""
-        eta, extras = self.split(theta)
+        """One replicate of `y` for each point, in which the clusters have new random intercepts."""
+        eta, extras = self.predictor_and_extras(theta)
         if self.design.clustered:
             z = rng.standard_normal((len(theta), self.clusters))
             eta = eta + theta[:, -1:] * z[:, self.design.cluster]
         return self.sample(eta, extras, rng)
 
-    def standardized(self, theta: Array, outcome: Callable[[Array, Array], Array] | None = None) -> Array:
-        """Points by arms: the mean `outcome` had everyone, with their own covariates, been in that arm.
+    def standardized_means(self, theta: Array, outcome: Callable[[Array, Array], Array] | None = None) -> Array:
+        """The mean `outcome`, points by arms, had everyone been in that arm with their own covariates (the g-formula).
 
-        It is also averaged over any random intercept.
+        It is also averaged over any random intercept. `outcome` takes `eta` and `extras`, and is `mean_outcome` by
+        default.
         """
-        design, outcome = self.design, outcome or self.expectation
-        patterns, shares = design.patterns
-        nodes, weights = random_intercepts.POPULATION if design.clustered else (np.zeros(1), np.ones(1))
+        design, outcome = self.design, outcome or self.mean_outcome
+        patterns, shares = design.covariate_patterns
+        nodes, weights = NORMAL_GRID if design.clustered else (np.zeros(1), np.ones(1))
 
         def of_block(block: Array) -> Array:
-            slopes, extras = block[:, 1 : self.width], block[:, self.width : self.width + len(self.extras)]
+            slopes, extras = block[:, 1 : self.width], block[:, self.width : self.width + len(self.extra_parameters)]
             control = (block[:, 0] - slopes @ design.means)[:, None] + slopes[:, design.arms - 1 :] @ patterns.T
             effects = [np.zeros((len(block), 1)), *slopes[:, : design.arms - 1].T[:, :, None]]
-            at, mass = condensed(control, shares) if design.clustered else (control, shares)
+            at, mass = chebyshev_quadrature(control, shares) if design.clustered else (control, shares)
             by_node = [
                 [np.vecdot(outcome(at + effect + node * block[:, -1:], extras), mass) for effect in effects]
                 for node in nodes
@@ -136,7 +142,7 @@ class Regression(RowModel):
 
         return in_blocks(of_block, theta, len(patterns))
 
-    def control_gap(self, point: Array) -> tuple[float, float]:
+    def control_mean_bias(self, point: Array) -> tuple[float, float]:
         """The mean and variance of how far a population's mean outcome with control lies above the model's.
 
         The model's is for these participants, whose covariates are only a sample. Both are on the intercept's scale.

@@ -17,12 +17,14 @@ from analyses.models.logistic import Logistic
 
 @dataclass(frozen=True, eq=False)
 class RelativeRisk(Logistic):
+    """An unadjusted model of two arms. `theta` holds their average log odds and the log risk ratio."""
+
     @cached_property
     def as_written(self) -> Array:
         return np.eye(2)
 
     def _log_odds(self, theta: Array) -> Array:
-        """Points by arms. Solved for the arm at higher risk, in a form that loses no digits near 0 or 1."""
+        """The log odds, points by arms, solved for the arm at higher risk so as to lose no digits near 0 or 1."""
         average, effect = np.clip(theta[:, 0], -300, 300), theta[:, 1]
         ratio = np.exp(-np.minimum(np.abs(effect), 600))
         half_gap = (1 - ratio) / 2
@@ -31,32 +33,32 @@ class RelativeRisk(Logistic):
         treated = np.where(effect > 0, log_higher, 2 * average - log_higher)
         return np.column_stack([2 * average - treated, treated])
 
-    def split(self, theta: Array) -> tuple[Array, Array]:
+    def predictor_and_extras(self, theta: Array) -> tuple[Array, Array]:
         return self._log_odds(theta)[:, self.design.arm], theta[:, 2:]
 
     def weighted_gradient(self, theta: Array, weights: Array) -> Array:
-        by_row = self.scores(*self.split(theta), weights)[0] * weights
+        by_row = self.scores(*self.predictor_and_extras(theta), weights)[0] * weights
         control, treated = (by_row @ self.design.membership).T
         # A log odds changes by 1 / (1 - risk) for each unit of log risk; the two sum to twice the intercept.
-        spared = self.expectation(-self._log_odds(theta), theta).T
+        spared = self.mean_outcome(-self._log_odds(theta), theta).T
         total = spared.sum(axis=0)
         return np.column_stack([2 * (control * spared[1] + treated * spared[0]) / total, (treated - control) / total])
 
-    def standardized(self, theta: Array, outcome: object = None) -> Array:
-        return self.expectation(self._log_odds(theta), theta)
+    def standardized_means(self, theta: Array, outcome: object = None) -> Array:
+        return self.mean_outcome(self._log_odds(theta), theta)
 
     def with_effect(self, theta: Array, index: int, effects: Array, in_control: bool = False) -> Array:
         moved = np.outer(effects - theta[:, 1], [-1, 0] if in_control else [0, 1])
-        log_odds = special.logit(np.minimum(self.standardized(theta) * np.exp(moved), 1 - 1e-9))
+        log_odds = special.logit(np.minimum(self.standardized_means(theta) * np.exp(moved), 1 - 1e-9))
         return np.column_stack([log_odds.mean(axis=1), effects])
 
     def effect_under(self, departure: DepartureFromMAR) -> Array:
         """The log ratio of the mixed risks. The shift is in the log odds, not in the log risk."""
-        risks = self.standardized(departure.points)[:, 1 - departure.in_control]
+        risks = self.standardized_means(departure.points)[:, 1 - departure.in_control]
         return np.asarray(departure.effects + np.log(departure.mixed_risks(risks) / risks) * departure.sign)
 
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
         return {
-            Derived("risk_difference", 1): np.diff(self.standardized(theta))[:, 0],
+            Derived("risk_difference", 1): np.diff(self.standardized_means(theta))[:, 0],
             Derived("log_odds_ratio", 1): np.diff(self._log_odds(theta))[:, 0],
         }

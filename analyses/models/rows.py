@@ -9,7 +9,7 @@ import numpy as np
 from analyses.core.arrays import Array, Index, weighted_sd
 from analyses.core.design_matrix import Design
 from analyses.core.distributions import Half, Normal, StudentT
-from analyses.engine.model import DepartureFromMAR, Forecast, Model, Parameter
+from analyses.engine.model import DepartureFromMAR, Model, Parameter, StudyPrediction
 
 # Default prior SDs, in units of the model's scale
 EFFECT_SD = 5.0
@@ -22,8 +22,10 @@ FORECAST_ROWS = 2000  # beyond this, sampling error is too small to see
 
 @dataclass(frozen=True, eq=False)
 class RowModel(Model):
-    covariate_sd: ClassVar[float] = NUISANCE_SD  # for each SD of the covariate
-    many_rows: ClassVar[int] = 5000  # beyond which fewer draws are made
+    """A model with one row of outcomes for each row of a design."""
+
+    covariate_sd: ClassVar[float] = NUISANCE_SD  # the default prior's SD, for a change of one SD in the covariate
+    many_rows: ClassVar[int] = 5000  # with more rows than this, fewer draws are made
 
     design: Design
     y: Array  # one value or one row of values for each row of the design
@@ -33,25 +35,28 @@ class RowModel(Model):
         """One replicate of `y` for each point."""
 
     @abstractmethod
-    def standardized(self, theta: Array) -> Array:
-        """Points by arms: the expected outcome had everyone been in that arm."""
+    def standardized_means(self, theta: Array) -> Array:
+        """The expected outcome had everyone been in each arm, points by arms."""
 
     @abstractmethod
     def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
-        """Features of the outcomes that the model does not fit by construction, for each point."""
+        """Test quantities T(y, theta) at each point, for named features that the model does not fit by construction.
+
+        `y` holds one replicate for each point, or one set of outcomes for them all.
+        """
 
     @property
     @abstractmethod
     def bins(self) -> Array:
         """Edges between which observed and replicated outcomes are counted."""
 
-    def binned(self, y: Array) -> Array:
-        """Replicates by rows: the value that is counted, or NaN."""
+    def histogram_values(self, y: Array) -> Array:
+        """The value that is counted in `bins`, or NaN, replicates by rows."""
         return y
 
-    def compared(self, theta: Array) -> Array:
-        """Points by arms: the expectation of the score by which, in effect, the model compares the arms."""
-        return self.standardized(theta)
+    def mean_scores(self, theta: Array) -> Array:
+        """The expectation of the score by which, in effect, the model compares the arms, points by arms."""
+        return self.standardized_means(theta)
 
     def with_effect(self, theta: Array, index: int, effects: Array, in_control: bool = False) -> Array:
         """The points with other values of one effect, reached by moving either its own arm or the control."""
@@ -63,19 +68,19 @@ class RowModel(Model):
         index, shifts, everyone = departure.index, departure.shifts, []
         for point, effect in zip(departure.points, departure.effects, strict=True):
             own = shifts + (0 if departure.in_control else effect)
-            scores = self.compared(self.with_effect(point[None], index, own[::4]))[:, self.arm_of(index)]
+            scores = self.mean_scores(self.with_effect(point[None], index, own[::4]))[:, self.arm_of(index)]
             expected = np.interp(own, own[::4], scores)
             now = expected[len(shifts) // 2]
             mixed = now + departure.multiples[:, 0] * (departure.share * (expected - now))
             everyone.append(effect + departure.sign * np.interp(mixed, expected, shifts))
         return np.stack(everyone, axis=2)
 
-    def by_row(self, theta: Array, rows: Index) -> Array:
-        """Points by `rows`: each one's log likelihood."""
+    def pointwise_log_likelihood(self, theta: Array, rows: Index) -> Array:
+        """The log likelihood of one participant in each of `rows`, points by rows."""
         raise NotImplementedError
 
-    def overall(self, y: Array) -> Array:
-        """The summary of each simulated study whose expectation is `standardized`."""
+    def study_summary(self, y: Array) -> Array:
+        """The summary of each simulated study whose expectation is `standardized_means`."""
         return np.asarray(y.mean(axis=1))
 
     @property
@@ -89,6 +94,7 @@ class RowModel(Model):
 
     @property
     def intercept_sd(self) -> float:
+        """The SD of the default prior on the intercept, in units of `scale`."""
         return NUISANCE_SD
 
     @property
@@ -105,12 +111,12 @@ class RowModel(Model):
         return 2000 if len(self.y) > self.many_rows or self.design.clustered else super().ess_target
 
     @property
-    def cluster_sd(self) -> tuple[Parameter, ...]:
+    def cluster_parameters(self) -> tuple[Parameter, ...]:
         """The SD of the random intercepts, if there are any."""
         default = Half(StudentT(CLUSTER_DF, 0, self.scale))
         return (Parameter("cluster_sd", default, 0.3 * self.scale, 0.3, may_vanish=True),) * self.design.clustered
 
-    def coefficients(self, center: float, scale: float) -> tuple[Parameter, ...]:
+    def coefficient_parameters(self, center: float, scale: float) -> tuple[Parameter, ...]:
         """The intercept, the arms' effects and the covariates', for an outcome of this mean and SD."""
         design = self.design
         error = scale / np.sqrt(design.size)
@@ -124,24 +130,26 @@ class RowModel(Model):
             ),
         )
 
-    def on_rows(self, rows: Index, weights: Array) -> Self:
+    def subset(self, rows: Index, weights: Array) -> Self:
+        """The same model on some of its rows, with new weights."""
         return replace(self, design=self.design.rows(rows, weights), y=self.y[rows])
 
-    def merged(self) -> Self:
-        """With equal rows as one weighted row, in order of cluster."""
+    def merge_equal_rows(self) -> Self:
+        """The same model with equal rows as one weighted row, in order of cluster."""
         rows = np.column_stack([self.design.arm, self.design.covariates, self.y, self.design.cluster])
         order = np.lexsort(rows.T)
         first = np.flatnonzero(np.r_[True, np.diff(rows[order], axis=0).any(axis=1)])
-        return self.on_rows(order[first], np.add.reduceat(self.design.weights[order], first))
+        return self.subset(order[first], np.add.reduceat(self.design.weights[order], first))
 
-    def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
+    def predict_study(self, theta: Array, rng: np.random.Generator) -> StudyPrediction:
         design = self.design
         size = min(round(design.size), FORECAST_ROWS)
         rows = np.searchsorted(np.cumsum(design.weights), (np.arange(size) + 0.5) * design.size / size)
-        study, by_arm = self.on_rows(rows, np.ones(size)), self.standardized(theta)
+        study, by_arm = self.subset(rows, np.ones(size)), self.standardized_means(theta)
         expected = by_arm @ (design.weights @ design.membership) / design.size
-        return Forecast(study.overall(study.simulate(theta, rng)), expected, by_arm, study.least_overall)
+        return StudyPrediction(study.study_summary(study.simulate(theta, rng)), expected, by_arm, study.summary_floor)
 
     @property
-    def least_overall(self) -> float | None:
+    def summary_floor(self) -> float | None:
+        """The value that stands for a `study_summary` of zero, if that is best shown as a logarithm."""
         return None

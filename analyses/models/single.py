@@ -8,12 +8,15 @@ from scipy import special
 from analyses.classical.maximum_likelihood import wald
 from analyses.core.arrays import Array, logistic
 from analyses.core.distributions import Beta, Distribution, Normal, StudentT
-from analyses.engine.model import ClassicalEstimate, DepartureFromMAR, Forecast, OneParameterModel, Parameter
+from analyses.engine.model import ClassicalEstimate, DepartureFromMAR, OneParameterModel, Parameter, StudyPrediction
 
 
 @dataclass(frozen=True, eq=False)
 class Location(OneParameterModel):
-    """An estimate with its standard error. With finite `df`, that error was itself estimated from normal data."""
+    """A normal likelihood from an estimate and its standard error; with `df`, a t, as for the mean of normal data.
+
+    `default` is the default prior, and `unit` is the model's scale.
+    """
 
     estimate: float
     se: float
@@ -55,12 +58,14 @@ class Location(OneParameterModel):
     def classical(self, level: float) -> list[ClassicalEstimate | None]:
         return [wald(self.estimate, self.se, self._error.central(level)[1] / self.se)]
 
-    def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
-        return Forecast(theta[:, 0] + self._error.quantile(rng.random(len(theta))), theta[:, 0])
+    def predict_study(self, theta: Array, rng: np.random.Generator) -> StudyPrediction:
+        return StudyPrediction(theta[:, 0] + self._error.quantile(rng.random(len(theta))), theta[:, 0])
 
 
 @dataclass(frozen=True, eq=False)
 class Binomial(OneParameterModel):
+    """A single proportion p, with the log likelihood events × log p + (total - events) × log(1 - p)."""
+
     events: int
     total: int
 
@@ -91,14 +96,14 @@ class Binomial(OneParameterModel):
         return posterior, float(log_evidence)
 
     def classical(self, level: float) -> list[ClassicalEstimate | None]:
-        """With the exact interval of Clopper and Pearson."""
+        """The observed proportion, with the exact interval of Clopper and Pearson (1934)."""
         share, others = self.events / self.total, self.total - self.events
         lower = Beta(self.events, others + 1).central(level)[0] if self.events else 0.0
         upper = Beta(self.events + 1, others).central(level)[1] if others else 1.0
         return [ClassicalEstimate(share, (share * (1 - share) / self.total) ** 0.5, (lower, upper))]
 
-    def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
-        return Forecast(rng.binomial(self.total, theta[:, 0]) / self.total, theta[:, 0])
+    def predict_study(self, theta: Array, rng: np.random.Generator) -> StudyPrediction:
+        return StudyPrediction(rng.binomial(self.total, theta[:, 0]) / self.total, theta[:, 0])
 
     def effect_under(self, departure: DepartureFromMAR) -> Array:
         return departure.mixed_risks(departure.effects)

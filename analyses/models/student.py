@@ -9,15 +9,17 @@ from analyses.core.arrays import Array
 from analyses.core.distributions import Gamma
 from analyses.engine.model import Parameter
 from analyses.models import random_intercepts
-from analyses.models.linear import Measurements
+from analyses.models.linear import AdditiveErrorRegression
 
 
 @dataclass(frozen=True, eq=False)
-class StudentRegression(Measurements):
+class StudentRegression(AdditiveErrorRegression):
+    """A regression in which (y - eta) / scale has a t distribution, with unknown degrees of freedom."""
+
     @property
-    def extras(self) -> tuple[Parameter, ...]:
-        """The degrees of freedom have the prior of Juárez and Steel (2010)."""
-        return *super().extras, Parameter("degrees_of_freedom", Gamma(2, 10), 5, 0.3)
+    def extra_parameters(self) -> tuple[Parameter, ...]:
+        """The scale, and the degrees of freedom with the prior of Juárez and Steel (2010)."""
+        return *super().extra_parameters, Parameter("degrees_of_freedom", Gamma(2, 10), 5, 0.3)
 
     def pointwise(self, eta: Array, extras: Array) -> Array:
         scale, df = extras[:, :1], extras[:, 1:]
@@ -32,13 +34,13 @@ class StudentRegression(Measurements):
         by_df = of_constant - np.log1p(residual**2 / (df * scale**2)) + excess / df
         return by_eta, np.column_stack([(excess / scale * weights).sum(axis=1), (by_df / 2 * weights).sum(axis=1)])
 
-    def control_gap(self, point: Array) -> tuple[float, float]:
-        """Under skew the mean is not the location. The gap's variance comes from its influence function."""
-        (eta, extras), design = self.split(point), self.design
-        eta = eta + random_intercepts.expected(self, point) if design.clustered else eta
+    def control_mean_bias(self, point: Array) -> tuple[float, float]:
+        """The mean residual, as under skew the mean is not the location; and its variance, by influence function."""
+        (eta, extras), design = self.predictor_and_extras(point), self.design
+        eta = eta + random_intercepts.posterior_means(self, point) if design.clustered else eta
         (scale, df), residuals = extras[0], self.y - eta[0]
         gaps = residuals - self.scores(eta, extras, design.weights)[0][0] * scale**2 * (df + 3) / (df + 1)
-        variance = super().control_gap(point)[1] + design.variance_of_mean(gaps)
+        variance = super().control_mean_bias(point)[1] + design.variance_of_mean(gaps)
         return float(np.average(residuals, weights=design.weights)), variance
 
     def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:

@@ -1,4 +1,8 @@
-"""The predictive probability that a trial ends in success."""
+"""The predictive probability that a trial ends in success (Spiegelhalter, Freedman and Blackburn, 1986).
+
+Two posteriors take part: `belief` predicts the data to come, and `judged` is the one that the final analysis updates.
+Success is a final probability of `region` above `criterion`.
+"""
 
 import numpy as np
 from scipy import special
@@ -8,11 +12,11 @@ from analyses.core.density import Density
 from analyses.core.posterior_batch import PosteriorBatch
 from analyses.engine.fit import Fit
 
-GRID = 301  # log odds of each arm
+GRID = 301  # values of each arm's log odds
 
 
 def wanted_risks(logits: Array, measure: str, region: tuple[float, float]) -> Array:
-    """On the grid of two arms' log odds, the share of each cell in which the measure lies in the region."""
+    """The share of each cell in which the measure lies in the region, control by treated, on two axes of `logits`."""
     on_scale = {
         "log_odds_ratio": logits,
         "log_risk_ratio": special.log_expit(logits),
@@ -23,6 +27,7 @@ def wanted_risks(logits: Array, measure: str, region: tuple[float, float]) -> Ar
 
 
 def log_choose(size: int | Index, chosen: Index) -> Array:
+    """The logarithm of the binomial coefficient."""
     return np.asarray(-np.log(size + 1) - special.betaln(chosen + 1, size - chosen + 1))
 
 
@@ -34,18 +39,21 @@ def _binomial(size: int, risks: Array) -> Array:
 def final_counts(
     belief: Array, judged: Array, wanted: Array, risks: tuple[Array, Array], sizes: tuple[int, int]
 ) -> tuple[Array, Array]:
-    """For every pair of future event counts: its chance, and the final analysis's probability of what is wanted.
+    """The chance of each pair of future event counts, and the final probability of the region: control by treated.
 
-    The first three are on the grid of `risks`: the distribution that predicts, the one that the final analysis
-    updates, and the share of each cell that counts as a success.
+    The first three arguments are on the grid of `risks`. `wanted` is the share of each cell in the region, and `sizes`
+    are the outcomes to come in each arm.
     """
     control, treated = (_binomial(size, each) for size, each in zip(sizes, risks, strict=True))
     chance, total, inside = (control @ each @ treated.T for each in (belief, judged, judged * wanted))
     return chance / chance.sum(), inside / np.maximum(total, 1e-300)
 
 
-def looking_back(chance: Array, won: Index, sizes: Index, events: Index) -> Array:
-    """A win's probability, given `events` (trials by arms) among the first `sizes`. Others are by final counts."""
+def success_given_interim(chance: Array, won: Index, sizes: Index, events: Index) -> Array:
+    """The probability of success in each trial, given its `events`, trials by arms, among the first `sizes` outcomes.
+
+    `chance` and `won` are the prior predictive probability and the verdict of each pair of final counts.
+    """
     counts, places = zip(*(np.unique(each, return_inverse=True) for each in events.T), strict=True)
     leads = []  # hypergeometric: the counts so far, by the final ones
     for seen, now, final in zip(counts, sizes, np.array(chance.shape) - 1, strict=True):
@@ -58,7 +66,7 @@ def looking_back(chance: Array, won: Index, sizes: Index, events: Index) -> Arra
 
 
 def growth(now: Array, final: Array) -> Array:
-    """Of the information on a contrast, from the outcomes or events in each arm."""
+    """The ratio of final to present information on a contrast, from the outcomes or events by arm (the last axis)."""
     return np.asarray((1 / np.maximum(now, 0.5)).sum(axis=-1) / (1 / np.maximum(final, 0.5)).sum(axis=-1))
 
 
@@ -70,7 +78,11 @@ def by_information(
     criterion: float,
     tried: int = 25,
 ) -> Array:
-    """The data still to come add a normal likelihood to the exact one so far. `tried` of their estimates are judged."""
+    """Each trial's predictive probability, where the data to come add a normal likelihood to the exact one so far.
+
+    `growth` is the ratio of final to present information. `tried` future estimates are judged, to find those at which
+    the verdict changes.
+    """
     x, mass = (judged.x[:, 1:] + judged.x[:, :-1]) / 2, np.diff(judged.cdf)
     wanted, log_mass = share_within(x, np.diff(judged.x), region), np.log(np.maximum(mass, 1e-300))
     least = 1e-8 / (judged.quantile(0.84) - judged.quantile(0.5)) ** 2
@@ -92,7 +104,7 @@ def by_information(
 
 
 def by_one_count(belief: Density, judged: Density, more: int, region: tuple[float, float], criterion: float) -> float:
-    """For a single proportion, by enumerating the events among `more` outcomes still to come."""
+    """The predictive probability for a single proportion, summed over the events among `more` outcomes to come."""
     edges = np.union1d(judged.x, belief.x)
     risks = (edges[1:] + edges[:-1]) / 2
     first, second = (np.diff(np.interp(edges, each.x, each.cdf))[None] for each in (belief, judged))
@@ -110,9 +122,10 @@ def by_two_counts(
     region: tuple[float, float],
     criterion: float,
 ) -> float:
-    """For an unadjusted logistic model, by enumerating the events among `more` outcomes in control and one arm.
+    """The predictive probability for an unadjusted logistic model, summed over the events among `more` outcomes.
 
-    It works on a grid of those two arms' log odds, with any further arm held at its median.
+    Those are in control and in arm `index`. It works on a grid of the two arms' log odds, with any further arm held at
+    its median.
     """
     logits = []
     for each in (belief, judged):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from analyses.core.arrays import condensed, logistic
+from analyses.core.arrays import chebyshev_quadrature, logistic
 from analyses.core.design_matrix import Design
 from analyses.models.counts import Poisson
 from analyses.models.linear import Linear
@@ -31,7 +31,7 @@ def test_classical_estimates_are_those_of_statsmodels(model, theirs):
 
 def test_sufficient_statistics_give_the_sum_over_rows():
     model, theta = MODELS[0], np.array([[5, 1, -1, 0.1, 30, 2.2]])
-    assert model.log_likelihood(theta) == pytest.approx(model.pointwise(*model.split(theta)).sum())
+    assert model.log_likelihood(theta) == pytest.approx(model.pointwise(*model.predictor_and_extras(theta)).sum())
 
 
 def test_separation_in_a_covariate_leaves_the_effect_estimable():
@@ -48,13 +48,13 @@ def test_risks_are_standardized_over_everyones_covariates():
     theta = np.array([[0.2, -1.0, 0.5]])
     intercept = (theta @ model.as_written.T)[0, 0]
     risks = [np.mean(1 / (1 + np.exp(-(intercept + effect + 0.5 * np.arange(3))))) for effect in (0, -1)]
-    assert model.standardized(theta)[0] == pytest.approx(risks)
+    assert model.standardized_means(theta)[0] == pytest.approx(risks)
 
 
 @pytest.mark.parametrize("spread", [0.01, 0.5, 2, 4])
 def test_condensed_rows_give_the_same_mean(spread):
     x, shares = np.random.default_rng(0).normal(0, spread, (5, 900)), np.full(900, 1 / 900)
-    at, weights = condensed(x, shares)
+    at, weights = chebyshev_quadrature(x, shares)
     assert at.shape[1] < 100
     for smooth in (logistic, lambda eta: -np.expm1(-np.exp(eta)) / np.exp(eta)):
         assert np.vecdot(smooth(at), weights) == pytest.approx(smooth(x) @ shares, abs=2e-5)
@@ -65,7 +65,7 @@ def test_random_intercepts_by_cluster_totals_agree_with_brute_force():
     y = np.column_stack([rng.poisson(1.5, 60), rng.uniform(0.2, 2, 60)])
     model = Poisson(Design.of(np.arange(60) % 2, 2, cluster=site), y)
     theta, z = np.r_[rng.normal(0, 0.5, len(model.parameters) - 1), 0.7][None], np.linspace(-8, 8, 1601)
-    eta, extras = model.split(theta)
+    eta, extras = model.predictor_and_extras(theta)
     by_site = model.pointwise(eta + 0.7 * z[:, None], extras).reshape(-1, 5, 12).sum(axis=2)
     expected = np.log(0.01 * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) @ np.exp(by_site)).sum()
     assert model.log_likelihood(theta)[0] == pytest.approx(expected, abs=1e-4)

@@ -9,11 +9,11 @@ from scipy import special
 from analyses.core.arrays import Array, in_blocks
 from analyses.core.curve import Curve
 from analyses.engine import importance
-from analyses.engine.integration import MARGIN, TOLERANCE, Accuracy, assess, more_points
+from analyses.engine.integration import MARGIN, TOLERANCE, Accuracy, next_count, summarize_replicates
 from analyses.engine.joint import NEGLIGIBLE_PEAK
-from analyses.engine.knots import first_knots, wanted_knots
+from analyses.engine.knots import initial_knots, knots_to_add
 from analyses.engine.newton import Ellipsoids
-from analyses.models.repeated.marginal import Conditional, Marginal
+from analyses.models.repeated.marginal import CovarianceGivenEffect, Marginal
 
 PILOT_POINTS, FIRST_POINTS, MOST_POINTS, WORK_LIMIT = 2048, 8192, 1 << 20, 1.5e9
 POOR = 0.3  # relative to the posterior's efficiency: below this, a value of an effect needs points of its own
@@ -22,18 +22,23 @@ DEFENSIVE_DF = 2.0  # a few participants leave the covariance long tails
 
 @dataclass(frozen=True)
 class Proposal:
-    target: Marginal | Conditional
+    """A multivariate t proposal for the covariance, fitted to one target."""
+
+    target: Marginal | CovarianceGivenEffect
     shape: Ellipsoids  # in the target's coordinates
     df: float
     one_in: int  # it draws one point for this many of the main proposal's
 
     def points(self, count: int) -> Array:
-        """By replicate."""
+        """Its share of `count` points in the coordinates of `Marginal`, replicates by points by coordinates."""
         z = importance.sobol_points(self.shape.root.shape[2], count // self.one_in, self.df).z
-        return self.target.swapped(self.shape.points(z)[0])[0].reshape(importance.REPLICATES, -1, z.shape[1])
+        return self.target.swap_visits(self.shape.points(z)[0])[0].reshape(importance.REPLICATES, -1, z.shape[1])
 
     def log_density(self, x: Array, dropped: Array) -> Array:
-        """In the target's coordinates. Points by columns of `dropped`, each with at most one to integrate out."""
+        """The log density at `x`, in the target's coordinates, points by the columns of `dropped`.
+
+        Each column marks at most one coordinate to integrate out.
+        """
         whitening = np.linalg.inv(self.shape.root[0])
         z, axes, fewer = (x - self.shape.center) @ whitening.T, whitening @ dropped, dropped.sum(axis=0)
         lengths = np.where(fewer, np.linalg.norm(axes, axis=0), 1)
@@ -44,13 +49,18 @@ class Proposal:
 
 @dataclass(frozen=True)
 class Collapsed:
+    """The `Integrator` for repeated measures, by importance sampling over the covariance alone.
+
+    Given the covariance, an effect's log likelihood is a parabola. Its curve is the weighted mean of those likelihoods.
+    """
+
     marginal: Marginal
 
     @property
     def _dimension(self) -> int:
-        return len(self.marginal.owned)
+        return len(self.marginal.mixing_indicators)
 
-    def _adapt(self, target: Marginal | Conditional, peak: Ellipsoids, one_in: int) -> tuple[Proposal, float]:
+    def _adapt(self, target: Marginal | CovarianceGivenEffect, peak: Ellipsoids, one_in: int) -> tuple[Proposal, float]:
         """A proposal, and its efficiency. `peak` is the joint posterior's."""
         rng, df = np.random.default_rng(0), importance.degrees_of_freedom(self._dimension, heavy=False)
         x = target.from_joint(peak.points(rng.standard_normal((64 * self._dimension, peak.root.shape[2])))[0], rng)
@@ -70,23 +80,20 @@ class Collapsed:
         """Points for the independence sampler, and their log density."""
         size, df = self.marginal.size, importance.degrees_of_freedom(self._dimension, heavy=True)
         offsets = importance.random_points(self._dimension, count, df, rng)
-        drawn = in_blocks(
-            lambda block: np.column_stack(self.marginal.to_joint(block[:, size:], block[:, :size])),
-            np.hstack([rng.standard_normal((count, size)), self._main[0].shape.points(offsets.z)[0]]),
-            size**2,
-        )
+        points = np.hstack([rng.standard_normal((count, size)), self._main[0].shape.points(offsets.z)[0]])
+        drawn = in_blocks(lambda x: np.column_stack(self.marginal.to_joint(x[:, size:], x[:, :size])), points, size**2)
         return drawn[:, :-1], offsets.log_density + drawn[:, -1]
 
     def _weigh(self, proposals: list[Proposal], x: Array) -> Array:
-        """Effects by powers by points: the parabolas, over the density of all the proposals together."""
+        """The parabolas over the density of all the proposals together, effects by powers by points."""
         shares = special.log_softmax([-np.log(each.one_in) for each in proposals])
         targets = {each.target.first: each.target for each in proposals}
 
         def of_block(block: Array) -> Array:
-            parabolas = self.marginal.parabolas(block)
-            views = {first: target.swapped(block) for first, target in targets.items()}
+            parabolas = self.marginal.effect_parabolas(block)
+            views = {first: target.swap_visits(block) for first, target in targets.items()}
             densities = [
-                each.log_density(view, self.marginal.owned * 1.0) + log_jacobian[:, None]
+                each.log_density(view, self.marginal.mixing_indicators * 1.0) + log_jacobian[:, None]
                 for each in proposals
                 for view, log_jacobian in [views[each.target.first]]
             ]
@@ -96,16 +103,19 @@ class Collapsed:
         return np.ascontiguousarray(in_blocks(of_block, x, self.marginal.size**2).transpose(1, 2, 0))
 
     def _given(self, index: int, value: float) -> list[Proposal]:
-        """The other effects may follow this one to `value`, or stay and leave the covariance to explain the gap."""
-        joint, target = self.marginal.joint, Conditional(self.marginal, index, value)
+        """Proposals for the covariance where an effect has this value, one for each mode that matters.
+
+        The other effects may follow this one to `value`, or stay and leave the covariance to explain the gap.
+        """
+        joint, target = self.marginal.joint, CovarianceGivenEffect(self.marginal, index, value)
         peak = joint.peaks[[0]]
         staying = np.where(np.arange(len(joint.priors)) == index, value, peak.center)
-        masses = joint.log_mass(peaks := joint.peaks_from(peak.given(index, np.array([[value]])), staying))
+        masses = joint.log_mass(peaks := joint.peaks_from(peak.conditional(index, np.array([[value]])), staying))
         kept = np.flatnonzero(masses > masses[0] - NEGLIGIBLE_PEAK)
         return [self._adapt(target, peaks[[at]], one_in=4)[0] for at in kept.tolist()]
 
     def _proposals(self) -> list[Proposal]:
-        """The main one, and one for each stretch between no effect and the likelihood's peak that it does not serve."""
+        """The main proposal, and more for values between no effect and the likelihood's peak that it serves badly."""
         joint, (main, efficiency) = self.marginal.joint, self._main
         proposals = [main, replace(main, df=DEFENSIVE_DF, one_in=4)]
         pilot = self._weigh([main], np.concatenate(main.points(PILOT_POINTS)))
@@ -118,9 +128,9 @@ class Collapsed:
     def _knots(self, index: int, parabolas: Array) -> Array:
         joint = self.marginal.joint
         (center, sd), priors = _peak(parabolas), [joint.priors[index], joint.model.parameters[index].default]
-        knots = first_knots(center, sd)
+        knots = initial_knots(center, sd)
         values = _log_likelihood(parabolas, knots)
-        while (wanted := wanted_knots(Curve(knots, values), priors, sd, sd / 4)).size:
+        while (wanted := knots_to_add(Curve(knots, values), priors, sd, sd / 4)).size:
             order = np.argsort(np.r_[knots, wanted])
             knots, values = np.r_[knots, wanted][order], np.r_[values, _log_likelihood(parabolas, wanted)][order]
         return knots
@@ -137,10 +147,10 @@ class Collapsed:
                 knots = knots or list(map(self._knots, joint.model.effects, weighed))
                 replicates.append(list(map(_log_likelihood, weighed, knots)))
             assessed = {
-                index: assess(own, np.transpose(values), [joint.priors[index]], absolute=False)
+                index: summarize_replicates(own, np.transpose(values), [joint.priors[index]], absolute=False)
                 for index, own, *values in zip(joint.model.effects, knots, *replicates, strict=True)
             }
-            more = more_points(count, most, float(np.max([excess for *_, excess in assessed.values()])))
+            more = next_count(count, most, float(np.max([excess for *_, excess in assessed.values()])))
             # The distant proposals serve the Bayes factors, and get no more points than those need.
             if all(2 * MARGIN * each.bayes_factor < TOLERANCE.bayes_factor for _, each, _ in assessed.values()):
                 proposals[2:] = [replace(each, one_in=each.one_in * more // count) for each in proposals[2:]]
@@ -159,6 +169,8 @@ def _peak(parabolas: Array) -> tuple[float, float]:
 
 
 def _log_likelihood(parabolas: Array, values: Array) -> Array:
+    """The log of the mean, over points, of the exponentiated parabolas at each of `values`."""
+
     def of_block(block: Array) -> Array:
         terms = _powers(block) @ parabolas
         highest = terms.max(axis=1)

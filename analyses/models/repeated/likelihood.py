@@ -1,4 +1,4 @@
-"""Repeated measures with an unstructured covariance. `y` has one column a visit, NaN where it was missed."""
+"""The mixed model for repeated measures (MMRM): its estimators, simulation and checks."""
 
 from dataclasses import dataclass
 
@@ -8,19 +8,19 @@ from analyses.core.arrays import Array
 from analyses.engine.fit import CollapsibleModel
 from analyses.engine.joint import Joint
 from analyses.engine.model import ClassicalEstimate
-from analyses.models.linear import even_bins, residual_features
+from analyses.models.linear import even_bins, residual_discrepancies
 from analyses.models.repeated.collapsed import Collapsed
 from analyses.models.repeated.marginal import Marginal
 from analyses.models.repeated.multivariate_normal import MultivariateNormalRegression
 from analyses.models.repeated.reml import restricted_maximum_likelihood
 
-MANY_VISITS, FEW_ROWS = 5, 30  # beyond either, effective draws are dear
-SINGULAR = 1e-4  # a residual SD, in units of the visits' own
+MANY_VISITS, FEW_ROWS = 5, 30  # with more visits or fewer rows, each effective draw costs much more
+SINGULAR = 1e-4  # a residual SD below this, in units of the visits' own SDs, counts as zero
 
 
 @dataclass(frozen=True, eq=False)
 class RepeatedMeasures(MultivariateNormalRegression, CollapsibleModel):
-    """`theta` holds each visit's coefficients in turn, each visit's SD, then the partial correlations."""
+    """A trial's repeated measures, one visit of which is primary. Its base class has the likelihood."""
 
     primary: int  # the visit that checks and forecasts show
 
@@ -36,31 +36,32 @@ class RepeatedMeasures(MultivariateNormalRegression, CollapsibleModel):
         return self.design.matrix @ self._coefficients(theta).mT + self._centers
 
     def simulate(self, theta: Array, rng: np.random.Generator) -> Array:
-        return self._means(theta) + rng.standard_normal((len(theta), *self.y.shape)) @ self.root(theta).mT + 0 * self.y
+        errors = rng.standard_normal((len(theta), *self.y.shape)) @ self.covariance_root(theta).mT
+        return self._means(theta) + errors + 0 * self.y  # the last term keeps missed visits missing
 
     def trajectories(self, theta: Array) -> Array:
-        """Points by visits by arms: the mean at the average of the covariates."""
+        """The mean outcome at the average of the covariates, points by visits by arms."""
         coefficients, arms = self._coefficients(theta), self.design.arms
         contrasts = np.eye(arms)[:, 1:] - self.design.means[: arms - 1]
         return self._centers[:, None] + coefficients[:, :, :1] + coefficients[:, :, 1:arms] @ contrasts.T
 
-    def standardized(self, theta: Array) -> Array:
+    def standardized_means(self, theta: Array) -> Array:
         return self.trajectories(theta)[:, self.primary]
 
     def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
         seen, start = ~np.isnan(self.y), self.visits * self.width
         residuals = (y - self._means(theta)) / theta[:, None, start : start + self.visits]
-        return residual_features(residuals[:, seen], self.design.membership[np.nonzero(seen)[0]])
+        return residual_discrepancies(residuals[:, seen], self.design.membership[np.nonzero(seen)[0]])
 
     @property
     def bins(self) -> Array:
         values = self.y[:, self.primary]
         return even_bins(values[~np.isnan(values)], self.scale)
 
-    def binned(self, y: Array) -> Array:
+    def histogram_values(self, y: Array) -> Array:
         return y[..., self.primary]
 
-    def overall(self, y: Array) -> Array:
+    def study_summary(self, y: Array) -> Array:
         return np.asarray(np.nanmean(y[..., self.primary], axis=1))
 
     def integrator(self, joint: Joint) -> Collapsed:
@@ -70,7 +71,7 @@ class RepeatedMeasures(MultivariateNormalRegression, CollapsibleModel):
         return [*restricted_maximum_likelihood(self, level)]
 
     def determined_visits(self) -> list[int] | None:
-        """Visits whose covariance is singular: one follows exactly from the others, the arm and the covariates."""
+        """Visits whose covariance is singular, as one follows exactly from the others and the predictors; or None."""
         seen, pairs = ~np.isnan(self.y), np.transpose(np.triu_indices(self.visits, 1))
         for visits in [*pairs, *(np.flatnonzero(each) for each in np.unique(seen, axis=0))]:
             rows = seen[:, visits].all(axis=1)

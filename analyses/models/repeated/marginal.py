@@ -12,49 +12,51 @@ import numpy as np
 from scipy import special
 
 from analyses.core.arrays import Array, Index, in_blocks
-from analyses.core.distributions import StudentT
+from analyses.core.distributions import Distribution, StudentT
 from analyses.engine.joint import Joint
-from analyses.models.repeated import factors
+from analyses.models.repeated import inverse_cholesky
 from analyses.models.repeated.multivariate_normal import MultivariateNormalRegression
 
-POWER = 6  # which makes a coordinate's posterior close to normal, whether or not its prior fits the data
+POWER = 6  # this power makes a coordinate's posterior close to normal, whether or not its prior fits the data
+
+
+def _as_student(prior: Distribution) -> tuple[float, ...]:
+    """The location, scale and degrees of freedom of a normal or t prior."""
+    return (prior.location, prior.scale, prior.df) if isinstance(prior, StudentT) else (*(prior.moments or ()), np.inf)
 
 
 @dataclass(frozen=True)
 class Marginal:
+    """The marginal posterior of `x`: the covariance, and the precisions of any t priors."""
+
     joint: Joint
     model: MultivariateNormalRegression
     first: ClassVar[int] = 0  # the visit that its factors put first
 
     @property
     def size(self) -> int:
-        """How many coefficients there are."""
+        """The number of coefficients."""
         return self.model.visits * self.model.width
 
     @property
-    def entries(self) -> int:
-        """How many the covariance's factor has."""
+    def factor_size(self) -> int:
+        """The number of entries in the covariance's factor."""
         return len(self.joint.priors) - self.size
 
     @cached_property
-    def heavy(self) -> Index:
-        """The coefficients that have t priors."""
+    def t_priors(self) -> Index:
+        """The indices of the coefficients that have t priors."""
         return np.flatnonzero([isinstance(prior, StudentT) for prior in self.joint.priors[: self.size]])
 
     @cached_property
-    def owned(self) -> Index:
-        """Coordinates by effects: whether the one belongs to the other's prior."""
-        return np.equal.outer(np.r_[np.full(self.entries, -1), self.heavy], self.model.effects)
+    def mixing_indicators(self) -> Index:
+        """Whether a coordinate of `x` mixes the prior of an effect, coordinates by effects."""
+        return np.equal.outer(np.r_[np.full(self.factor_size, -1), self.t_priors], self.model.effects)
 
     @cached_property
     def _priors(self) -> Array:
-        """Rows of locations, scales and degrees of freedom."""
-        return np.transpose(
-            [
-                (each.location, each.scale, each.df) if isinstance(each, StudentT) else (*(each.moments or ()), np.inf)
-                for each in self.joint.priors[: self.size]
-            ]
-        )
+        """The coefficients' priors, as rows of locations, scales and degrees of freedom."""
+        return np.transpose([_as_student(prior) for prior in self.joint.priors[: self.size]])
 
     @cached_property
     def _of_spreads(self) -> Joint:
@@ -68,39 +70,40 @@ class Marginal:
         return np.asarray(coefficients @ self.joint.stated[: self.size, : self.size].T - self._priors[0])
 
     def _precisions(self, x: Array) -> Array:
-        """Of the coefficients' priors. If all are normal, one row serves for every point."""
-        precisions = np.tile(self._priors[1] ** -2, (len(x) if self.heavy.size else 1, 1))
-        precisions[:, self.heavy] *= x[: len(precisions), self.entries :] ** POWER
+        """The precisions of the coefficients' priors at each point. If all are normal, one row serves for all."""
+        precisions = np.tile(self._priors[1] ** -2, (len(x) if self.t_priors.size else 1, 1))
+        precisions[:, self.t_priors] *= x[: len(precisions), self.factor_size :] ** POWER
         return precisions
 
     def _gammas(self, coefficients: Array | None) -> tuple[Array, Array]:
         """The shapes and rates of the t priors' relative precisions: beforehand, or given the coefficients."""
-        _, scale, df = self._priors[:, self.heavy]
+        _, scale, df = self._priors[:, self.t_priors]
         if coefficients is None:
             return df / 2, df / 2
-        return (df + 1) / 2, (df + (self._deviations(coefficients)[:, self.heavy] / scale) ** 2) / 2
+        return (df + 1) / 2, (df + (self._deviations(coefficients)[:, self.t_priors] / scale) ** 2) / 2
 
-    def log_mixing(self, x: Array, coefficients: Array | None = None) -> Array:
-        (shape, rate), mixing = self._gammas(coefficients), x[:, self.entries :]
+    def mixing_log_density(self, x: Array, coefficients: Array | None = None) -> Array:
+        """The log density of each mixing coordinate, points by t priors: beforehand, or given the coefficients."""
+        (shape, rate), mixing = self._gammas(coefficients), x[:, self.factor_size :]
         heights = special.xlogy(POWER * shape - 1, np.abs(mixing)) + shape * np.log(rate) - rate * mixing**POWER
         return np.where(mixing > 0, heights + np.log(POWER) - special.gammaln(shape), -np.inf)
 
     def _unconstrained(self, x: Array, coefficients: Array) -> tuple[Array, Array]:
         """The joint posterior's coordinates, and their log Jacobian. An impossible point goes to the origin."""
         with np.errstate(all="ignore"):
-            spreads, log_jacobian = factors.spreads(x[:, : self.entries])
+            spreads, log_jacobian = inverse_cholesky.sds_and_correlations(x[:, : self.factor_size])
             u = self.joint.unconstrain(np.hstack([coefficients, spreads]))
             log_jacobian -= self.joint.log_jacobian(u)
         possible = np.isfinite(log_jacobian)
         return np.where(possible[:, None], u, self._origin), np.where(possible, log_jacobian, -np.inf)
 
-    def given(self, x: Array) -> tuple[Array, Array, Array]:
-        """The log density of the data and the factors, given the rest; and the coefficients' mean and covariance."""
+    def integrate_coefficients(self, x: Array) -> tuple[Array, Array, Array]:
+        """The log density of data and factors given the rest of `x`, and the coefficients' mean and covariance."""
         origin, stated = self._origin[0, : self.size], self.joint.stated[: self.size, : self.size]
         u, log_jacobian = self._unconstrained(x, np.tile(origin, (len(x), 1)))
         precisions, deviations = self._precisions(x), self._deviations(origin)
         with np.errstate(all="ignore"):
-            information, slope, height = self.model.quadratic(self.joint.constrain(u)[:, self.size :], origin)
+            information, slope, height = self.model.quadratic_form(self.joint.constrain(u)[:, self.size :], origin)
             information += (stated.T * precisions[:, None]) @ stated
             slope -= precisions * deviations @ stated
             covariance = np.linalg.inv(information)
@@ -111,44 +114,49 @@ class Marginal:
         return np.where(np.isfinite(height), height, -np.inf), origin + step, covariance
 
     def log_density(self, u: Array) -> Array:
-        return in_blocks(lambda x: self.given(x)[0] + self.log_mixing(x).sum(axis=1), u, self.size**2)
+        def of_block(x: Array) -> Array:
+            return np.asarray(self.integrate_coefficients(x)[0] + self.mixing_log_density(x).sum(axis=1))
 
-    def parabolas(self, x: Array) -> Array:
-        """Points by effects by the powers 0 to 2: the log density in each effect, with its own prior left out."""
-        effects, (height, mean, covariance) = self.model.effects, self.given(x)
-        others = np.where(self.owned[self.entries :], 0, self.log_mixing(x)[:, :, None]).sum(axis=1)
+        return in_blocks(of_block, u, self.size**2)
+
+    def effect_parabolas(self, x: Array) -> Array:
+        """The log density as a quadratic in each effect, less that one's prior: points by effects by powers 0-2."""
+        effects, (height, mean, covariance) = self.model.effects, self.integrate_coefficients(x)
+        own = self.mixing_indicators[self.factor_size :]
+        others = np.where(own, 0, self.mixing_log_density(x)[:, :, None]).sum(axis=1)
         mean, sharpness = mean[:, effects], 1 / covariance[:, effects, effects]
         location, precision = self._priors[0, effects], self._precisions(x)[:, effects]
         at_zero = (np.log(sharpness / precision) - sharpness * mean**2 + precision * location**2) / 2
         slope, bend = sharpness * mean - precision * location, (precision - sharpness) / 2
         return np.stack([height[:, None] + others + at_zero, slope, bend], axis=2)
 
-    def swapped(self, x: Array) -> tuple[Array, Array]:
-        """The identity: only `Conditional` reorders the visits."""
+    def swap_visits(self, x: Array) -> tuple[Array, Array]:
+        """The same points, and a log Jacobian of zero: only `CovarianceGivenEffect` reorders the visits."""
         return x, np.zeros(len(x))
 
     def from_joint(self, u: Array, rng: np.random.Generator) -> Array:
-        """A point for each of the joint posterior's."""
+        """A point `x` for each point `u` of the joint posterior. Its mixing coordinates are drawn given `u`."""
         theta = self.joint.constrain(u)
         shape, rate = self._gammas(theta[:, : self.size])
-        return np.hstack([factors.of_roots(self.model.root(theta)), rng.gamma(shape, 1 / rate) ** (1 / POWER)])
+        factors = inverse_cholesky.from_cholesky(self.model.covariance_root(theta))
+        return np.hstack([factors, rng.gamma(shape, 1 / rate) ** (1 / POWER)])
 
     def to_joint(self, x: Array, z: Array) -> tuple[Array, Array]:
-        """With coefficients from the normal scores `z`; and what that adds to a proposal's log density.
+        """Points `u` with coefficients at the normal scores `z`, and what those add to a proposal's log density.
 
         The mixing coordinates are sampled too, so the target is the posterior times their conditional density.
         """
-        _, mean, covariance = self.given(x)
+        _, mean, covariance = self.integrate_coefficients(x)
         root = np.linalg.cholesky(covariance)
         coefficients = mean + (root @ z[:, :, None])[:, :, 0]
         u, log_jacobian = self._unconstrained(x, coefficients)
-        log_jacobian += np.linalg.slogdet(root)[1] + self.log_mixing(x, coefficients).sum(axis=1)
+        log_jacobian += np.linalg.slogdet(root)[1] + self.mixing_log_density(x, coefficients).sum(axis=1)
         return u, -(z**2).sum(axis=1) / 2 - log_jacobian
 
 
 @dataclass(frozen=True)
-class Conditional:
-    """The same, given one effect. Only with that effect's visit put first are the factors nearly normal."""
+class CovarianceGivenEffect:
+    """The posterior of `x` given one effect's value. That effect's visit is put first, which keeps it nearly normal."""
 
     marginal: Marginal
     index: int
@@ -156,23 +164,25 @@ class Conditional:
 
     @property
     def first(self) -> int:
+        """The visit that its factors put first."""
         return self.index // self.marginal.model.width
 
-    def swapped(self, x: Array) -> tuple[Array, Array]:
-        """From its coordinates to the marginal's, or back; and the log Jacobian."""
-        count = self.marginal.entries
-        entries, log_jacobian = factors.swapped(x[:, :count], self.first)
+    def swap_visits(self, x: Array) -> tuple[Array, Array]:
+        """The points taken from these coordinates to the marginal's, or back; and the log Jacobian."""
+        count = self.marginal.factor_size
+        entries, log_jacobian = inverse_cholesky.swap_visits(x[:, :count], self.first)
         return np.hstack([entries, x[:, count:]]), log_jacobian
 
     def log_density(self, u: Array) -> Array:
         def of_block(block: Array) -> Array:
-            x, log_jacobian = self.swapped(block)
-            height, mean, covariance = self.marginal.given(x)
+            x, log_jacobian = self.swap_visits(block)
+            height, mean, covariance = self.marginal.integrate_coefficients(x)
             gap, variance = mean[:, self.index] - self.value, covariance[:, self.index, self.index]
-            height += log_jacobian + self.marginal.log_mixing(x).sum(axis=1)
+            height += log_jacobian + self.marginal.mixing_log_density(x).sum(axis=1)
             return np.asarray(height - (np.log(variance) + gap**2 / variance) / 2)
 
         return in_blocks(of_block, u, self.marginal.size**2)
 
     def from_joint(self, u: Array, rng: np.random.Generator) -> Array:
-        return self.swapped(self.marginal.from_joint(u, rng))[0]
+        """A point in these coordinates for each point `u` of the joint posterior."""
+        return self.swap_visits(self.marginal.from_joint(u, rng))[0]

@@ -41,7 +41,7 @@ class MultivariateNormalRegression(RowModel):
         visits, step = self.visits, self.design.size**-0.5
         own = list(enumerate(zip(self._centers.tolist(), self._scales.tolist(), strict=True)))
         return (
-            *(replace(each, visit=visit) for visit, moments in own for each in self.coefficients(*moments)),
+            *(replace(each, visit=visit) for visit, moments in own for each in self.coefficient_parameters(*moments)),
             *(Parameter("residual_sd", Gamma(1, scale), scale, step, visit=visit) for visit, (_, scale) in own),
             *(
                 Parameter("correlation", UniformCorrelations(size=visits), 0, step, visit=later, place=earlier + 1)
@@ -70,22 +70,23 @@ class MultivariateNormalRegression(RowModel):
         return 1.0 * (patterns[:, :, None] & patterns[:, None]), np.bincount(member) * 1.0, xx, xy, yy
 
     def _coefficients(self, theta: Array) -> Array:
-        """Points by visits by coefficients, for the centered outcome."""
+        """The coefficients for the centered outcome, points by visits by coefficients."""
         centered = theta[:, : self.visits * self.width].reshape(len(theta), self.visits, self.width).copy()
         centered[:, :, 0] -= self._centers
         return centered
 
     def _roots(self, spreads: Array) -> tuple[Array, Array, Array]:
-        """From SDs and partial correlations: those as a matrix, what each row has left, and the covariance's root."""
+        """The two `cholesky_parts` and the covariance's Cholesky factor, from the SDs and partial correlations."""
         partial, left = cholesky_parts(spreads[:, self.visits :], self.visits)
         sds = np.clip(spreads[:, : self.visits], 1e-6 * self._scales, 1e9 * self._scales)
         return partial, left, sds[:, :, None] * partial * left
 
-    def root(self, theta: Array) -> Array:
+    def covariance_root(self, theta: Array) -> Array:
+        """The Cholesky factor of the covariance, points by visits by visits."""
         return self._roots(theta[:, self.visits * self.width :])[2]
 
     def _precisions(self, root: Array) -> tuple[Array, Array]:
-        """Points by patterns: the inverse covariance of the visits seen, zero elsewhere; and its log determinant."""
+        """The inverse covariance of the visits seen, zero elsewhere, and its log determinant: points by patterns."""
         mask = self._patterns[0]
         padding = np.eye(self.visits) * (1 - mask + 1e-10 * self._scales**2 * mask)
         covariance = (root @ root.mT)[:, None] * mask + padding
@@ -100,7 +101,7 @@ class MultivariateNormalRegression(RowModel):
         return np.multiply(swept.transpose(2, 3, 0, 1), -mask, order="C"), log_determinant
 
     def _residuals(self, theta: Array) -> tuple[Array, Array]:
-        """Points by patterns: the residuals' products with X, and with themselves."""
+        """The residuals' products with X and with themselves, for points by patterns."""
         _, _, xx, xy, yy = self._patterns
         coefficients = self._coefficients(theta)[:, None]
         with_x = xy.mT - coefficients @ xx
@@ -108,7 +109,7 @@ class MultivariateNormalRegression(RowModel):
 
     def log_likelihood(self, theta: Array) -> Array:
         def of_block(block: Array) -> Array:
-            precision, log_determinant = self._precisions(self.root(block))
+            precision, log_determinant = self._precisions(self.covariance_root(block))
             squares = np.einsum("mpij,mpij->m", precision, self._residuals(block)[1])
             constant = LOG_ROOT_TWO_PI * np.isfinite(self.y).sum()
             return np.asarray((log_determinant @ self._patterns[1] - squares) / 2 - constant)
@@ -116,7 +117,7 @@ class MultivariateNormalRegression(RowModel):
         return in_blocks(of_block, theta, self.cost // 6)
 
     def gradient(self, theta: Array, uncertainty: Array | None = None) -> Array:
-        """With a covariance of the coefficients at each point as `uncertainty`, the mean gradient over that."""
+        """The gradient; or its mean, if the coefficients at each point are normal with the covariance `uncertainty`."""
 
         def of_block(block: Array) -> Array:
             spreads = block[:, self.visits * self.width : theta.shape[1]]
@@ -138,8 +139,11 @@ class MultivariateNormalRegression(RowModel):
         points = theta if uncertainty is None else np.hstack([theta, uncertainty.reshape(len(theta), -1)])
         return in_blocks(of_block, points, self.cost // 6)
 
-    def quadratic(self, spreads: Array, origin: Array) -> tuple[Array, Array, Array]:
-        """The log likelihood in the coefficients, about `origin`: its information, slope and height."""
+    def quadratic_form(self, spreads: Array, origin: Array) -> tuple[Array, Array, Array]:
+        """The information I, slope g and height h of the log likelihood in the coefficients, for each row of `spreads`.
+
+        At `origin` + d it is h + g'd - d'Id / 2. `spreads` holds the SDs and partial correlations.
+        """
         size, (_, sizes, xx, _, _) = self.visits * self.width, self._patterns
         precision, log_determinant = self._precisions(self._roots(spreads)[2])
         with_x, squares = (each[0] for each in self._residuals(origin[None]))

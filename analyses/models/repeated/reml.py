@@ -12,14 +12,17 @@ from analyses.engine.model import ClassicalEstimate
 from analyses.engine.newton import Ellipsoids, maximize
 from analyses.models.repeated.multivariate_normal import MultivariateNormalRegression
 
-STEP = 1e-4  # of numerical derivatives, in standard errors
-CONVERGED = 1e-3  # the distance from the maximum, in standard errors
+STEP = 1e-4  # the step of numerical derivatives, in standard errors
+CONVERGED = 1e-3  # the largest allowed distance from the maximum, in standard errors
 UNDETERMINED = 20  # the standard error of a log SD or a transformed correlation on which the data are silent
 
 
 @dataclass(frozen=True)
 class RestrictedLikelihood:
-    """A point `u` holds each visit's log SD, then the partial correlations' inverse hyperbolic tangents."""
+    """The likelihood of the covariance, with the coefficients integrated out (Patterson and Thompson, 1971).
+
+    A point `u` holds each visit's log SD, then the partial correlations' inverse hyperbolic tangents.
+    """
 
     model: MultivariateNormalRegression
 
@@ -27,10 +30,10 @@ class RestrictedLikelihood:
         return np.hstack([np.exp(u[:, : self.model.visits]), np.tanh(u[:, self.model.visits :])])
 
     def least_squares(self, u: Array) -> tuple[Array, Array, Array]:
-        """For each point: the restricted log likelihood, and the best coefficients with their covariance."""
+        """The restricted log likelihood at each point, and the generalized least squares fit with its covariance."""
         coefficients = self.model.parameters[: self.model.visits * self.model.width]
         origin, units = np.array([(each.start, each.step) for each in coefficients]).T
-        information, slope, height = self.model.quadratic(self._spreads(u), origin)
+        information, slope, height = self.model.quadratic_form(self._spreads(u), origin)
         information *= np.outer(units, units)
         covariance = np.linalg.inv(information) * np.outer(units, units)
         step = (covariance @ slope[:, :, None])[:, :, 0]
@@ -47,7 +50,10 @@ class RestrictedLikelihood:
 
 
 def restricted_maximum_likelihood(model: MultivariateNormalRegression, level: float) -> list[ClassicalEstimate]:
-    """The coefficients as written. Each has 2 v^2 / Var(v) degrees of freedom, where v is its variance."""
+    """REML estimates of the coefficients as written, with t intervals. Raises `ConvergenceError` if there are none.
+
+    Each has 2 v^2 / Var(v) degrees of freedom, where v is its variance (Satterthwaite, 1946).
+    """
     target, size = RestrictedLikelihood(model), model.visits * model.width
     spreads = model.parameters[size:]
     start = np.array([[np.log(each.start) if each.role == "residual_sd" else 0 for each in spreads]])

@@ -10,13 +10,13 @@ import numpy as np
 
 from analyses.core.arrays import Array, Index, logistic
 
-MOST_LOST = 300  # an even sample of so many stands for more
+MOST_LOST = 300  # where more are lost, an even sample of this many stands for them
 BISECTIONS = 30
 
 
 @dataclass(frozen=True, eq=False)
 class EarlyCensoring:
-    """Of one arm. Follow-up is in steps of one or more events."""
+    """One arm's participants who were lost early, with the fitted hazards. Time is in steps of one or more events."""
 
     times: Array  # of each step
     hazards: Array  # of each step, at a relative risk of 1
@@ -29,7 +29,7 @@ class EarlyCensoring:
 
     @cached_property
     def _unseen(self) -> tuple[Array, Array]:
-        """For those lost: their weights, and by steps their cumulative hazard since censoring."""
+        """The weights of those lost, and their cumulative hazards since censoring, participants by steps."""
         shares = (np.arange(count := min(len(self.lost_at), MOST_LOST)) + 0.5) / count
         total, weights, rows = self.lost_weights.sum(), self.lost_weights, np.arange(len(self.lost_at))
         if count < len(rows):
@@ -44,12 +44,12 @@ class EarlyCensoring:
         return free, -np.diff(free, prepend=self.lost_weights.sum()) / (np.exp(shift) * self.hazards)
 
     def changes(self, shifts: Array, horizon: float) -> dict[str, Array]:
-        """By measure, how each shift moves this arm against the others. The middle shift must be zero."""
+        """How far each shift of the log hazard moves this arm against the rest, by measure. The middle shift is 0."""
         free, risks = np.transpose([self._survivors(shift) for shift in shifts], (1, 0, 2))
         added = -np.diff(free, prepend=self.lost_weights.sum())
         log_odds = np.log(np.maximum(self.at_risk[0] + risks, 1e-300) / self.at_risk[1])
         lower, width = np.full((len(shifts), 1), -20.0), 40.0
-        for _ in range(BISECTIONS):  # for the root of the partial likelihood's score
+        for _ in range(BISECTIONS):  # to find the root of the partial likelihood's score
             width /= 2
             expected = (self.events.sum(axis=0) + added) * logistic(log_odds + lower + width)
             lower += width * ((self.events[0] + added - expected).sum(axis=1, keepdims=True) > 0)

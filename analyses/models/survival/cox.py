@@ -8,24 +8,25 @@ import numpy as np
 
 from analyses.classical.kaplan_meier import kaplan_meier, survival_at
 from analyses.classical.maximum_likelihood import maximum_likelihood
-from analyses.core.arrays import CACHE_CELLS, Array, Index, condensed, for_each, in_blocks
+from analyses.core.arrays import CACHE_CELLS, Array, Index, chebyshev_quadrature, in_blocks, map_in_threads
 from analyses.engine.joint import Joint
-from analyses.engine.model import ClassicalEstimate, DepartureFromMAR, Derived, Forecast, Parameter
+from analyses.engine.model import ClassicalEstimate, DepartureFromMAR, Derived, Parameter, StudyPrediction
 from analyses.models.rows import FORECAST_ROWS, STRETCHED_COVARIATE_SD, RowModel
 from analyses.models.survival.censoring import EarlyCensoring
-from analyses.models.survival.curves import ArmHazard, Steps
+from analyses.models.survival.curves import ArmHazard, SurvivalCurves
 from analyses.models.survival.frailty import ROUGH, Frailty
 from analyses.models.survival.risk_sets import RiskSets, in_time_order
 
 CHECKED_INTERVALS = 12
-CURVE_STEPS = 200  # at most, where neighboring events may share one
+CURVE_STEPS = 200  # the most steps in a curve; neighboring events may share one
 
 
 @dataclass(frozen=True, eq=False)
 class Cox(RowModel):
-    """`theta` holds the arms' effects, the covariates' coefficients, then the SD of any random intercepts.
+    """The proportional hazards model (Cox, 1972): a row's hazard is the baseline hazard times its risk, exp(eta).
 
-    The baseline hazard has no parameter. Private methods work on the rows in time order.
+    `theta` holds the arms' effects, the covariates' coefficients, then the SD of any random intercepts. The baseline
+    hazard has no parameter. Private methods work on the rows in time order.
     """
 
     covariate_sd = STRETCHED_COVARIATE_SD
@@ -36,7 +37,7 @@ class Cox(RowModel):
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
-        return (*self.coefficients(0, 1)[1:], *self.cluster_sd)
+        return (*self.coefficient_parameters(0, 1)[1:], *self.cluster_parameters)
 
     @property
     def cost(self) -> int:
@@ -44,7 +45,7 @@ class Cox(RowModel):
 
     @cached_property
     def compact(self) -> Self:
-        return self.merged()
+        return self.merge_equal_rows()
 
     @cached_property
     def _order(self) -> Index:
@@ -56,11 +57,12 @@ class Cox(RowModel):
 
     @cached_property
     def _efron(self) -> RiskSets:
-        """With a set for every event, as Breslow's baseline hazard needs."""
+        """The risk sets with one for every event, as Breslow's baseline hazard needs."""
         return RiskSets(self.y[self._order], self.design.weights[self._order])
 
     @cached_property
     def _sets(self) -> RiskSets:
+        """The risk sets of the likelihood, in which heavy ties are exact."""
         if not self.exact_ties or np.diff(self._efron.times).all():
             return self._efron
         pilot = Joint.with_defaults(replace(self, design=replace(self.design, clustered=False), exact_ties=False))
@@ -71,12 +73,12 @@ class Cox(RowModel):
         return Frailty(self._sets, self.design.cluster[self._order])
 
     def _log_risks(self, theta: Array) -> Array:
-        """Points by rows, relative to the highest, and without random intercepts."""
+        """The log risks, points by rows, relative to the highest and without random intercepts."""
         eta = theta[:, : self.width - 1] @ self._x.T
         return np.asarray(np.maximum(eta - eta.max(axis=1, keepdims=True), -500))
 
     def _frailties(self, theta: Array, risks: Array) -> Array:
-        """Points by rows: the mean frailty of the row's cluster."""
+        """The mean frailty of each row's cluster, points by rows."""
         if not self.clusters:
             return np.ones_like(risks)
         return self._frailty.fit(risks, theta[:, -1:], ROUGH)[0][:, self._frailty.cluster]
@@ -95,24 +97,24 @@ class Cox(RowModel):
             if self.clusters:
                 by_row, by_sd = self._frailty.scores(risks, block[:, -1:])
                 return np.column_stack([by_row @ self._x, by_sd])
-            return np.asarray((self._sets.events - self._sets.expected(risks)) @ self._x)
+            return np.asarray((self._sets.events - self._sets.expected_events(risks)) @ self._x)
 
         return in_blocks(of_block, theta, 2 * len(self.y) + 20 * self.clusters)
 
-    def by_row(self, theta: Array, rows: Index) -> Array:
-        """In the Poisson form of the partial likelihood, at Breslow's hazards."""
+    def pointwise_log_likelihood(self, theta: Array, rows: Index) -> Array:
+        """Each row's term in the Poisson form of the partial likelihood, at Breslow's hazards."""
         places, own = np.argsort(self._order)[rows], np.searchsorted(self._efron.times, self.y[rows, 0])
 
         def of_block(block: Array) -> Array:
             risks = np.exp(self._log_risks(block))
             at_risk = np.pad(self._efron.at_risk(risks), ((0, 0), (0, 1)), constant_values=1)[:, own]
-            expected = self._sets.expected(risks)[:, places] / self.design.weights[rows]
+            expected = self._sets.expected_events(risks)[:, places] / self.design.weights[rows]
             return np.asarray(self.y[rows, 1] * np.log(risks[:, places] / at_risk) - expected)
 
         return in_blocks(of_block, theta, 2 * len(self.y))
 
     def classical(self, level: float) -> list[ClassicalEstimate | None]:
-        """With Efron's approximation for all ties, as most programs have it."""
+        """Maximum partial likelihood, with Efron's approximation for all ties, as R's `coxph` has it."""
         found = maximum_likelihood(replace(self.compact, exact_ties=False), level)[: self.width - 1]
         if not self.clusters:
             return found
@@ -135,23 +137,23 @@ class Cox(RowModel):
         return [ArmHazard(y, weights, arm == each, times, self.horizon) for each in range(self.design.arms)]
 
     @cached_property
-    def _kinds(self) -> tuple[Index, Array]:
+    def _risk_profiles(self) -> tuple[Index, Array]:
         """A row for each distinct cluster and pattern of covariates, and the share of participants like it."""
         columns = np.column_stack([self.design.cluster, self.design.covariates])[self._order]
         _, rows, place = np.unique(columns, axis=0, return_index=True, return_inverse=True)
         return rows, np.bincount(place, self._sets.weights) / self.design.size
 
     def _arm_effects(self, theta: Array) -> Array:
-        """Points by rows."""
+        """The effect of each row's own arm, points by rows."""
         return theta[:, : self.design.arms - 1] @ self.design.membership[self._order, 1:].T
 
     def _averaged(self, hazards: list[Array], log_risks: Array) -> list[Array]:
         """Survival at each array of cumulative hazards, points by times, averaged over everyone's risk."""
-        at, mass = condensed(log_risks.take(self._kinds[0], axis=1), self._kinds[1])
+        at, mass = chebyshev_quadrature(log_risks.take(self._risk_profiles[0], axis=1), self._risk_profiles[1])
         return [np.vecdot(np.exp(each[:, :, None] * -np.exp(at)[:, None]), mass[..., None, :]) for each in hazards]
 
-    def curves(self, theta: Array, rng: np.random.Generator, until: float = np.inf) -> list[Steps]:
-        """For each arm, one posterior curve for each point, had everyone been in that arm."""
+    def curves(self, theta: Array, rng: np.random.Generator, until: float = np.inf) -> list[SurvivalCurves]:
+        """Each arm's posterior survival curves up to `until`, one for each point, had everyone been in that arm."""
         sets, membership = self._sets, self.design.membership[self._order]
         steps = [arm.times <= until for arm in self._arm_hazards]
 
@@ -163,33 +165,33 @@ class Cox(RowModel):
                 eta += intercepts.draw(own)[:, self._frailty.cluster]
             risks = np.exp(eta)
             sizes = own.standard_gamma(sets.counts, (len(block), len(sets.counts))) / sets.counts
-            expected, eta = sets.expected(risks, sizes) @ membership, eta - self._arm_effects(block)
-            eta = np.maximum(eta - eta.max(axis=1, keepdims=True), -300)[: None if len(self._kinds[0]) > 1 else 1]
+            expected, eta = sets.expected_events(risks, sizes) @ membership, eta - self._arm_effects(block)
+            eta = np.maximum(eta - eta.max(axis=1, keepdims=True), -300)
+            eta = eta if len(self._risk_profiles[0]) > 1 else eta[:1]  # where all are alike, one point serves for all
             risks = np.exp(eta)
             arms = zip(self._arm_hazards, expected.T, steps, strict=True)
             return self._averaged([arm.draw(risks, events, own)[:, kept] for arm, events, kept in arms], eta)
 
         cells = len(theta) * (2 * len(self.y) + 200)
         blocks = np.array_split(theta, min(1 + len(theta) // 4, 1 + cells // CACHE_CELLS))
-        by_arm = zip(*for_each(of_block, list(zip(blocks, rng.spawn(len(blocks)), strict=True)), cells), strict=True)
-        return [
-            Steps(arm.times[kept], np.concatenate(parts))
-            for arm, kept, parts in zip(self._arm_hazards, steps, by_arm, strict=True)
-        ]
+        jobs = list(zip(blocks, rng.spawn(len(blocks)), strict=True))
+        by_arm = zip(*map_in_threads(of_block, jobs, cells), strict=True)
+        arms = zip(self._arm_hazards, steps, by_arm, strict=True)
+        return [SurvivalCurves(arm.times[kept], np.concatenate(parts)) for arm, kept, parts in arms]
 
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
         return self._by_arm(*self.curves(theta, rng, self.horizon))
 
     def induced(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
-        """Under proportional hazards, if control has the curve of all arms together."""
+        """The derived measures under proportional hazards, if control has the curve of all arms together."""
         times, pooled = kaplan_meier(self.y[:, 0], self.y[:, 1], self.design.weights)
         kept = np.unique(np.linspace(0, np.searchsorted(times, self.horizon, "right") - 1, CURVE_STEPS).astype(int))
         ratios = np.exp(np.pad(theta[:, : self.design.arms - 1], ((0, 0), (1, 0)))).T
         pooled = np.maximum(pooled[kept], 0.5 / self.design.size)
-        return self._by_arm(*(Steps(times[kept], pooled ** each[:, None]) for each in ratios))
+        return self._by_arm(*(SurvivalCurves(times[kept], pooled ** each[:, None]) for each in ratios))
 
-    def _by_arm(self, control: Steps, *treated: Steps) -> dict[Derived, Array]:
-        measures = {"survival_difference": Steps.at, "rmst_difference": Steps.restricted_mean}
+    def _by_arm(self, control: SurvivalCurves, *treated: SurvivalCurves) -> dict[Derived, Array]:
+        measures = {"survival_difference": SurvivalCurves.at, "rmst_difference": SurvivalCurves.restricted_mean}
         return {
             Derived(measure, arm): of(own, self.horizon) - of(control, self.horizon)
             for arm, own in enumerate(treated, 1)
@@ -197,10 +199,14 @@ class Cox(RowModel):
         }
 
     def is_censored_early(self, y: Array) -> Index:
+        """Whether each row of `y` was censored before the horizon."""
         return np.asarray((y[:, 1] == 0) & (y[:, 0] < self.horizon))
 
     def early_censoring(self, point: Array, arm: int, missing: float) -> EarlyCensoring:
-        """At one point. The share of the arm that is `missing` altogether is like the rest, and lost from the start."""
+        """One arm's losses to follow-up, at one point.
+
+        The share of the arm that is `missing` altogether is like the rest, and lost from the start.
+        """
         sets, y, own = self._efron, self.y[self._order], self.design.arm[self._order] == arm
         risks = np.exp(self._log_risks(point))
         risks *= self._frailties(point, risks)
@@ -234,19 +240,22 @@ class Cox(RowModel):
     def effect_under(self, departure: DepartureFromMAR) -> Array:
         return departure.effects + self.change_under(departure, "log_hazard_ratio")
 
-    def standardized(self, theta: Array) -> Array:
+    def standardized_means(self, theta: Array) -> Array:
         """The risk by the horizon, if control has that of all arms together. A prior says nothing of the baseline."""
         half = 0.5 / self.design.size
         pooled = np.clip(survival_at(self.horizon, self.y[:, 0], self.y[:, 1], self.design.weights), half, 1 - half)
         return np.asarray(1 - pooled ** np.exp(np.pad(theta[:, : self.design.arms - 1], ((0, 0), (1, 0)))))
 
-    def forecast(self, theta: Array, rng: np.random.Generator) -> Forecast:
-        risks, shares = self.standardized(theta), self.design.weights @ self.design.membership / self.design.size
+    def predict_study(self, theta: Array, rng: np.random.Generator) -> StudyPrediction:
+        risks, shares = self.standardized_means(theta), self.design.weights @ self.design.membership / self.design.size
         sizes = np.ceil(shares * min(self.design.size, FORECAST_ROWS)).astype(int)
-        return Forecast(rng.binomial(sizes, risks).sum(axis=1) / sizes.sum(), risks @ shares, risks)
+        return StudyPrediction(rng.binomial(sizes, risks).sum(axis=1) / sizes.sum(), risks @ shares, risks)
 
     def simulate(self, theta: Array, rng: np.random.Generator) -> Array:
-        """Events come at the times observed. The censored keep their follow-up, and the others draw one."""
+        """One replicate for each point, with events at the times observed.
+
+        The censored keep their follow-up, and the others draw one from the reverse Kaplan-Meier estimate.
+        """
         risks = np.exp(self._log_risks(theta))
         cumulative = np.cumsum(1 / self._efron.at_risk(risks * self._frailties(theta, risks)), axis=1)
         risks = risks[:, np.argsort(self._order)]
@@ -293,5 +302,5 @@ class Cox(RowModel):
     def bins(self) -> Array:
         return np.linspace(-1e-9 * self.y[:, 0].max(), self.y[:, 0].max(), 13)
 
-    def binned(self, y: Array) -> Array:
+    def histogram_values(self, y: Array) -> Array:
         return np.where(y[..., 1] == 1, y[..., 0], np.nan)

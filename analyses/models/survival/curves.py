@@ -20,17 +20,19 @@ MOST_STEPS = 40  # on each side of the horizon; neighboring events share one
 
 
 @dataclass(frozen=True, eq=False)
-class Steps:
+class SurvivalCurves:
     """Survival curves that fall at shared times."""
 
     times: Array
     survival: Array  # points by times: just after each
 
     def at(self, times: Array | float) -> Array:
+        """Survival just after each of `times`, points by times."""
         from_start = np.pad(self.survival, ((0, 0), (1, 0)), constant_values=1)
         return from_start[:, np.searchsorted(self.times, times, "right")]
 
     def restricted_mean(self, horizon: float) -> Array:
+        """The restricted mean survival time of each curve: its area up to the horizon."""
         return np.asarray(horizon + np.diff(self.survival, prepend=1) @ np.maximum(horizon - self.times, 0))
 
 
@@ -59,9 +61,10 @@ class ArmHazard:
         return np.asarray(np.add.reduceat(by_event, self._starts, axis=1) / self._counts)
 
     def draw(self, risks: Array, expected: Array, rng: np.random.Generator) -> Array:
-        """Points by `times`: the cumulative hazard at a relative risk of 1, given the arm's `expected` events."""
+        """The cumulative hazard at a relative risk of 1, points by `times`, drawn given the `expected` events."""
         own = risks.compress(self._rows, axis=1)
-        per_event = self._by_step(1 / self._sets.at_risk(own)), 1 / self._sets.remaining(own)[:, self._imagined_rows]
+        per_event = self._by_step(1 / self._sets.at_risk(own))
+        per_imagined = 1 / self._sets.risk_from_row(own)[:, self._imagined_rows]
         imagined = rng.standard_gamma(self._events[len(self._counts) :].sum(), len(expected))
         events = (expected + imagined)[:, None] * rng.dirichlet(self._events, len(expected))
-        return np.cumsum((events * np.hstack(per_event))[:, self._order], axis=1)
+        return np.cumsum((events * np.hstack([per_event, per_imagined]))[:, self._order], axis=1)

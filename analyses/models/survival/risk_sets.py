@@ -7,7 +7,7 @@ import numpy as np
 from analyses.core.arrays import Array, Index
 from analyses.models.survival.ties import TiedEvents
 
-HEAVY_TIES = 0.1  # of the total risk. The error of Efron's approximation goes with the square of that share.
+HEAVY_TIES = 0.1  # a share of the total risk; the error of Efron's approximation goes with its square
 
 
 def in_time_order(y: Array) -> Index:
@@ -16,7 +16,7 @@ def in_time_order(y: Array) -> Index:
 
 
 class RiskSets:
-    """One for each event. Of those whose events are tied, a share has left before each of them (Efron, 1977).
+    """The risk set of each event. Of those whose events are tied, a share has left before each of them (Efron, 1977).
 
     `y` must be `in_time_order`, and `weights` are whole numbers of participants. `risks` are points by rows.
     """
@@ -33,7 +33,7 @@ class RiskSets:
         tied, rank = so_far - earlier, np.arange(len(times)) - earlier
         past, is_exact = np.searchsorted(np.cumsum(self.events), so_far) + 1, np.zeros(len(times), dtype=bool)
         if fitted is not None:
-            totals = self.remaining(np.vstack([fitted, np.ones(len(y))]))
+            totals = self.risk_from_row(np.vstack([fitted, np.ones(len(y))]))
             is_exact = (tied > 1) & (totals[:, past] < (1 - HEAVY_TIES) * totals[:, first]).any(axis=0)
         kept = ~is_exact | (rank == 0)
         self.times, self.counts, self._is_exact = times[kept], np.where(is_exact, tied, 1)[kept], is_exact[kept]
@@ -46,21 +46,21 @@ class RiskSets:
             if share.any()
         ]
 
-    def remaining(self, risks: Array) -> Array:
-        """Points by rows, and a last column of zeros: the total risk from each row on."""
+    def risk_from_row(self, risks: Array) -> Array:
+        """The total risk from each row on, points by rows, with a last column of zeros."""
         totals = np.zeros((len(risks), risks.shape[1] + 1))
         np.cumsum((risks * self.weights)[:, ::-1], axis=1, out=totals[:, -2::-1])
         return totals
 
     def at_risk(self, risks: Array) -> Array:
-        """Points by sets: the total risk of each. That of heavy ties is without them."""
-        totals, at_risk = self.remaining(risks), np.full((len(risks), len(self.times)), 1e-300)
+        """The total risk in each set, points by sets. A set of heavy ties leaves those ties out."""
+        totals, at_risk = self.risk_from_row(risks), np.full((len(risks), len(self.times)), 1e-300)
         for share, start, _ in self._parts:
             at_risk += share * totals.take(start, axis=1)
         return at_risk
 
     def _accumulated(self, hazards: Array) -> Array:
-        """Points by rows: each row's cumulative hazard, from points by sets of hazards."""
+        """Each row's cumulative hazard, points by rows, from `hazards` that are points by sets."""
         running, total = np.zeros((len(hazards), hazards.shape[1] + 1)), np.zeros((len(hazards), len(self.weights)))
         for share, _, reached in self._parts:
             np.cumsum(share * hazards, axis=1, out=running[:, 1:])
@@ -75,6 +75,7 @@ class RiskSets:
         return TiedEvents(time, self.weights[every]), every
 
     def log_likelihood(self, log_risks: Array) -> Array:
+        """The log partial likelihood at each point: the sum over events of log(own risk / total risk in the set)."""
         risks = np.exp(log_risks)
         at_risk = self.at_risk(risks)
         total = log_risks @ self.events - np.log(at_risk) @ ~self._is_exact
@@ -83,8 +84,8 @@ class RiskSets:
             total += ties.log_likelihood(risks[:, rows], at_risk[:, self._is_exact]) - log_risks[:, rows] @ ties.weights
         return np.asarray(total)
 
-    def expected(self, risks: Array, sizes: Array | None = None) -> Array:
-        """Points by rows: the events that the model expects of each. The score is the observed events less these.
+    def expected_events(self, risks: Array, sizes: Array | None = None) -> Array:
+        """The events that the model expects of each row, points by rows. The score is the observed events less these.
 
         `sizes`, points by sets, multiplies the events of each set.
         """
@@ -92,6 +93,6 @@ class RiskSets:
         hazards, own = sizes / at_risk, np.zeros_like(risks)
         if self._is_exact.any():
             (ties, rows), size = self._ties, sizes[:, self._is_exact]
-            tied, met = ties.expected(risks[:, rows], at_risk[:, self._is_exact])
+            tied, met = ties.expected_events(risks[:, rows], at_risk[:, self._is_exact])
             own[:, rows], hazards[:, self._is_exact] = tied * size[:, ties.time], met * size
         return np.asarray((own + risks * self._accumulated(hazards)) * self.weights)

@@ -18,7 +18,7 @@ NEWTON_STEPS = 3
 
 @dataclass(frozen=True, eq=False)
 class TiedEvents:
-    """Arrays of `risks` are points by tied rows, and those of `others` points by times."""
+    """The events at several tied times. `risks` are points by tied rows, and `others` (R) are points by times."""
 
     time: Index  # of each tied row: numbered from 0, in order
     weights: Array
@@ -31,7 +31,7 @@ class TiedEvents:
         return np.add.reduceat(by_row * self.weights, self._starts, axis=-1)
 
     def _quadrature(self, risks: Array, others: Array) -> tuple[Array, Array]:
-        """By nodes: each tied row's h r, and the log of each term. The nodes lie about the mode in log h."""
+        """Each tied row's h r and the log of each term, at nodes that lie about the mode in log h."""
         shares = np.maximum(risks / np.maximum(others[:, self.time], 1e-200 * risks), 1e-200)
         counts, total = self._totals(np.ones(len(self.time))), self._totals(shares)
         mode = np.clip((counts + 1) * np.log1p(total) / total, 1, counts + 1)  # were the tied risks equal
@@ -47,10 +47,11 @@ class TiedEvents:
         return x, terms + (np.log(WEIGHTS) + NODES**2 / 2)[:, None, None]
 
     def log_likelihood(self, risks: Array, others: Array) -> Array:
+        """The log of that chance at each point, summed over the times."""
         return np.asarray(np.logaddexp.reduce(self._quadrature(risks, others)[1], axis=0).sum(axis=1))
 
-    def expected(self, risks: Array, others: Array) -> tuple[Array, Array]:
-        """The events that each tied row expects; and the hazard that shares the rest of them among the others."""
+    def expected_events(self, risks: Array, others: Array) -> tuple[Array, Array]:
+        """The events that each tied row expects, and the hazard that shares the rest of them among the others."""
         x, terms = self._quadrature(risks, others)
         chances = special.softmax(terms, axis=0)
         own = (chances[:, :, self.time] * np.where(x < 1e-6, x / 2, 1 - x / np.expm1(x))).sum(axis=0)

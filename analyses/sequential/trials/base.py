@@ -16,13 +16,13 @@ from analyses.sequential import predictive_probability
 
 @dataclass(frozen=True)
 class Schedule:
-    """Times are in days."""
+    """A trial's size, allocation and interim analyses (`looks`). Times are in days."""
 
     participants: int
     shares: tuple[float, ...]  # by arm
     looks: tuple[int, ...] = ()
     counted: str = "enrolled"  # what the looks count; or "outcomes", or "events"
-    per_day: float = 0  # enrolled
+    per_day: float = 0  # the rate of enrollment
     due: float = 0  # from enrollment to an outcome; for a time to an event, the longest follow-up if not 0
     follow_up: float = np.inf  # for a time to an event: the trial ends this long after the last enrollment,
     events: int | None = None  # or at this many events if that is sooner
@@ -33,21 +33,25 @@ class Schedule:
 
     @cached_property
     def sizes(self) -> Index:
-        """Analyses by arms: how many outcomes are known."""
+        """The number of outcomes that are known, analyses by arms. The final analysis comes last."""
         known = np.array(self.looks, dtype=int) - self._waiting * (self.counted == "enrolled")
         return allocate(np.r_[known, self.participants], self.shares)
 
     @cached_property
     def enrolled(self) -> Index:
+        """The number enrolled at each analysis, including those whose outcome is not yet due."""
         return np.asarray(np.minimum(self.sizes.sum(axis=1) + self._waiting, self.participants))
 
     @property
     def added(self) -> Index:
+        """The number of outcomes that are new since the analysis before, analyses by arms."""
         return np.diff(self.sizes, axis=0, prepend=0)
 
 
 @dataclass(frozen=True)
 class FinalAnalysis:
+    """The criterion of success: under the priors of `joint`, P(`measure` in `region`) exceeds `probability`."""
+
     joint: Joint
     measure: str
     region: tuple[float, float]
@@ -55,20 +59,21 @@ class FinalAnalysis:
 
 
 class Trials(ABC):
-    """The data of many trials at each analysis. `rows` picks some of the trials."""
+    """The data of many simulated trials at each analysis. `look` picks an analysis, and `rows` some of the trials."""
 
-    block: ClassVar[int] = 2000  # how many are best simulated together
+    block: ClassVar[int] = 2000  # how many trials are best simulated together
     schedule: Schedule
 
     @abstractmethod
     def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
-        """Of the effect. `joint` gives the priors; its data are stand-ins."""
+        """The posterior of the effect in each trial. `joint` gives the priors; its data are stand-ins."""
 
     def enrolled(self, look: int, rows: Index) -> Array:
+        """The number enrolled in each trial."""
         return np.full(len(rows), self.schedule.enrolled[look], dtype=float)
 
     def can_judge(self, look: int, rows: Index) -> Index:
-        """Where the look takes place, and the data say something of the effect."""
+        """Whether the look takes place in each trial, with data that say something of the effect."""
         return np.ones(len(rows), dtype=bool)
 
     def growth(self, look: int, rows: Index) -> Array:

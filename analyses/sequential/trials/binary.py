@@ -15,20 +15,23 @@ from analyses.sequential import predictive_probability
 from analyses.sequential.trials.base import FinalAnalysis, Schedule, Trials
 from analyses.sequential.trials.tallies import CategoricalTrials
 
-REACH = 12  # of the grid of log odds
+REACH = 12  # the grid of log odds runs this far each way
 
 
 class BinaryTrials(CategoricalTrials):
-    """For an odds ratio, each arm's likelihood is taken once on a grid of its log odds."""
+    """Two-arm trials with a binary outcome, from `risks` that are trials by arms.
+
+    For an odds ratio, each arm's likelihood is taken once on a grid of its log odds.
+    """
 
     block = 5000
 
     def __init__(self, risks: Array, schedule: Schedule, rng: np.random.Generator) -> None:
         super().__init__(np.dstack([1 - risks, risks]), schedule, rng)
 
-    def approximate(self, joint: Joint, tallies: Index) -> tuple[PosteriorBatch, Index]:
+    def fast_posteriors(self, joint: Joint, tallies: Index) -> tuple[PosteriorBatch, Index]:
         if type(joint.model) is not Logistic:
-            return super().approximate(joint, tallies)
+            return super().fast_posteriors(joint, tallies)
         sizes = tallies[0].sum(axis=1)
         logits, prior = _prior_on_grid(joint, sizes.max())
         counts, places = zip(*(np.unique(each, return_inverse=True) for each in tallies[:, :, 1].T), strict=True)
@@ -54,15 +57,15 @@ class BinaryTrials(CategoricalTrials):
     def exact_success(self, criterion: FinalAnalysis, rows: Index) -> Array | None:
         if criterion.measure == "log_odds_ratio" or type(criterion.joint.model) is not Logistic:
             return None
-        final = _final(criterion.joint, criterion, tuple(self.schedule.sizes[-1]))[1]
+        final = _final_counts(criterion.joint, criterion, tuple(self.schedule.sizes[-1]))[1]
         return np.asarray(final[*self.tallies[-1, rows, :, 1].T])
 
     def exact_prediction(self, belief: Joint, criterion: FinalAnalysis, look: int, rows: Index) -> Array | None:
         if type(belief.model) is not Logistic:
             return None
-        chance, final = _final(belief, criterion, tuple(self.schedule.sizes[-1]))
+        chance, final = _final_counts(belief, criterion, tuple(self.schedule.sizes[-1]))
         won, events = final > criterion.probability, self.tallies[look, rows, :, 1]
-        return predictive_probability.looking_back(chance, won, self.schedule.sizes[look], events)
+        return predictive_probability.success_given_interim(chance, won, self.schedule.sizes[look], events)
 
 
 def _prior_on_grid(joint: Joint, size: int) -> tuple[Array, Array]:
@@ -80,13 +83,16 @@ def _with_step(joint: Joint, step: float) -> tuple[Array, Array]:
 
 
 @lru_cache(maxsize=2)
-def _final(belief: Joint, criterion: FinalAnalysis, sizes: tuple[int, int]) -> tuple[Array, Array]:
+def _final_counts(belief: Joint, criterion: FinalAnalysis, sizes: tuple[int, int]) -> tuple[Array, Array]:
+    """The chance of each pair of final event counts, and the probability of the criterion's region given each."""
     (logits, first), (_, second) = (_prior_on_grid(each, max(sizes)) for each in (belief, criterion.joint))
     wanted = predictive_probability.wanted_risks(logits, criterion.measure, criterion.region)
     return predictive_probability.final_counts(first, second, wanted, (logistic(logits[0]), logistic(logits[1])), sizes)
 
 
 class ProportionTrials(Trials):
+    """Single-group trials with a binary outcome and a beta prior, from one true risk for each."""
+
     block = 10_000
 
     def __init__(self, risks: Array, schedule: Schedule, rng: np.random.Generator) -> None:
@@ -118,4 +124,4 @@ class ProportionTrials(Trials):
         chance = special.softmax(ways + special.betaln(*self._shapes(belief, -1, counts)))
         won = self._within(criterion, counts) > criterion.probability
         events = np.column_stack([np.zeros(len(rows), dtype=int), self.events[look, rows]])
-        return predictive_probability.looking_back(chance[None], won[None], np.array([0, now]), events)
+        return predictive_probability.success_given_interim(chance[None], won[None], np.array([0, now]), events)

@@ -14,6 +14,8 @@ SD_SCORES = np.linspace(-5, 8, 14)  # where the residual SD is integrated, in st
 
 
 class NormalTrials(Trials):
+    """Trials with a normal outcome, held as each arm's mean and the residual sum of squares at each analysis."""
+
     def __init__(self, truth: Array, sd: float, schedule: Schedule, rng: np.random.Generator) -> None:
         """`truth` is trials by arms."""
         added, sizes = schedule.added[:, None], schedule.sizes[:, None]
@@ -24,7 +26,10 @@ class NormalTrials(Trials):
         self.schedule, self.means, self.squares = schedule, truth + sd * sums / sizes, sd**2 * squares
 
     def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
-        """Given the residual SD and one normal part of the intercept's prior, the effect's likelihood is normal."""
+        """The posteriors, by quadrature over the residual SD.
+
+        Given that SD and one normal part of the intercept's prior, the effect's likelihood is normal.
+        """
         sizes, means, squares = self.schedule.sizes[look], self.means[look, rows], self.squares[look, rows, None]
         intercept, effect, residual = joint.priors
         n, df, unit = sizes.sum(), sizes.sum() - 2, (1 / sizes).sum()
@@ -46,7 +51,7 @@ class NormalTrials(Trials):
         if not np.isfinite(base).any(axis=1).all():
             raise EngineError("the prior on the residual SD rules out the simulated data")
         base -= base.max(axis=1, keepdims=True)
-        parts = intercept.as_normals()
+        parts = intercept.as_normal_mixture()
 
         def of_trials(points: Array) -> Array:
             at, x = points[:, 0].astype(int), points[:, None, 1:]
@@ -61,17 +66,20 @@ class NormalTrials(Trials):
         def log_likelihood(x: Array) -> Array:
             return in_blocks(of_trials, np.column_stack([np.arange(len(x)), x]), x.shape[1] * len(step))
 
-        found = PosteriorBatch.of_curves(log_likelihood, difference[:, 0], np.sqrt(unit * squares[:, 0] / df), effect)
+        se = np.sqrt(unit * squares[:, 0] / df)
+        found = PosteriorBatch.from_likelihoods(log_likelihood, difference[:, 0], se, effect)
         if (log_likelihood(found.quantile(0.5)[:, None]) < -600).any():
             raise EngineError("a prior lies too far from the simulated data")
         return found
 
 
 class SingleMeanTrials(NormalTrials):
+    """Single-group trials with a normal outcome. The likelihood is a t, or normal if the model's SD is known."""
+
     def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
         assert isinstance(joint.model, Location)
         (n,), means = self.schedule.sizes[look], self.means[look, rows]
         se = np.sqrt(self.squares[look, rows] / (n - 1) / n)
         error = Normal(0, 1) if joint.model.df is None else StudentT(n - 1, 0, 1)
         guess, prior = means[:, 0], joint.priors[0]
-        return PosteriorBatch.of_curves(lambda x: error.logpdf((x - means) / se[:, None]), guess, se, prior)
+        return PosteriorBatch.from_likelihoods(lambda x: error.logpdf((x - means) / se[:, None]), guess, se, prior)

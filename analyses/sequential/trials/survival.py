@@ -9,10 +9,12 @@ from analyses.engine.joint import Joint
 from analyses.sequential import predictive_probability
 from analyses.sequential.trials.base import Schedule, Trials
 
-SHARES = np.sin(np.linspace(0, np.pi / 2, 25)) ** 2  # of treatment in a risk set, at which the likelihood is taken
+SHARES = np.sin(np.linspace(0, np.pi / 2, 25)) ** 2  # a grid of the treated share of a risk set
 
 
 class SurvivalTrials(Trials):
+    """Two-arm trials with exponential times to an event and Poisson enrollment."""
+
     block = 500
 
     def __init__(self, hazards: Array, schedule: Schedule, rng: np.random.Generator) -> None:
@@ -33,7 +35,7 @@ class SurvivalTrials(Trials):
         return np.clip(self.days[look, rows, None] - self.entry[rows], 0, self.longest)
 
     def seen(self, look: int, rows: Index) -> tuple[Array, Index]:
-        """Trials by participants: the time so far, and whether it ended in an event."""
+        """The time followed so far and whether it ended in an event, both trials by participants."""
         followed = self._followed(look, rows)
         return np.minimum(self.times[rows], followed), self.times[rows] <= followed
 
@@ -44,7 +46,7 @@ class SurvivalTrials(Trials):
         return np.asarray((self.days[look, rows] < self.days[-1, rows]) & self.seen(look, rows)[1].any(axis=1))
 
     def growth(self, look: int, rows: Index) -> Array:
-        """Events go on at their pooled rate so far."""
+        """The ratio of final to present information, if events go on at their pooled rate so far."""
         (time, event), schedule = self.seen(look, rows), self.schedule
         arms, rate = np.column_stack([1 - self.treated, self.treated]), event.sum(axis=1) / time.sum(axis=1)
         last = np.minimum(self.entry[rows, -1:] + schedule.follow_up - self.entry[rows], self.longest)
@@ -54,7 +56,7 @@ class SurvivalTrials(Trials):
         return predictive_probability.growth(now, now + more)
 
     def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
-        """By Cox's partial likelihood. Each event is divided between the two `SHARES` nearest to its risk set's."""
+        """The posteriors by Cox's partial likelihood, with each event split between the two nearest `SHARES`."""
         time, event = self.seen(look, rows)
         order = np.argsort(-time, axis=1)
         trial, place = np.nonzero(np.take_along_axis(event, order, axis=1))
@@ -76,4 +78,4 @@ class SurvivalTrials(Trials):
 
         guess = np.diff(np.log((counts + 0.5) / (time @ arms + 1e-9)))[:, 0]
         se = np.sqrt((1 / (counts + 0.5)).sum(axis=1))
-        return PosteriorBatch.of_curves(log_likelihood, guess, se, joint.priors[0])
+        return PosteriorBatch.from_likelihoods(log_likelihood, guess, se, joint.priors[0])

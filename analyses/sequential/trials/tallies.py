@@ -21,27 +21,30 @@ MOST_BEND = 1.0  # a third difference of the log likelihood beyond which the kno
 
 
 class TalliedTrials(Trials):
+    """Two-arm trials whose data are frequency tables of arm by outcome."""
+
     block = 500
-    values: Array  # as the model takes them
+    values: Array  # the distinct outcomes, in the form of the model's `y`
     tallies: Index  # analyses by trials by arms by values
 
     @abstractmethod
     def is_sparse(self, tallies: Index) -> Index:
-        """Where the likelihood may have no peak."""
+        """Whether each table is so sparse that its likelihood may have no maximum."""
 
     def can_judge(self, look: int, rows: Index) -> Index:
         return np.asarray(self.tallies[look, rows].any(axis=1).sum(axis=1) > 1)
 
-    def approximate(self, joint: Joint, tallies: Index) -> tuple[PosteriorBatch, Index]:
-        """Laplace's approximation at a few values of the effect; and the trials for which that will not do."""
+    def fast_posteriors(self, joint: Joint, tallies: Index) -> tuple[PosteriorBatch, Index]:
+        """The posteriors by Laplace's approximation at a few values of the effect, and where that will not do."""
         cells, weights = _on_cells(joint, self.values, tallies.mean(axis=0)), tallies.reshape(len(tallies), -1) * 1.0
         pooled = cells.peaks[[0] * len(tallies)]
         root = np.pad(pooled.root, ((0, 0), (0, 1), (0, 0)))
         start = Ellipsoids(np.column_stack([pooled.center, np.arange(len(tallies))]), root)
-        peaks = maximize(Stacked(cells, weights), start, tolerance=0.05)
+        peaks = maximize(StackedPosteriors(cells, weights), start, tolerance=0.05)
         middle, sd = peaks.center[:, 1], np.linalg.norm(peaks.root[:, 1], axis=1)
-        target = Stacked(cells.without_prior(1), weights)
-        modes = maximize(target, cells.feasible(peaks.given(1, middle[:, None] + sd[:, None] * KNOTS)), tolerance=0.01)
+        target = StackedPosteriors(cells.without_prior(1), weights)
+        sections = peaks.conditional(1, middle[:, None] + sd[:, None] * KNOTS)
+        modes = maximize(target, cells.feasible(sections), tolerance=0.01)
         heights = (target.log_density(modes.center) + modes.log_volume).reshape(len(tallies), -1)
         doubtful = ~(np.abs(np.diff(heights, 3)[:, 1:-1]).max(axis=1) < MOST_BEND)
         heights[doubtful] = -(KNOTS**2) / 2
@@ -55,10 +58,10 @@ class TalliedTrials(Trials):
             (a, b, c, d), t = pieces[:, piece, np.arange(len(x))[:, None]], within - KNOTS[piece]
             return np.asarray(((a * t + b) * t + c) * t + d - np.abs(((3 * a * t + 2 * b) * t + c) * (z - within)))
 
-        return PosteriorBatch.of_curves(log_likelihood, middle, sd, joint.priors[1]), doubtful
+        return PosteriorBatch.from_likelihoods(log_likelihood, middle, sd, joint.priors[1]), doubtful
 
     def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
-        """Sparse trials go to the full engine."""
+        """The posteriors by `fast_posteriors`, or by the full integration for a sparse or irregular table."""
         tallies, place = np.unique(self.tallies[look, rows], axis=0, return_inverse=True)
         exact, shape = self.is_sparse(tallies), (len(tallies), POINTS)
         found = PosteriorBatch(np.empty(shape), np.empty(shape), np.empty(len(tallies)))
@@ -67,27 +70,31 @@ class TalliedTrials(Trials):
             found.x[where], found.cdf[where], found.precision[where] = part.x, part.cdf, part.precision
 
         if (usual := np.flatnonzero(~exact)).size:
-            approximation, exact[usual] = self.approximate(joint, tallies[usual])
+            approximation, exact[usual] = self.fast_posteriors(joint, tallies[usual])
             keep(usual, approximation)
         for at in np.flatnonzero(exact):
             seen = tallies[at].any(axis=0)
-            keep(np.array([at]), _by_engine(joint, _frozen(self.values[seen]), _frozen(tallies[at][:, seen])))
+            keep(np.array([at]), _by_engine(joint, _hashable(self.values[seen]), _hashable(tallies[at][:, seen])))
         return found[place]
 
 
 class CategoricalTrials(TalliedTrials):
+    """Trials with an outcome in ordered categories."""
+
     def __init__(self, truth: Array, schedule: Schedule, rng: np.random.Generator) -> None:
         """`truth` is trials by arms by levels."""
         self.schedule, self.values = schedule, np.arange(truth.shape[2], dtype=float)
         self.tallies = np.cumsum([rng.multinomial(added, truth) for added in schedule.added], axis=0)
 
     def is_sparse(self, tallies: Index) -> Index:
-        """No one in an arm lies above anyone in the other."""
+        """Whether the arms are separated: no one in one arm lies above anyone in the other."""
         lowest, highest = (tallies > 0).argmax(axis=2), tallies.shape[2] - 1 - (tallies[..., ::-1] > 0).argmax(axis=2)
         return np.asarray((highest <= lowest[:, ::-1]).any(axis=1))
 
 
 class CountTrials(TalliedTrials):
+    """Trials with negative binomial counts over one common exposure; Poisson counts if the dispersion is 0."""
+
     def __init__(
         self, rates: Array, exposure: float, dispersion: float, schedule: Schedule, rng: np.random.Generator
     ) -> None:
@@ -110,7 +117,7 @@ class CountTrials(TalliedTrials):
 
 
 @dataclass(frozen=True, eq=False)
-class Stacked:
+class StackedPosteriors:
     """The posteriors of many trials as one target. A point's last coordinate, which never moves, names its trial."""
 
     joint: Joint
@@ -123,7 +130,7 @@ class Stacked:
 
     def log_density(self, u: Array) -> Array:
         def of_block(block: Array) -> Array:
-            each = self._model.pointwise(*self._model.split(self.joint.constrain(block[:, :-1])))
+            each = self._model.pointwise(*self._model.predictor_and_extras(self.joint.constrain(block[:, :-1])))
             return np.asarray(np.einsum("pc,pc->p", each, self.weights[block[:, -1].astype(int)]))
 
         with np.errstate(all="ignore"):
@@ -139,18 +146,19 @@ class Stacked:
 
 
 def _on_cells(joint: Joint, values: Array, tally: Array) -> Joint:
-    """With one row for each arm and value."""
+    """The same priors, on a model with one row for each arm and value, weighted by `tally`."""
     assert isinstance(joint.model, Regression)
     design = Design.of(np.repeat([0, 1], len(values)), 2, weights=tally.ravel() * 1.0)
     return replace(joint, model=replace(joint.model, design=design, y=np.concatenate([values, values])))
 
 
-def _frozen(array: Array) -> tuple[object, ...]:
+def _hashable(array: Array) -> tuple[object, ...]:
     return tuple(map(tuple, array) if array.ndim > 1 else array)
 
 
 @lru_cache(maxsize=4096)
 def _by_engine(joint: Joint, values: tuple[object, ...], tally: tuple[object, ...]) -> PosteriorBatch:
+    """The posterior of one table by the full integration."""
     own = _on_cells(joint, np.array(values), np.array(tally))
     curve = integrate(own, 1, [joint.priors[1]], guiding=False).curve
     return PosteriorBatch.of_one(curve.posterior(joint.priors[1])[0], curve).resampled()

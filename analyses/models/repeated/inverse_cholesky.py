@@ -1,4 +1,7 @@
-"""A covariance as the entries of its root's inverse, row by row. Their posterior is nearly normal (Bartlett, 1933)."""
+"""A covariance as `factors`: the entries of its Cholesky factor's inverse, row by row.
+
+Their posterior is nearly normal (Bartlett, 1933).
+"""
 
 import numpy as np
 
@@ -6,7 +9,8 @@ from analyses.core.arrays import Array
 from analyses.core.correlations import partial_correlations
 
 
-def of_roots(roots: Array) -> Array:
+def from_cholesky(roots: Array) -> Array:
+    """The factors, points by entries, from Cholesky factors of covariances, points by visits by visits."""
     return np.asarray(np.linalg.inv(roots)[:, *np.tril_indices(roots.shape[1])])
 
 
@@ -17,8 +21,8 @@ def _as_matrices(factors: Array) -> Array:
     return matrices
 
 
-def spreads(factors: Array) -> tuple[Array, Array]:
-    """The SDs and partial correlations, and their log Jacobian. That is NaN where a diagonal entry is negative."""
+def sds_and_correlations(factors: Array) -> tuple[Array, Array]:
+    """The SDs then the partial correlations, and their log Jacobian: NaN where a diagonal entry is negative."""
     root = np.tril(np.linalg.inv(_as_matrices(factors)))
     size, (partials, left) = root.shape[1], partial_correlations(root)
     sds, lower = left[:, :, 0], (slice(None), *np.tril_indices(size, -1))
@@ -26,8 +30,8 @@ def spreads(factors: Array) -> tuple[Array, Array]:
     return np.hstack([sds, partials]), by_row.sum(axis=1) - np.log(left[lower]).sum(axis=1)
 
 
-def swapped(factors: Array, place: int) -> tuple[Array, Array]:
-    """The same covariance with the first variable and another exchanged, and the log Jacobian.
+def swap_visits(factors: Array, place: int) -> tuple[Array, Array]:
+    """The factors of the same covariance with the first visit and the one at `place` exchanged, and the log Jacobian.
 
     An impossible point stays so, by the sign of its first entry.
     """
