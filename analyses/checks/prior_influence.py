@@ -14,7 +14,7 @@ SHARE_LIMIT = 0.25
 class Influence:
     """How much one parameter's posterior owes to its own prior."""
 
-    pull: float  # how far the prior moves the parameter, in posterior SDs
+    pull: float  # how far the prior moves the parameter, to first order, in posterior SDs
     share: float  # the prior's share of the posterior precision
 
     @property

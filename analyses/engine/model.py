@@ -87,7 +87,7 @@ class MarginalIntercept(Protocol):
     """A change of parameters that puts the control arm's average, on the link scale, in the intercept's place."""
 
     def from_theta(self, theta: Array) -> Array:
-        """That average at each point."""
+        """The control arm's average at each point."""
 
     def to_theta(self, points: Array) -> Array:
         """`theta`, from points that hold that average in place of the intercept."""

@@ -18,9 +18,11 @@ from analyses.engine.joint import Joint
 from analyses.engine.model import Derived
 from analyses.engine.newton import maximize
 
-STEPS = 21
-KNOTS, POINTS = 21, 1024  # values of the effect at which a derived measure is worked out, and points at each
-RANKS = (np.arange(400) + 0.5) / 400
+STEPS = 21  # priors in a sweep
+# A derived measure is worked out at some values of the effect, with as many points at each as `WORK` likelihood terms
+# allow. With the fewest, its probability is within about 0.005; with the most, within 0.0005.
+FEWEST_POINTS, MOST_POINTS, WORK = 1024, 16384, 1 << 17
+RANKS = (np.arange(400) + 0.5) / 400  # the probabilities at which its quantiles are kept
 
 ClaimProbability = Callable[[Density], float]  # from the posterior of the effect
 
@@ -35,6 +37,16 @@ class Sweep:
     log_bayes_factors: Array  # for an effect against none
     tipping_points: list[float]  # where the claim's probability crosses the threshold, in order
     holds_at_start: bool
+
+
+def _lowest_between(function: Callable[[float], float], values: Array, heights: Array) -> list[float]:
+    """The minimum of `function` beside the lowest of its `heights` at `values`. Empty if it lies at an end."""
+    at, step = int(heights.argmin()), values[1] - values[0]
+    lower, upper = values[max(at - 1, 0)], values[min(at + 1, len(values) - 1)]
+    if at in (0, len(values) - 1) and function(values[at] + step / (-100 if at else 100)) >= heights[at]:
+        return []
+    found = optimize.minimize_scalar(function, bounds=(lower, upper), args=(), options={"xatol": step / 1e4})
+    return [float(found.x)]
 
 
 def sweep_prior(
@@ -58,12 +70,10 @@ def sweep_prior(
     posteriors = [curve.posterior(prior(value), points=601) for value in values]
     probabilities = np.array([probability(density) for density, _ in posteriors])
     holds = dict(zip(values.tolist(), probabilities >= threshold, strict=True))
-    if values.size and not any(holds.values()) and 0 < (best := probabilities.argmax()) < len(values) - 1:
-        # Equivalence may hold between two neighbors only.
-        peak = optimize.minimize_scalar(
-            lambda value: -excess(value), bounds=(values[best - 1], values[best + 1]), args=()
-        )
-        holds[float(peak.x)] = peak.fun <= 0
+    if len(values) > 1 and len(set(holds.values())) == 1:  # the verdict may still change and change back
+        sign = 1 if holds[values[0]] else -1
+        for value in _lowest_between(lambda value: sign * excess(value), values, sign * (probabilities - threshold)):
+            holds[value] = excess(value) >= 0
     return Sweep(
         values,
         np.array([density.quantile(np.array([1 - level, 1, 1 + level]) / 2) for density, _ in posteriors]),
@@ -89,14 +99,15 @@ class DerivedGivenEffect:
 
     @classmethod
     def of(cls, joint: Joint, index: int, derived: Derived, typical: Density, reach: float, seed: int) -> Self:
-        """The measure's conditional posteriors, by importance sampling at `KNOTS` values of effect `index`.
+        """The measure's conditional posteriors, by importance sampling at some values of effect `index`.
 
         They lie within `reach` of the median of the `typical` posterior, and are densest near it.
         """
-        steps = np.sinh(np.linspace(-1, 1, KNOTS) * np.arcsinh(reach / typical.spread))
+        count = int(np.clip(2 ** np.floor(np.log2(WORK / joint.model.cost)), FEWEST_POINTS, MOST_POINTS))
+        steps = np.sinh(np.linspace(-1, 1, 41 if count > FEWEST_POINTS else 21) * np.arcsinh(reach / typical.spread))
         knots, target, free = typical.median + typical.spread * steps, joint.without_prior(index), len(joint.priors) - 1
         proposals = maximize(target, target.feasible(joint.peaks[[0]].conditional(index, knots[None])))
-        points, rng = sobol_points(free, POINTS, degrees_of_freedom(free, heavy=False)), np.random.default_rng(seed)
+        points, rng = sobol_points(free, count, degrees_of_freedom(free, heavy=False)), np.random.default_rng(seed)
         by_knot, quantiles = normalized_weights(log_weights(target, proposals, points)), []
         for u, weights in zip(proposals.points(points.z), by_knot, strict=True):
             values = joint.model.derived(target.constrain(u[weights > 0]), rng)[derived]

@@ -50,7 +50,7 @@ class Logistic(Regression):
         return 0, self.design.variance_of_mean(risks) / (risk * (1 - risk)) ** 2
 
     def control_log_likelihood(self, mean: float, se: float) -> Callable[[Array], Array]:
-        """Binomial, with the numbers of events and participants that give these log odds and this standard error."""
+        """The binomial log likelihood of the events and participants that give these log odds and standard error."""
         risk = special.expit(mean)
         events = se**-2 / (1 - risk)
         return lambda x: events * x - events / risk * softplus(x)

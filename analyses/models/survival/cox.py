@@ -284,7 +284,7 @@ class Cox(RowModel):
         cell = (place * shape[1] + np.arange(shape[1])[:, None]) * shape[2] + self.design.arm
 
         def totals(by_row: Array) -> Array:
-            """Intervals by points by arms. The last interval is past every event."""
+            """The sums of `by_row`, intervals by points by arms. The last interval is past every event."""
             weighted = np.broadcast_to(by_row, cell.shape)
             return np.asarray(np.bincount(cell.ravel(), weighted.ravel(), np.prod(shape)), float).reshape(shape)
 

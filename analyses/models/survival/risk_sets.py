@@ -22,7 +22,7 @@ class RiskSets:
     """
 
     def __init__(self, y: Array, weights: Array, own_share: float = 0, fitted: Array | None = None) -> None:
-        """`own_share` of the participant with the event has left too.
+        """Form the sets. `own_share` is the part of the participant with the event that counts as having left.
 
         Ties that are heavy by one point's `fitted` risks, or by their number, share one set and are taken exactly.
         """

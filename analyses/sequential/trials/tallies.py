@@ -51,7 +51,7 @@ class TalliedTrials(Trials):
         pieces = CubicSpline(KNOTS, heights.T).c
 
         def log_likelihood(x: Array) -> Array:
-            """Straight beyond the knots."""
+            """The spline through the heights, continued as a straight line beyond the knots."""
             z = (x - middle[:, None]) / sd[:, None]
             within = np.clip(z, KNOTS[0], KNOTS[-1])
             piece = np.searchsorted(KNOTS[1:-1], within)
