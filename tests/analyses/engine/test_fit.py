@@ -1,34 +1,15 @@
 """The engine against brute-force quadrature and closed forms, to the accuracy that the docs promise."""
 
-from dataclasses import replace
-from functools import partial
-
 import numpy as np
 import pytest
 from scipy import special, stats
 
 from analyses.core.design_matrix import Design
 from analyses.core.distributions import Beta, Gamma, Half, InverseGammaVariance, Normal, StudentT
-from analyses.core.errors import EngineError
-from analyses.engine import hamiltonian, mcmc, metropolis
-from analyses.engine.fit import fit
-from analyses.engine.integration import integrate
-from analyses.engine.joint import Joint
+from analyses.methods import borrowing
 from analyses.models.linear import Linear
-from analyses.models.logistic import Logistic
-from analyses.models.repeated.likelihood import RepeatedMeasures
-from tests.support import binary, continuous, measurements, two_by_two
-
-
-def fitted(model, at="written", **priors):
-    joint = Joint(model.compact, tuple(priors.get(p.role, p.default) for p in model.parameters), at)
-    return next(fit({"": joint}, mcmc.Settings(), 10_000, {"": np.random.default_rng(1)}))[1]
-
-
-def table(control, treated):
-    counts = np.array([control[0], control[1] - control[0], treated[0], treated[1] - treated[0]], dtype=float)
-    kept = counts > 0
-    return Logistic(Design.of(np.array([0, 0, 1, 1])[kept], 2, weights=counts[kept]), np.array([1.0, 0, 1, 0])[kept])
+from analyses.models.single import Binomial, Location
+from tests.analyses.support import fitted, table
 
 
 def assert_matches(effect, grid, log_likelihood):
@@ -107,75 +88,31 @@ def test_an_intercept_prior_far_from_the_data_does_not_hide_the_higher_peak(n):
     assert_matches(effect, grid[:, 0], special.logsumexp(terms + spread.logpdf(sd) + np.log(sd), axis=1))
 
 
-def test_conflict_is_boxs_probability_for_a_normal_likelihood():
-    effect = fitted(table((3000, 10_000), (2900, 10_000)), effect=Normal(-0.3, 0.1)).effects[1]
-    estimate, se = np.log(2900 / 7100 * 7000 / 3000), np.sqrt(1 / 3000 + 1 / 7000 + 1 / 2900 + 1 / 7100)
-    assert effect.curve.conflict(effect.prior) == pytest.approx(
-        2 * stats.norm.sf(abs(estimate + 0.3) / np.hypot(se, 0.1)), rel=0.02
-    )
-
-
-def test_the_samplers_agree_with_each_other_on_many_covariates():
-    rng = np.random.default_rng(2)
-    arm, x = np.arange(200) % 2, rng.normal(size=(200, 15))
-    result = fitted(
-        Logistic(Design.of(arm, 2, x), (rng.random(200) < special.expit(x[:, 0] - arm)) * 1.0), at="centered"
-    )
-    draws, acceptance = hamiltonian.sample(result.joint, result.joint.peaks, 4, 2000, 450, rng)
-    theirs, ours = draws[:, 450:].reshape(-1, 17), result.chains.flat
-    assert result.chains.sampler == "metropolis"
-    assert acceptance > 0.7
-    assert theirs.mean(axis=0) / ours.std(axis=0) == pytest.approx(ours.mean(axis=0) / ours.std(axis=0), abs=0.07)
-    assert theirs.std(axis=0) == pytest.approx(ours.std(axis=0), rel=0.05)
-
-
-def test_a_wrong_integral_is_caught_by_the_chains():
-    result = fitted(table((20, 100), (10, 100)))
-    right = result.effects[1].posterior
-    wrong = replace(right, x=right.x + 0.3 * right.spread)
-    with pytest.raises(EngineError, match="standard errors from the integrated posterior"):
-        mcmc.sample(
-            result.joint,
-            partial(metropolis.along_ridge, integrate(result.joint, 1, [result.joint.priors[1]]), wrong),
-            1,
-            {1: wrong},
-            mcmc.Settings(),
-            2000,
-            np.random.default_rng(0),
-        )
-
-
-def test_separation_in_both_arms_under_very_wide_priors(run):
-    wide = "priors.p = { effect = { mean = 0, sd = 100 }, intercept = { mean = 0, sd = 100 } }"
-    found = run(binary(wide), two_by_two((20, 20), (0, 20))).estimate("log_odds_ratio")
+def test_separation_in_both_arms_under_very_wide_priors():
+    found = fitted(table((20, 20), (0, 20)), effect=Normal(0, 100), intercept=Normal(0, 100)).effects[1].posterior
     a, d = np.arange(-10, 450, 0.25)[:, None], np.arange(-600, 5, 0.25)
     mass = np.exp(-20 * (np.logaddexp(0, -a) + np.logaddexp(0, a + d)) - (a**2 + d**2) / 2e4).sum(axis=0)
     assert found.mean == pytest.approx(mass @ d / mass.sum(), abs=0.005 * found.sd)
 
 
-def test_a_control_arm_that_drifts_from_its_history(run):
+@pytest.mark.parametrize("seed", range(4))
+def test_a_control_arm_that_drifts_from_its_history(seed):
     """The intercept's posterior has a peak for the historical part and another for the vague one."""
-    studies = "[{ mean = 50, sd = 8, n = 90 }, { mean = 51, sd = 8, n = 70 }]"
-    for seed in range(4):
-        rows = measurements(40, effect=0, seed=seed).assign(y=lambda rows: rows.y - 16)
-        (fit,) = run(
-            continuous(f'priors.p.borrow = {{ method = "meta_analytic", studies = {studies} }}'), rows
-        ).results.fits
-        assert fit.disagreement < 4 < 10_000 < fit.least_ess
+    studies = [borrowing.HistoricalArm.normal(50, 8, 90), borrowing.HistoricalArm.normal(51, 8, 70)]
+    vague = Normal(50.4, 8)
+    history = borrowing.robust(borrowing.as_mixture(borrowing.predictive_prior(studies, vague, 4)), vague, 0.2)
+    model = Linear(Design.of(np.arange(40) % 2, 2), np.random.default_rng(seed).normal(46, 8, 40))
+    chains = fitted(model, at="control", intercept=history).chains
+    assert chains.disagreement < 4 < 10_000 < chains.least_ess
 
 
-@pytest.mark.parametrize(
-    ("effect", "others"), [(Normal(1, 0.3), Normal(0, 1)), (StudentT(1, 0, 0.3), StudentT(3, 1, 2))]
-)
-def test_repeated_measures_agree_with_the_route_that_samples_every_parameter(effect, others):
-    """That route shares neither the coordinates, nor their Jacobian, nor the t priors' mixing precisions."""
-    rng, arm = np.random.default_rng(3), np.arange(40) % 2
-    y = 2 * arm[:, None] + rng.normal(size=(40, 1)) + rng.normal(size=(40, 2))
-    y[::7, 1] = np.nan
-    model = RepeatedMeasures(Design.of(arm, 2), y, 1)
-    result = fitted(model, effect=effect, intercept=others)
-    ours, curve = result.effects[3], integrate(result.joint, 3, [effect, Normal(0, 10)]).curve
-    posterior, log_evidence = curve.posterior(effect)
-    assert ours.posterior.hpd(0.95) == pytest.approx(posterior.hpd(0.95), abs=0.005 * posterior.spread)
-    assert (ours.log_evidence, ours.curve.at(0)) == pytest.approx((log_evidence, curve.at(0)), abs=0.01)
-    assert ours.curve(values := np.linspace(0, 3, 7)) == pytest.approx(curve(values), abs=0.02)
+def test_one_parameter_has_its_conjugate_posterior_and_no_chains():
+    result = fitted(Binomial(3, 20), effect=Beta(2, 5))
+    assert result.chains is None
+    assert result.effects[0].posterior.eti(0.9) == pytest.approx(stats.beta(5, 22).interval(0.9), abs=1e-5)
+
+
+def test_the_mass_of_a_range_keeps_its_digits_far_in_the_tail():
+    effect = fitted(Location(10, 0.5, Normal(0, 1), 1)).effects[0]
+    exact = stats.norm(0, 1.25**0.5).logpdf(10) + stats.norm(8, 0.2**0.5).logcdf(0)
+    assert effect.log_mass(-np.inf, 0) == pytest.approx(exact)
