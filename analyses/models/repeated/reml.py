@@ -1,7 +1,6 @@
 """Restricted maximum likelihood for repeated measures, with Satterthwaite's degrees of freedom."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
@@ -11,29 +10,30 @@ from analyses.core.arrays import Array
 from analyses.core.errors import ConvergenceError
 from analyses.engine.model import ClassicalEstimate
 from analyses.engine.newton import Ellipsoids, maximize
+from analyses.models.repeated.multivariate_normal import MultivariateNormalRegression
 
-if TYPE_CHECKING:
-    from analyses.models.repeated.likelihood import RepeatedMeasures
-
-STEP = 1e-4  # of numerical derivatives, in standard errors
-CONVERGED = 1e-3  # the distance from the maximum, in standard errors
+STEP = 1e-4  # the step of numerical derivatives, in standard errors
+CONVERGED = 1e-3  # the largest allowed distance from the maximum, in standard errors
 UNDETERMINED = 20  # the standard error of a log SD or a transformed correlation on which the data are silent
 
 
 @dataclass(frozen=True)
 class RestrictedLikelihood:
-    """A point `u` holds each visit's log SD, then the partial correlations' inverse hyperbolic tangents."""
+    """The likelihood of the covariance, with the coefficients integrated out (Patterson and Thompson, 1971).
 
-    model: "RepeatedMeasures"
+    A point `u` holds each visit's log SD, then the partial correlations' inverse hyperbolic tangents.
+    """
+
+    model: MultivariateNormalRegression
 
     def _spreads(self, u: Array) -> Array:
         return np.hstack([np.exp(u[:, : self.model.visits]), np.tanh(u[:, self.model.visits :])])
 
     def least_squares(self, u: Array) -> tuple[Array, Array, Array]:
-        """For each point: the restricted log likelihood, and the best coefficients with their covariance."""
+        """The restricted log likelihood at each point, and the generalized least squares fit with its covariance."""
         coefficients = self.model.parameters[: self.model.visits * self.model.width]
         origin, units = np.array([(each.start, each.step) for each in coefficients]).T
-        information, slope, height = self.model.quadratic(self._spreads(u), origin)
+        information, slope, height = self.model.quadratic_form(self._spreads(u), origin)
         information *= np.outer(units, units)
         covariance = np.linalg.inv(information) * np.outer(units, units)
         step = (covariance @ slope[:, :, None])[:, :, 0]
@@ -49,15 +49,17 @@ class RestrictedLikelihood:
         return np.asarray(slopes * np.hstack([spreads[:, :visits], 1 - spreads[:, visits:] ** 2]))
 
 
-def restricted_maximum_likelihood(model: "RepeatedMeasures", level: float) -> list[ClassicalEstimate]:
-    """The coefficients as written. Each has 2 v^2 / Var(v) degrees of freedom, where v is its variance."""
+def restricted_maximum_likelihood(model: MultivariateNormalRegression, level: float) -> list[ClassicalEstimate]:
+    """REML estimates of the coefficients as written, with t intervals. Raises `ConvergenceError` if there are none.
+
+    Each has 2 v^2 / Var(v) degrees of freedom, where v is its variance (Satterthwaite, 1946).
+    """
     target, size = RestrictedLikelihood(model), model.visits * model.width
     spreads = model.parameters[size:]
     start = np.array([[np.log(each.start) if each.role == "residual_sd" else 0 for each in spreads]])
     shared = np.isfinite(model.y).T * 1.0 @ np.isfinite(model.y)
-    free = (
-        np.r_[np.diag(shared), shared[np.tril_indices(model.visits, -1)]] > 0
-    )  # two visits may never be seen together
+    # Two visits that are never seen together have no correlation to estimate.
+    free = np.r_[np.diag(shared), shared[np.tril_indices(model.visits, -1)]] > 0
     try:
         peak = maximize(target, Ellipsoids.around(start, np.array([each.step for each in spreads]), free), 1e-12)
     except np.linalg.LinAlgError:
