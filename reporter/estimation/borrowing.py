@@ -9,6 +9,7 @@ from analyses.core.distributions import Mixture, Normal
 from analyses.engine.fit import Fit
 from analyses.methods import borrowing
 from analyses.models.regression import Regression
+from reporter.estimation.thresholds import WIDE_TAILS
 from reporter.plan.borrowing import Borrow
 from reporter.results.priors import Borrowing
 from reporter.trial.analysis_sets import AnalysisSet
@@ -57,7 +58,7 @@ def borrow(plan: Borrow) -> Borrowed:
     mean, variance, robust = float(draws.mean()), float(draws.var()), 0 if plan.method == "power" else plan.robust
     matched = mean * (1 - mean) / variance - 1 if binary else sd**2 / variance
     mixture = borrowing.as_mixture(density)
-    lower, upper = np.quantile(draws, [0.025, 0.975])
+    lower, upper = np.quantile(draws, WIDE_TAILS)
     record = Borrowing(
         method=plan.method,
         studies=len(studies),

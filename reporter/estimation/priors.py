@@ -72,7 +72,9 @@ def _resolve(endpoint: Endpoint, key: str, scale_is_known: bool) -> ResolvedPrio
         terms.insert(1, terms[0].model_copy(update={"values": _family_and_values(wider)[1], "model": "adjusted"}))
     terms.sort(key=lambda term: _is_other_visit(outcome, term.parameter))
     effect = next(distributions[term.parameter] for term in terms if term.parameter.role == "effect")
-    median, lower, upper = map(outcome.measure.to_reader_scale, (effect.median, *effect.central(0.8)))
+    median, lower, upper = map(
+        outcome.measure.to_reader_scale, (effect.median, *effect.central(thresholds.PRIOR_RANGE))
+    )
     is_diffuse = thresholds.is_diffuse(effect.spread, endpoint.unadjusted_set.model.scale, outcome.measure)
     record = PriorRecord(
         key=key,

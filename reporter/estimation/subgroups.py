@@ -16,6 +16,7 @@ from analyses.methods.hierarchy import Hierarchy, even_grid
 from reporter.estimation.contrasts import FittedContrast
 from reporter.estimation.posteriors import PointEstimate, Posterior, printed_classical
 from reporter.estimation.priors import ResolvedPrior
+from reporter.estimation.thresholds import INTERACTION_PRIOR
 from reporter.plan.schema import Report
 from reporter.results.estimates import Estimate
 from reporter.results.sensitivity import Subgroup, Subgroups
@@ -58,7 +59,7 @@ def analyze_subgroups(
             arm=lead.arm,
             variable=variable.label,
             spread_scale=scale,
-            p_interaction=float(special.expit(hierarchy.log_bayes_factor)),
+            p_interaction=float(special.expit(hierarchy.log_bayes_factor + special.logit(INTERACTION_PRIOR))),
             unknown=int((np.isnan(codes) & compared).sum()),
             groups=groups,
         )

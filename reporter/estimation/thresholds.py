@@ -4,6 +4,7 @@ import math
 
 from analyses.checks import predictive_checks, prior_influence
 from analyses.engine import mcmc
+from analyses.methods.borrowing import COMPONENTS
 from analyses.models.rows import EFFECT_SD, NUISANCE_SD
 from analyses.models.survival.risk_sets import HEAVY_TIES
 from reporter.base.measures import Measure
@@ -18,6 +19,10 @@ CONFLICT = 0.05
 DIFFUSE_DIFFERENCE = 2.0  # a prior SD, in outcome SDs
 DIFFUSE_LOG_RATIO = 2.5
 TAIL_DOMINATES = 1.5  # a mean ratio over its median
+PRIOR_RANGE = 0.8  # the probability within each stored `central_80`
+WIDE_RANGE, WIDE_RANGE_SDS = 0.95, 1.96  # the same for `central_95`, and how far it reaches in a normal distribution
+WIDE_TAILS = [round((1 + side * WIDE_RANGE) / 2, 9) for side in (-1, 1)]
+INTERACTION_PRIOR = 0.5  # the prior probability that subgroups differ
 GRADES: dict[Grade, float] = {"anecdotal": 3, "moderate": 10, "strong": 30, "very_strong": 100, "extreme": math.inf}
 
 RULES = {
@@ -38,6 +43,11 @@ RULES = {
     "rhat": mcmc.RHAT_LIMIT,
     "agreement": mcmc.AGREEMENT_LIMIT,
     **{f"grade_{grade}": bound for grade, bound in GRADES.items() if bound < math.inf},
+    "prior_range": PRIOR_RANGE,
+    "wide_range": WIDE_RANGE,
+    "interaction_prior": INTERACTION_PRIOR,
+    "mixture_components": COMPONENTS,
+    **{f"checked_quantile_{at}": float(each) for at, each in enumerate(mcmc.CHECKED_QUANTILES, 1)},
 }
 
 

@@ -14,6 +14,7 @@ from analyses.methods.prior_sensitivity import ClaimProbability, DerivedGivenEff
 from reporter.base.measures import RATIO, Measure
 from reporter.estimation.contrasts import FittedContrast
 from reporter.estimation.priors import ResolvedPrior, skeptical
+from reporter.estimation.thresholds import WIDE_RANGE_SDS
 from reporter.results.sensitivity import PriorTipping, TippingPoint
 from reporter.trial.endpoint import Endpoint
 
@@ -54,7 +55,7 @@ def sweep_priors(
         threshold=claim.threshold,
         center=show(center) if claim.has_margin else None,
         sd=sd,
-        central_95=None if sd.at is None else (show(center - 1.96 * sd.at), show(center + 1.96 * sd.at)),
+        central_95=None if sd.at is None else [show(center + side * WIDE_RANGE_SDS * sd.at) for side in (-1, 1)],
         held_sd=held,
         mean=_tipping_point(by_mean, measure),
     )

@@ -14,6 +14,7 @@ from reporter.monitoring.guidelines import Guidelines
 from reporter.monitoring.history import History, IssuedReport, Session
 from reporter.plan.schema import Plan
 from reporter.results.monitoring import ClosedResults, Edition, Listings, OpenResults, PastReadings, Totals
+from reporter.results.record import Record
 
 RESULTS, RECORDS, READINGS = "results.json", "records.json", "readings.json"
 
@@ -43,12 +44,9 @@ class Reports:
         previous, same_day = (
             each.read(RESULTS, OpenResults) if each else None for each in ([None, *earlier][-1], issued)
         )
-        incidental = {"software", "edition"}
-        if same_day and same_day.model_dump(exclude=incidental) == results.model_dump(exclude=incidental):
-            results = same_day
-        else:
-            results = results.model_copy(update={"edition": _edition(results.plan, previous, same_day)})
-        return results
+        if same_day and _substance(same_day) == _substance(results):
+            return same_day
+        return OpenResults(**results.facts() | {"edition": _edition(results.plan, previous, same_day)})
 
     def closed_results(self, allocation: Allocation) -> tuple[ClosedResults, Listings]:
         """Those already issued for this cut-off, if nothing has changed since."""
@@ -85,7 +83,7 @@ class Reports:
         listings = Listings(participants=people, flaws=listed, new_events=news, serious=serious, changes=changed)
         own: dict[str, Any] = {"plan": plan, "edition": _edition(plan, previous, same_day)}
         own |= {"changed_records": len({change.participant for change in changed})}
-        conduct = dict(describe_conduct(self.plan, cohort, day, flaws, allocation)) | own
+        conduct = describe_conduct(self.plan, cohort, day, flaws, allocation).facts() | own
         return self._judged(conduct, allocation, earlier, previous), listings
 
     def _judged(
@@ -118,6 +116,15 @@ class Reports:
                 PastReadings(cutoff=self.cutoff, readings=readings),
             ],
         )
+
+
+def _substance(record: Record) -> dict[str, Any]:
+    """What a report must differ in to be a revision: neither how it is stored, nor what is decided from the rest."""
+    return {
+        name: _substance(value) if isinstance(value, Record) else value
+        for name, value in record.facts().items()
+        if name not in ("format", "software", "edition")
+    }
 
 
 def _edition(plan: dict[str, str], previous: OpenResults | None, same_day: OpenResults | None) -> Edition:

@@ -14,6 +14,7 @@ from reporter.base.measures import BY_MODEL_NAME, Measure
 from reporter.base.random_streams import stream
 from reporter.estimation.outcome import OutcomeAnalysis
 from reporter.estimation.priors import ResolvedPrior
+from reporter.estimation.thresholds import WIDE_TAILS
 from reporter.results.appendix import Drift, InducedPrior, PriorImplications
 from reporter.trial.endpoint import Endpoint
 
@@ -22,7 +23,7 @@ DRIFTS = np.array([-6, -3, 0, 3, 6])  # from the historical value, in standard e
 
 
 def implications(analysis: OutcomeAnalysis) -> Iterator[PriorImplications]:
-    outcome, tails = analysis.outcome, np.array([0.5, 0.025, 0.975])
+    outcome, tails = analysis.outcome, np.array([0.5, *WIDE_TAILS])
     for prior in analysis.priors.values():
         draws, chance = _induced_draws(analysis, prior), prior.record.p_benefit
         quantiles = {outcome.measure: prior.effect.quantile(tails)}

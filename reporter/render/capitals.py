@@ -24,12 +24,18 @@ ABBREVIATIONS = {
     *("HELLP", "ICANS", "LVEF", "MRSA", "NASH", "NAFLD", "NSAID", "NSTEMI", "NYHA", "PCOS", "SARS", "SIADH", "SIRS"),
     *("STEMI", "TEAE", "LATAM", "EMEA", "APAC", "VIII"),
 }
+LONGEST_CODE = 8  # characters
 # Other words of up to three letters are taken for abbreviations.
 SHORT_WORD = re.compile(
     "AN|AND|ARM|AS|AT|AGE|AIR|BAD|BAG|BED|BY|CUT|DAY|DRY|DUE|EAR|END|EYE|FAT|FIT|FLU|FOR|GAS|GUM|GUT|HAY|HIP|HOT|ICE"
     "|ILL|IN|IS|JAW|LAB|LEG|LID|LIP|LOW|MEN|MID|NEW|NO|NON|NOR|NOT|OF|OFF|OIL|OLD|ON|ONE|OR|OUT|PER|PRE|PUS|RED|RIB"
     "|SAC|SEX|SUN|TAG|THE|TIC|TO|TOE|TOO|TWO|UP|USE|WAR|WAX|WET|YES"
 )
+
+
+def level_case(label: str, among: list[str]) -> str:
+    """The same for a variable's levels, unless all are so short that they may be codes."""
+    return sentence_case(label, among) if max(map(len, among)) > LONGEST_CODE else label
 
 
 def sentence_case(label: str, among: Iterable[str]) -> str:

@@ -10,10 +10,10 @@ from markupsafe import Markup
 
 from reporter.base import precision
 from reporter.base.measures import MEASURES
-from reporter.results.record import Printed
-
-EVEN = 0.0002  # a log10 Bayes factor that numerical error cannot tell from zero
-LARGE = 1e6  # from here, a ratio or a Bayes factor is written with a power of ten
+from reporter.results.estimates import EVEN
+from reporter.results.priors import PriorTerm
+from reporter.results.record import Chance, Pair, Printed
+from reporter.results.rounding import LARGE, rounded_percent
 
 
 def fixed(value: float, decimals: int = 0) -> str:
@@ -38,12 +38,11 @@ def plain_percent(value: float) -> str:
 
 def percent(probability: float, marks: Iterable[float] = (), decimals: int = 1) -> str:
     """A probability: never 0% or 100%, and with the digits that show its side of each of `marks`."""
-    value, marks = 100 * probability, [100 * mark for mark in marks]
-    decimals = precision.revealing(decimals, [value], marks)
-    number, least = precision.rounded(value, decimals), 10.0**-decimals
+    number, decimals = rounded_percent(probability, marks, decimals)
+    least = 10.0**-decimals
     if number >= 100:
         return f">{fixed(100 - least, decimals)}%"
-    return f"<{fixed(least, decimals)}%" if number <= 0 else f"{fixed(value, decimals)}%"
+    return f"<{fixed(least, decimals)}%" if number <= 0 else f"{number:f}%"
 
 
 def share(proportion: float) -> str:
@@ -51,11 +50,33 @@ def share(proportion: float) -> str:
     return f"{proportion:.0%}" if proportion in (0, 1) else percent(proportion)
 
 
-def p_value(p: float, marks: Iterable[float] = (), decimals: int = 2) -> str:
+def p_value(p: float, marks: Iterable[float] = (), decimals: int = 2, below: str = "<", exact: str = "") -> str:
+    """`below` stands before the bound of one that is too small to print, and `exact` before one that is printed."""
     least = 10.0**-decimals
     if p < least or p > 1 - least / 2:
-        return f"<{fixed(least, decimals)}" if p < least else f">{fixed(1 - least, decimals)}"
-    return fixed(p, precision.revealing(decimals, [p], marks))
+        return below + fixed(least, decimals) if p < least else f">{fixed(1 - least, decimals)}"
+    return exact + fixed(p, precision.revealing(decimals, [p], marks))
+
+
+def as_fraction(chance: Chance, marks: Iterable[float]) -> str:
+    """A probability out of 1, with the digits that it has as a percentage."""
+    return p_value(chance.p, marks, chance.decimals + 2)
+
+
+def in_points(proportion: float) -> float:
+    """In percentage points, for another filter to print."""
+    return 100 * proportion
+
+
+def sample_size(size: float, digits: int) -> str:
+    """A prior's effective sample size."""
+    return "<0.1" if size < 0.1 else significant(size, digits)
+
+
+def prior_value(term: PriorTerm, key: str) -> str:
+    """A parameter of a prior: in full if the plan gave it."""
+    value = term.values[key]
+    return plain(value) if term.source == "plan" else plain(value, 4 if key == "mean" and abs(value) > 1 else 3)
 
 
 def power_of_ten(log10: float, digits: int = 3) -> Markup:
@@ -98,8 +119,19 @@ def roughly(value: float, measure: str = "", digits: int = 3) -> str:
     )
 
 
-def with_error(pair: tuple[float, float], size: float, factor: float = 1) -> str:
+def rough_ends(ends: Pair, measure: str) -> list[str]:
+    """The ends of an induced prior's range."""
+    return [roughly(end, measure, 3 if MEASURES[measure].is_ratio and ends[1] < 10 else 2) for end in ends]
+
+
+def shift_size(shift: float, measure: str) -> str:
+    """A shift of unseen outcomes, to two digits. A difference loses its sign, which the words give."""
+    return roughly(shift, measure, 2 if shift > 1 else 3) if MEASURES[measure].is_ratio else significant(abs(shift), 2)
+
+
+def with_error(pair: Pair, size: float, measure: str = "") -> str:
     """A simulated mean and its Monte Carlo error, with the decimals that show `size` to three digits."""
+    factor = MEASURES[measure].factor
     decimals = max(0, precision.for_digits(size * factor, 3))
     return f"{fixed(pair[0] * factor, decimals)} ({significant(pair[1] * factor, 1)})"
 
@@ -122,23 +154,17 @@ class Shown:
     lower: str
     upper: str
     size: str  # the estimate without its sign
-    side: int  # of the null, as printed: -1, 0 or 1
 
 
 def shown(estimate: Printed) -> Shown:
-    point, lower, upper, size, null = (
-        on_scale(value, estimate.measure, estimate.decimals)
-        for value in (estimate.point, *estimate.interval, abs(estimate.point), MEASURES[estimate.measure].null)
-    )
-    return Shown(
-        point, lower, upper, size, 0 if point == null else 1 if estimate.point > MEASURES[estimate.measure].null else -1
-    )
+    values = estimate.point, *estimate.interval, abs(estimate.point)
+    return Shown(*(on_scale(value, estimate.measure, estimate.decimals) for value in values))
 
 
-def threshold(value: float, measure: str) -> str:
-    """In full, and without its sign. A ratio that runs on is a stated one's reciprocal, and gets three digits."""
+def threshold(value: float, measure: str, signed: bool = False) -> str:
+    """In full, and by default with no sign. A ratio that runs on is a stated one's reciprocal, and gets 3 digits."""
     runs_on = MEASURES[measure].is_ratio and round(value, 4) != round(value, 9)
-    return plain(abs(value) * MEASURES[measure].factor, 3 if runs_on else 10)
+    return plain((value if signed else abs(value)) * MEASURES[measure].factor, 3 if runs_on else 10)
 
 
 def day(when: date) -> str:
@@ -163,5 +189,11 @@ FILTERS = {
         as_stated,
         with_error,
         within,
+        as_fraction,
+        in_points,
+        sample_size,
+        prior_value,
+        rough_ends,
+        shift_size,
     )
 }

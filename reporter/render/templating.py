@@ -19,7 +19,7 @@ from jinja2 import (
     StrictUndefined,
 )
 from jinja2.environment import TemplateModule
-from jinja2.runtime import LoopContext
+from jinja2.runtime import Context, LoopContext, Macro
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import Namespace
 from markupsafe import Markup, escape
@@ -30,8 +30,11 @@ from reporter.base.measures import MEASURES
 from reporter.base.version import VERSION
 from reporter.render import numbers
 from reporter.render.assets import TEMPLATES, file_within
-from reporter.render.capitals import sentence_case
-from reporter.render.views import View, matching
+from reporter.render.capitals import level_case, sentence_case
+from reporter.render.views.base import Excerpt, View, few
+from reporter.render.views.harms import HarmsView, new_terms
+from reporter.render.views.monitoring import in_arm_order, path
+from reporter.results.record import matching
 
 # Compiled templates are kept in Jinja's private temporary folder, each with its source's checksum. They hold no data.
 CACHE_KEY = f"{VERSION}-{jinja2.__version__}"
@@ -49,7 +52,7 @@ def series(items: Iterable[object], word: str = "and") -> Markup:
     parts = [escape(item).strip() for item in items]
     if len(parts) < 3:
         return Markup(" {} ").format(word).join(parts)
-    separator = "; " if any(", " in re.sub(r"\([^()]*\)", "", part) for part in parts) else ", "
+    separator = "; " if any(re.search(",[ \n]", re.sub(r"\([^()]*\)", "", part)) for part in parts) else ", "
     return Markup(separator).join([*parts[:-1], Markup("{} {}").format(word, parts[-1])])
 
 
@@ -68,6 +71,32 @@ def entry(key: str, mapping: Mapping[str, object]) -> object:
     return mapping[key]
 
 
+@jinja2.pass_environment
+def gather(jinja: jinja2.Environment, records: Iterable[Any], *fields: str) -> list[Any]:
+    """The items of each record's list in one list, as in `outcomes|gather("priors", "terms")`; or of each list."""
+    for field in fields or [""]:
+        records = [item for record in records for item in (jinja.getattr(record, field) if field else record)]
+    return list(records)
+
+
+def unbroken(heading: str) -> str:
+    """With no line break in a short heading, and none after the first word of a long one."""
+    return heading.replace(" ", "\u00a0", 1 if len(heading) > 12 else 2)
+
+
+def code_lines(program: str) -> list[str]:
+    """Each with an indent that HTML keeps."""
+    return ["\u00a0" * (len(line) - len(line.lstrip())) + line.strip() for line in program.splitlines()]
+
+
+def _stripped(value: Any) -> Any:
+    return value.strip() if isinstance(value, Markup) else value
+
+
+TEXT_FILTERS = cap, series, sentence, sentence_case, level_case, unbroken, code_lines
+LOOKUPS = mentioned, matching, entry, gather, new_terms, path, in_arm_order
+
+
 class Sandbox(SandboxedEnvironment):
     """Templates reach the results' fields, the views and plain values, and no other attribute of any object."""
 
@@ -78,6 +107,12 @@ class Sandbox(SandboxedEnvironment):
             return attr in type(obj).model_fields
         allowed = isinstance(obj, (*self.OPEN, numbers.Shown, View))
         return allowed and super().is_safe_attribute(obj, attr, value)
+
+    def call(self, context: Context, function: Any, /, *arguments: Any, **named: Any) -> Any:
+        """A macro leaves no stray space, so that it may be laid out freely, joined to other text, or found empty."""
+        if isinstance(function, Macro):
+            return _stripped(context.call(function, *arguments, **named))
+        return super().call(context, function, *arguments, **named)
 
 
 def _loader(overrides: Path | None) -> BaseLoader:
@@ -101,7 +136,7 @@ def environment(context: Mapping[str, Any], overrides: Path | None = None, html:
         auto_reload=False,
         bytecode_cache=FileSystemBytecodeCache(pattern=f"reporter-{CACHE_KEY}-{html}-%s"),
         extensions=["jinja2.ext.do"],
-        finalize=lambda value: value.strip() if isinstance(value, Markup) else value,  # macros leave no stray space
+        finalize=_stripped,
     )
 
     @cache
@@ -113,10 +148,15 @@ def environment(context: Mapping[str, Any], overrides: Path | None = None, html:
         return SimpleNamespace(**{key: value for module in modules for key, value in vars(module).items()})
 
     jinja.filters |= numbers.FILTERS
-    jinja.filters |= {function.__name__: function for function in (cap, series, sentence, mentioned, matching, entry)}
-    jinja.filters["sentence_case"] = sentence_case
-    jinja.filters["kind"] = lambda outcome: kind(outcome.type)
-    jinja.tests["ratio"] = lambda measure: MEASURES[measure].is_ratio
+    jinja.filters |= {function.__name__: function for function in (*TEXT_FILTERS, *LOOKUPS)}
+    jinja.filters |= {"excerpt": Excerpt, "harms_view": HarmsView, "kind": lambda outcome: kind(outcome.type)}
+    jinja.tests |= {
+        "few": few,
+        "ratio": lambda measure: MEASURES[measure].is_ratio,
+        "percentage": lambda measure: MEASURES[measure].is_percentage,
+        "proportion": lambda measure: MEASURES[measure].is_proportion,
+        "sign_sharing": lambda measure: MEASURES[measure].shares_sign,
+    }
     jinja.globals |= {**context, "kind": jinja.filters["kind"]}
     return jinja
 

@@ -21,10 +21,19 @@ from reporter.results.harms import Harms
 from reporter.results.monitoring import Look, Reading
 from reporter.results.outcomes import OutcomeRecord
 from reporter.results.priors import BorrowedWeight
-from reporter.results.record import Record
+from reporter.results.record import Record, decided
+from reporter.results.remarks import Remarks, remark
 from reporter.results.sensitivity import DeltaAnalysis, PriorTipping, Subgroups
 from reporter.results.simulation import SimulationResults
 from reporter.results.study import Arm, Characteristic, Flow, Guideline, SettingsRecord, StudyRecord
+
+
+def _extended_fits(settings: SettingsRecord, fits: list[FitRecord]) -> int:
+    return sum(fit.iterations > settings.iterations for fit in fits) if settings.iterations else 0
+
+
+def _extended_burn_in(settings: SettingsRecord, fits: list[FitRecord]) -> bool:
+    return settings.burn_in is not None and any(fit.burn_in > settings.burn_in for fit in fits)
 
 
 class StudyResults(Record):
@@ -59,6 +68,9 @@ class StudyResults(Record):
     prior_checks: list[PriorCheckRecord] = []
     checks: list[PosteriorCheckRecord] = []
     fits: list[FitRecord] = []
+    remarks: list[Remarks] = decided(remark)  # by outcome
+    extended_fits: int = decided(_extended_fits)  # how many ran longer than the plan asked
+    extended_burn_in: bool = decided(_extended_burn_in)
 
     # Only an appendix has these.
     implied: list[PriorImplications] = []

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from reporter.plan.claims import ClaimKind
-from reporter.results.record import IfAny, Pair, Record
+from reporter.results.record import IfAny, Pair, Record, decided
 
 PLAN, MANIFEST, RESULTS, TABLE = "appendix-plan.toml", "appendix-manifest.json", "results.json", "results.csv"
 
@@ -53,6 +53,7 @@ class Departure(Record):
     shift: float | None  # as readers see an effect; null if none within `reach` does
     worse: bool | None
     reach: float
+    holds: bool = decided(lambda p, threshold: p > threshold)  # under missing at random
 
 
 class AppendixManifest(Record):

@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from reporter.results.record import IfAny, Pair, ParameterName, Printed, Record
+from reporter.results.record import IfAny, Pair, ParameterName, Printed, Record, decided
+
+CLIPPED, OFF_SCALE = 0.02, 0.2  # shares of simulated studies beyond a figure's range
 
 
 class SampledParameter(Printed):
@@ -53,3 +55,5 @@ class PriorCheckRecord(Record):
     replicates: int
     central_80: Pair
     outside: float  # the share of simulated studies beyond the figure's range
+    clipped: bool = decided(lambda outside: outside > CLIPPED)  # enough to be worth a note
+    off_scale: bool = decided(lambda outside: outside > OFF_SCALE)  # so many that the central range is not quoted

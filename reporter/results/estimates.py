@@ -2,11 +2,29 @@
 
 from typing import Any, Literal
 
-from reporter.results.record import Chance, IfAny, Pair, ParameterName, Printed, Record
+from reporter.base.measures import MEASURES
+from reporter.results.record import Chance, IfAny, Pair, ParameterName, Printed, Record, decided
+from reporter.results.rounding import rounded_value
 
 Method = Literal["integration", "mcmc", "exact"]
 Verdict = Literal["benefit", "harm", "uncertain"]
 Grade = Literal["anecdotal", "moderate", "strong", "very_strong", "extreme"]
+Direction = Literal["lower", "higher"]
+Favored = Literal["difference", "no_difference", "neither"]
+EVEN = 0.0002  # a log10 Bayes factor that numerical error cannot tell from zero
+
+
+def _direction(measure: str, point: float, decimals: int) -> Direction | None:
+    null = MEASURES[measure].null
+    if rounded_value(point, measure, decimals) == rounded_value(null, measure, decimals):
+        return None
+    return "higher" if point > null else "lower"
+
+
+def _favored(log10_bf10: float | None) -> Favored | None:
+    if log10_bf10 is None:
+        return None
+    return "neither" if abs(log10_bf10) <= EVEN else "difference" if log10_bf10 > 0 else "no_difference"
 
 
 class Importance(Record):
@@ -38,6 +56,8 @@ class Estimate(Printed):
     log10_bf10: float | None = None
     bf_grade: Grade | None = None
     p_conflict: float | None = None
+    direction: Direction | None = decided(_direction)  # from no difference; null if it rounds to that
+    bf_favors: Favored | None = decided(_favored)
 
 
 class ArmEstimate(Printed):

@@ -1,8 +1,10 @@
 """Odds, Bayes factors, competing hypotheses and models, and diagnostic tests."""
 
+from typing import Literal
+
 from reporter.results.estimates import Grade
 from reporter.results.outcomes import HypothesisRange
-from reporter.results.record import IfAny, Pair, Printed, Record
+from reporter.results.record import IfAny, Pair, Printed, Record, decided
 
 
 class Odds(Record):
@@ -20,6 +22,14 @@ class HypothesisRecord(HypothesisRange):
     vs_rest: Odds
 
 
+def _favored_side(benefit_vs_harm: Odds | None) -> Literal["benefit", "harm"] | None:
+    return None if benefit_vs_harm is None else "benefit" if benefit_vs_harm.log10 > 0 else "harm"
+
+
+def _most_probable(hypotheses: list[HypothesisRecord]) -> str | None:
+    return max(hypotheses, key=lambda each: each.posterior).key if hypotheses else None
+
+
 class Evidence(Record):
     outcome: str
     arm: IfAny = None
@@ -32,6 +42,8 @@ class Evidence(Record):
     posterior_odds_of_effect: Odds | None = None
     p_effect: float | None = None
     hypotheses: list[HypothesisRecord]
+    favors: Literal["benefit", "harm"] | None = decided(_favored_side)
+    most_probable: str | None = decided(_most_probable)  # a hypothesis's key
 
 
 class CandidateModel(Record):
@@ -52,6 +64,10 @@ class ModelSelection(Record):
     inclusion: dict[str, Pair]  # each covariate's prior and posterior probability
 
 
+def _positive_is_mostly(values: dict[str, float]) -> Literal["right", "wrong"] | None:
+    return None if values["after_positive"] == 0.5 else "right" if values["after_positive"] > 0.5 else "wrong"
+
+
 class DiagnosticTestRecord(Record):
     key: str
     label: str
@@ -63,3 +79,4 @@ class DiagnosticTestRecord(Record):
     positive_ratio: float | None
     negative_ratio: float
     frequencies: dict[str, int]
+    positive_is_mostly: Literal["right", "wrong"] | None = decided(_positive_is_mostly)  # null if as often each

@@ -7,8 +7,10 @@ from reporter.plan.monitoring import Rule
 from reporter.results.estimates import Estimate
 from reporter.results.harms import Harms
 from reporter.results.outcomes import Observed
-from reporter.results.record import Record
+from reporter.results.record import Record, decided
 from reporter.results.study import Arm, Characteristic, Flow, SettingsRecord, StudyRecord
+
+DEATH = ("death", "died", "dead", "deceased")  # as a reason for discontinuation
 
 
 class LabelledCount(Record):
@@ -55,11 +57,18 @@ class Totals(Record):
     deaths: int | None
 
 
+def _deaths_as_reason(status: Disposition | None, deaths: int | None) -> list[int]:
+    reasons = status.reasons if status else []
+    return [each.total for each in reasons if each.label.lower() in DEATH and each.total > (deaths or 0)]
+
+
 class Conduct(Totals):
     enrollment: Enrollment
     status: Disposition | None
     completeness: list[Completeness]
     quality: list[tuple[str, str, int]]  # a kind of flaw, what it concerns, and how many records have it
+    past_target_date: bool = decided(lambda enrollment, cutoff: bool(enrollment.by and enrollment.by < cutoff))
+    deaths_as_reason: list[int] = decided(_deaths_as_reason)  # discontinuations, where they outnumber `deaths`
 
 
 class Edition(Record):
@@ -70,8 +79,14 @@ class Edition(Record):
     plan_changes: list[tuple[str, str | None, str | None]] = []  # a key, its old value and its new one
 
 
+def _totals_changed(monitoring: Conduct, edition: Edition) -> dict[str, bool]:
+    now, last = dict(monitoring), dict(edition.previous or {})
+    names = ("enrolled", "adverse_events", "serious_events", "deaths")
+    return {name: now[name] != last[name] for name in names if None not in (now[name], last.get(name))}
+
+
 class OpenResults(Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     software: dict[str, str]
     study: StudyRecord
     settings: SettingsRecord
@@ -82,6 +97,7 @@ class OpenResults(Record):
     harms: Harms | None
     monitoring: Conduct
     edition: Edition = Edition()
+    totals_changed: dict[str, bool] = decided(_totals_changed)  # of those that the last report also had
 
 
 class InterimOutcome(Record):

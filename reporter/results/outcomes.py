@@ -6,7 +6,7 @@ from reporter.plan.claims import Margin
 from reporter.plan.outcomes.base import Outcome
 from reporter.plan.questions import Hypothesis
 from reporter.results.priors import PriorRecord
-from reporter.results.record import IfAny, Record
+from reporter.results.record import IfAny, Record, decided
 
 
 class Observed(Record):
@@ -30,6 +30,7 @@ class Threshold(Record):
     measure: str
     benefit: float  # the smallest important effect in each direction, as readers see it
     harm: float
+    better: Literal["lower", "higher"] = decided(lambda benefit, harm: "lower" if benefit < harm else "higher")
 
     @classmethod
     def of(cls, outcome: Outcome, margin: Margin) -> Self:
@@ -89,3 +90,4 @@ class OutcomeRecord(Record):
     primary_model: str
     sets: list[AnalysisSetRecord]
     priors: list[PriorRecord]  # the primary one first
+    adjustment_leaves_out: bool = decided(lambda sets: (sets[-1].n or 0) < (sets[0].n or 0))  # anyone with the outcome

@@ -1,12 +1,32 @@
 """What every stored record is made of."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
+T = TypeVar("T")
 Pair = tuple[float, float]
 IF_ANY = Field(exclude_if=lambda value: value is None)  # for a field that is stored only where it has a value
 IfAny = Annotated[str | None, IF_ANY]
+
+
+def matching(records: Iterable[T], **fields: object) -> list[T]:
+    return [record for record in records if all(getattr(record, name) == value for name, value in fields.items())]
+
+
+def decided(rule: Callable[..., T]) -> T:
+    """A field that holds a choice on which the wording rests. The parameters of `rule` name earlier fields.
+
+    The rule runs wherever the field is not given: when a record is made, and when one of an older format is read.
+    """
+    names = list(inspect.signature(rule).parameters)
+
+    def decide(fields: dict[str, Any]) -> Any:
+        return rule(*map(fields.get, names)) if fields.keys() >= {*names} else None  # or else the record is refused
+
+    return cast(T, Field(default_factory=decide))
 
 
 class Record(BaseModel):
@@ -14,6 +34,11 @@ class Record(BaseModel):
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1) + "\n"
+
+    def facts(self) -> dict[str, Any]:
+        """The fields that are not `decided`. A record made from these decides anew, which `model_copy` does not."""
+        fields = type(self).model_fields
+        return {name: value for name, value in self if not fields[name].default_factory_takes_validated_data}
 
 
 class ParameterName(Record):

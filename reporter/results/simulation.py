@@ -3,7 +3,7 @@
 from typing import Literal
 
 from reporter.results.priors import PriorTerm
-from reporter.results.record import Pair, Record
+from reporter.results.record import Pair, Record, decided
 from reporter.results.study import Guideline, SettingsRecord, StudyRecord
 
 
@@ -57,8 +57,16 @@ class SearchResult(Record):
     p_success: dict[str, Pair] = {}  # by scenario, with that value
 
 
+def _size_exceeds_error_rate(
+    scenarios: list[Characteristics], threshold: SearchResult | None, size: SearchResult | None
+) -> bool:
+    if not (threshold and size and size.value):
+        return False
+    return any(size.p_success[each.name][0] > threshold.target for each in scenarios if each.kind == "type_i_error")
+
+
 class SimulationResults(Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     software: dict[str, str]
     study: StudyRecord
     settings: SettingsRecord
@@ -78,3 +86,4 @@ class SimulationResults(Record):
     curves: list[PowerCurve]
     threshold: SearchResult | None
     size: SearchResult | None
+    size_exceeds_error_rate: bool = decided(_size_exceeds_error_rate)  # the target of the threshold's search

@@ -18,7 +18,8 @@ priors <- c(
   set_prior("target += inv_gamma_lpdf(sigma^2 | {{ p.shape }}, {{ p.scale }}) + log(sigma)",
     check = FALSE),
 {%- elif p %}
-  set_prior("{{ density(p) }}", class = "sigma"{% if p.family == "uniform" %}, lb = {{ p.lower }}, ub = {{ p.upper }}{% endif %}),
+  set_prior("{{ density(p) }}", class = "sigma"
+  {%- if p.family == "uniform" %}, lb = {{ p.lower }}, ub = {{ p.upper }}{% endif %}),
 {%- endif %}
   set_prior("{{ density(fit.intercept) }}", {{ "class" if fit.centered else "coef" }} = "Intercept")
 )
@@ -27,5 +28,6 @@ fit <- brm(y ~ {{ "1" if fit.centered else "0 + Intercept" }} + {{ fit.terms|map
   prior = priors, chains = 4, iter = 11000, warmup = 1000, seed = {{ fit.seed }})
 print(fit, digits = 4)
 draws <- as.data.frame(fit)
-write.csv(data.frame({% for term in fit.effects %}{{ term.name }} = draws$b_{{ term.column }}{{ ", " if not loop.last }}{% endfor %}),
+write.csv(data.frame(
+  {%- for term in fit.effects %}{{ term.name }} = draws$b_{{ term.column }}{{ ", " if not loop.last }}{% endfor %}),
   "brms-{{ fit.name }}.csv", row.names = FALSE)

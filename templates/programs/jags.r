@@ -13,7 +13,8 @@ load.module("glm")
 model <- "model {
   for (i in 1:length(y)) {
     y[i] ~ {{ "dnorm(mu[i], tau)" if p else "dbern(mu[i])" }}
-    {{ "mu[i]" if p else "logit(mu[i])" }} <- b0{% for term in fit.terms %} +{{ "\n     " if loop.index0 % 3 == 2 }} {{ term.name }} * {{ term.column }}[i]{% endfor %}
+    {{ "mu[i]" if p else "logit(mu[i])" }} <- b0
+    {%- for term in fit.terms %} +{{ loop.cycle("", "", "\n     ") }} {{ term.name }} * {{ term.column }}[i]{% endfor %}
   }
   b0 ~ {{ density(fit.intercept) }}
 {%- for term in fit.terms %}

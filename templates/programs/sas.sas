@@ -29,7 +29,8 @@ proc mcmc data = trial outpost = draws seed = {{ fit.seed }}
 {%- for term in fit.terms %}
   prior {{ term.name }} ~ {{ density(term.prior) }};
 {%- endfor %}
-  eta = b0{% for term in fit.terms %} +{{ "\n   " if loop.index0 % 3 == 2 }} {{ term.name }} * {{ term.column }}{% endfor %};
+  eta = b0
+  {%- for term in fit.terms %} +{{ loop.cycle("", "", "\n   ") }} {{ term.name }} * {{ term.column }}{% endfor %};
 {%- if p %}
   model y ~ normal(mean = eta, {{ "sd" if spread == "sigma" else "var" }} = {{ spread }});
 {%- else %}

@@ -4,7 +4,7 @@ from reporter.base.errors import ReporterError
 from reporter.base.formats import DOCUMENTS, chosen_formats
 from reporter.base.progress import Progress, silent
 from reporter.commands.common import Formats, PathLike, log, out_folder, write_files
-from reporter.commands.validate.known_answers import run_known_answers
+from reporter.commands.validate.known_answers import ERRORS, run_known_answers
 from reporter.plan.schema import Report
 from reporter.render.document import compose
 from reporter.render.printing import in_formats
@@ -16,7 +16,7 @@ def validate(*, out: PathLike | None = None, formats: Formats = None, progress: 
     chosen, folder = chosen_formats(formats, DOCUMENTS, DOCUMENTS), out_folder(out, "validation")
     progress("Running the known-answer cases")
     found = run_known_answers()
-    document = compose("validation", {"r": found, "paper": "letter"})
+    document = compose("validation", {"r": found, "errors": ERRORS, "paper": "letter"})
     written = in_formats(document, "validation", Report(paper="letter"), chosen, progress)
     write_files(folder, written.files | {"validation.json": found.to_json().encode()}, f"Validation:{found.time}")
     if written.failure:

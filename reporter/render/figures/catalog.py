@@ -34,6 +34,8 @@ def later(figure: Callable[..., Figure], *arguments: Any) -> Drawing:
 
 
 class Catalog(View):
+    error_bars = power.ERROR_BARS
+
     def __init__(self, analyses: Mapping[str, OutcomeAnalysis]) -> None:
         self._outcomes = analyses
 

@@ -10,9 +10,10 @@ from reporter.render.figures.canvas import TEXT_WIDTH, Canvas, Panel
 from reporter.render.figures.style import series_style
 from reporter.results.simulation import PowerCurve
 
+ERROR_BARS = 2  # Monte Carlo errors to each side
+
 
 def power(curves: Sequence[PowerCurve], names: Sequence[str], axis: Axis, label: str) -> Figure:
-    """Bars reach two Monte Carlo errors to each side."""
     canvas = Canvas(TEXT_WIDTH)
     places = [np.log(curve.effects) if axis.log else np.array(curve.effects) for curve in curves]
     top = canvas.legend(0.6, 0, [(name, series_style(at)) for at, name in enumerate(names)]) if names[1:] else 0
@@ -21,7 +22,7 @@ def power(curves: Sequence[PowerCurve], names: Sequence[str], axis: Axis, label:
     for at, (curve, x) in enumerate(zip(curves, places, strict=True)):
         (p, error), style = np.transpose(curve.p_success), series_style(at)
         panel.curve(x, p, marker="o", markersize=2.5, **style)
-        bars = panel.y(p[:, None] + error[:, None] * [-2, 2])
+        bars = panel.y(p[:, None] + error[:, None] * [-ERROR_BARS, ERROR_BARS])
         canvas.segments(panel.x(x)[:, None], bars, color=style["color"], linewidth=0.7)
     panel.y_axis(linear_ticks(panel.ys, 5, percent=True))
     canvas.upright_text(0, panel.top + panel.height / 2, label, panel.height)

@@ -1,37 +1,23 @@
-"""The results as templates look them up."""
+"""An outcome, with everything that the results hold on it."""
 
-from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from reporter.base.measures import MEASURES
+from reporter.render import numbers
+from reporter.render.views.base import View
 from reporter.results.analysis import StudyResults
 from reporter.results.estimates import ClassicalRecord, Conclusion, Estimate, Finding
 from reporter.results.outcomes import AnalysisSetRecord, OutcomeRecord
-from reporter.results.priors import PriorRecord
-from reporter.results.record import ParameterName
-
-R = TypeVar("R")
-
-
-def matching(records: Iterable[R], **fields: object) -> list[R]:
-    return [record for record in records if all(getattr(record, name) == value for name, value in fields.items())]
-
-
-class View:
-    """An object whose public attributes templates may use."""
-
-
-def context(results: StudyResults, prospective: bool = False) -> dict[str, Any]:
-    """What every template sees. A `prospective` document describes an analysis still to come."""
-    outcomes = [OutcomeView(results, outcome, number) for number, outcome in enumerate(results.outcomes, 1)]
-    return {"r": results, "outcomes": outcomes, "prospective": prospective}
+from reporter.results.priors import PriorRecord, PriorTerm
+from reporter.results.record import ParameterName, matching
+from reporter.results.remarks import ArmRemarks, chance_digits
 
 
 class OutcomeView(View):
-    """An outcome's record, with everything else that the results hold on it."""
+    """The fields of its record are also its own."""
 
     def __init__(self, results: StudyResults, outcome: OutcomeRecord, number: int) -> None:
-        self._outcome = outcome
+        self._outcome, self._rules = outcome, results.rules
         self.number = number  # for the identifiers of its tables and figures
         self.estimates = matching(results.estimates, outcome=outcome.key)
         self.conclusions: list[Conclusion] = matching(results.conclusions, outcome=outcome.key)
@@ -45,6 +31,8 @@ class OutcomeView(View):
         self.augmented = matching(results.augmented, outcome=outcome.key)
         self.shrinkage = matching(results.shrinkage, outcome=outcome.key)
         self.prior_checks = matching(results.prior_checks, outcome=outcome.key)
+        self.borrowed = matching(results.borrowed, outcome=outcome.key)
+        self.remarks = matching(results.remarks, outcome=outcome.key)[0]
         self.selection = next(iter(matching(results.selections, outcome=outcome.key)), None)
         self.arms: list[str | None] = [*(arm.label for arm in results.arms[1:])] or [None]  # those that have estimates
         self._classical = matching(results.classical, outcome=outcome.key)
@@ -53,6 +41,8 @@ class OutcomeView(View):
         self.primary = outcome.priors[0]
         self.main = self.set(outcome.primary_model)
         self.other_model = next((each.model for each in outcome.sets if each is not self.main), None)
+        self.observed = self.main.observed[1:] + self.main.observed[:1]  # as the prose has them, with control last
+        self.largest_gap = max((abs(each.gap) for each in self.external), default=None)
 
     def __getattr__(self, name: str) -> Any:
         if name not in OutcomeRecord.model_fields:
@@ -88,11 +78,43 @@ class OutcomeView(View):
     def findings(self, kind: str, **fields: object) -> list[Finding]:
         return matching(self._findings, kind=kind, **fields)
 
-    def alike_findings(self, kind: str) -> list[tuple[list[PriorRecord], list[ParameterName], Finding]]:
-        """The findings of a kind, gathered so that priors flagged for the same parameters share one sentence."""
-        groups: dict[tuple[ParameterName, ...], tuple[list[PriorRecord], list[ParameterName], Finding]] = {}
-        for prior in self._outcome.priors:
-            if found := self.findings(kind, prior=prior.key):
-                parameters = tuple(dict.fromkeys(name for finding in found for name in finding.parameters))
-                groups.setdefault(parameters, ([], list(parameters), found[0]))[0].append(prior)
-        return list(groups.values())
+    @property
+    def margin_ends(self) -> list[float]:
+        """The one or two values that bound what a criterion with a margin asks for, the lower first."""
+        aim, margin = self.success.aim, self.success.margin
+        ends = {"superiority": [margin.benefit], "non_inferiority": [margin.harm]}
+        return sorted(ends.get(aim, [margin.benefit, margin.harm]))
+
+    def remarks_on(self, arm: str | None) -> ArmRemarks:
+        return matching(self.remarks.arms, arm=arm)[0]
+
+    def chance(self, p: float, decimals: int = 1) -> str:
+        """One of its probabilities, as a percentage."""
+        return numbers.percent(p, *chance_digits(self._outcome, self._rules, decimals))
+
+    def is_lower(self, side: str = "benefit") -> bool:
+        """Whether a "benefit" or a "harm" means lower values."""
+        return (self._outcome.better == "lower") == (side == "benefit")
+
+    def terms(self, role: str, prior: PriorRecord | None = None) -> list[PriorTerm]:
+        """Those on one role of parameter, by default of the primary prior."""
+        return [term for term in (prior or self.primary).terms if term.parameter.role == role]
+
+    def own_terms(self, prior: PriorRecord) -> list[PriorTerm]:
+        """A prior's terms on all but the effect, less those that it takes from the primary prior."""
+        known = [] if prior is self.primary else self.primary.terms
+        return [
+            term
+            for term in prior.terms
+            if term.parameter.role != "effect"
+            and (term not in known or (term.family == "historical" and self.borrows_anew(prior)))
+        ]
+
+    def borrows_anew(self, prior: PriorRecord) -> bool:
+        """Whether its borrowing is not already described with the primary prior."""
+        return prior is self.primary or prior.borrowing != self.primary.borrowing
+
+    def has_alike_covariates(self, prior: PriorRecord) -> bool:
+        """Whether there are several, all with the same prior."""
+        values = [term.values for term in self.terms("covariates", prior)]
+        return values.count(values[0]) == len(values) > 1 if values else False
