@@ -47,7 +47,7 @@ RULES = {
     "wide_range": WIDE_RANGE,
     "interaction_prior": INTERACTION_PRIOR,
     "mixture_components": COMPONENTS,
-    **{f"checked_quantile_{at}": float(each) for at, each in enumerate(mcmc.CHECKED_QUANTILES, 1)},
+    **{f"checked_percentile_{at}": round(100 * each, 9) for at, each in enumerate(mcmc.CHECKED_QUANTILES, 1)},
 }
 
 
