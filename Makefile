@@ -3,14 +3,19 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # For a Python that lacks ensurepip, as Debian's does without python3-venv, but has a pip of its own.
 BORROW_PIP := { $(PYTHON) -m venv --without-pip .venv && $(PYTHON) -m pip --python $(BIN)/python install --quiet pip; }
+# These let glibc keep the memory of freed arrays, which saves a quarter of the time of some fits.
+PYTEST := MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=268435456 $(BIN)/pytest -q -n auto --dist loadgroup
 
-.PHONY: demo test lint studies mutations benchmark pins pango
+.PHONY: demo test test-slow lint studies mutations benchmark pins pango
 
 demo: .venv/installed pango
 	$(BIN)/reporter demo
 
 test: .venv/installed-dev pango
-	$(BIN)/pytest -q -n auto
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/installed-dev pango
+	$(PYTEST) -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -8,11 +8,12 @@ import lxml.html
 import numpy as np
 from fontTools.ttLib import TTFont
 
-from reporter.base.measures import PERCENTAGES
+from reporter.base.measures import MEASURES
 from reporter.render.assets import FONTS, TEMPLATES
 from reporter.results.flat import flatten
 from tests.support import text_of
 
+PERCENTAGES = {name for name, measure in MEASURES.items() if measure.is_percentage}
 NUMBER = re.compile(r"(?<![\w.])(\d[\d,]*(?<!,)(?:\.(\d+))?)(?: × 10\^(−?\d+))?(%)?")
 # Fields of the record, by their path. A new one that is printed as a percentage belongs in one of the first two.
 PROBABILITY = (

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import docx
 import lxml.html
 import numpy as np
 import pandas as pd
-import pdfplumber
 import pytest
 
 import reporter
 from analyses.engine.joint import Joint
+from tests.pdfs import pdf_pages
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -53,6 +54,7 @@ def measurements(n=60, effect=-5.0, seed=0):
 
 HEAD = '[study]\ntitle = "A test"\n{study}\n[data]\nfile = "data.csv"\n{data}\n[arms]\ncolumn = "arm"\n{arms}\n'
 STATED = "[outcomes.y.priors.main]\neffect = { mean = 0, sd = 2.5 }\nintercept = { mean = 0, sd = 2.5 }\n"
+WEAK = "priors.weak = {}\n"  # the default primary prior, without the skeptical one beside it
 
 
 def plan(outcome, more="", *, better="lower", study="", data="", arms='control = "placebo"'):
@@ -125,19 +127,20 @@ def assert_sound(page):
 
 
 def assert_inside_margins(path, margin=48):
-    with pdfplumber.open(path) as pdf:
-        for page in pdf.pages:
-            stray = [
-                c["text"]
-                for c in page.chars
-                if c["text"].strip() and not margin < c["x0"] < c["x1"] < page.width - margin
-            ]
-            assert not stray, f"page {page.page_number}: {''.join(stray)}"
+    for page in pdf_pages(path):
+        stray = [
+            c["text"] for c in page.chars if c["text"].strip() and not margin < c["x0"] < c["x1"] < page.width - margin
+        ]
+        assert not stray, f"page {page.page_number}: {''.join(stray)}"
 
 
 def pdf_text(path):
-    with pdfplumber.open(path) as pdf:
-        return " ".join(" ".join(page.extract_text(use_text_flow=True, x_tolerance=1.2).split()) for page in pdf.pages)
+    return " ".join(page.flowing_text for page in pdf_pages(path))
+
+
+def word_text(path):
+    paragraphs = docx.Document(path).element.body.xpath(".//w:p")
+    return " ".join(" ".join("".join(p.xpath(".//w:t/text()")) for p in paragraphs).split())
 
 
 def assert_agrees(results, reference):

@@ -1,4 +1,4 @@
-"""The models of `reporter.validation.models`, with the same priors, in JAGS."""
+"""The models of `reporter.commands.validate.reference_models`, with the same priors, in JAGS."""
 
 # `d` is the effect. `t` and `x` are centered, and `center` and `scale` are those of the default priors.
 SLOPES = "d ~ dnorm(0, 0.25)\n g ~ dnorm(0, 0.25)\n a ~ dnorm(center, pow(2.5 * scale, -2))\n"

@@ -25,7 +25,7 @@ HERE, ITERATIONS = Path(__file__).parent, 4000
 
 def jags(case, folder, code):
     rows, wide = simulate(SIZE)
-    model = Project.read(case.write(folder, SIZE), None).trial.endpoints[0].sets[-1].model
+    model = Project.read(case.write(folder, SIZE), None).trial.endpoints[0].fullest_set.model
     time, who = rows.time.to_numpy(), np.flatnonzero(rows.status)
     tied = (time[who, None] == time) * rows.status.to_numpy()
     left = (tied * (np.arange(SIZE) < who[:, None])).sum(axis=1) / tied.sum(axis=1)
@@ -91,4 +91,4 @@ if __name__ == "__main__":
             flush=True,
         )
     if "--record" in sys.argv:
-        (ROOT / "reporter/validation/jags.json").write_text(json.dumps(recorded, indent=1) + "\n")
+        (ROOT / "reporter/commands/validate/jags.json").write_text(json.dumps(recorded, indent=1) + "\n")

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks.timing import once, reporter
-from tests.simulation.designs import design
+from tests.designs import design
 
 RULE = 'rules.efficacy = { outcome = "y", prior = "p", quantity = "p_benefit", above = 0.9921 }'
 REFIT = """suppressMessages(library(MCMCpack)); t <- rep(0:1, 120)

@@ -175,6 +175,7 @@ def test_each_candidates_probability_effect_and_effective_parameters(run):
     assert selection.inclusion["age"][0] == 0.5
 
 
+@pytest.mark.usefixtures("no_shift")
 def test_imputed_outcomes_add_nothing_to_the_model_that_imputed_them(run):
     """Mixing over imputations gives back the posterior of the complete cases, but for the error of 60 of them."""
     rows = measurements(80).assign(y=lambda d: d.y.mask(d.id % 5 < 2))

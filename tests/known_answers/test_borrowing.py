@@ -19,8 +19,8 @@ def power(weight, study="events = 60, total = 200"):
 
 
 @pytest.mark.parametrize("weight", [0.1, 0.5, 1])
-def test_a_power_prior_counts_each_control_at_its_weight(write, weight):
-    report = write(binary(power(weight)), two_by_two((14, 30), (6, 30)))
+def test_a_power_prior_counts_each_control_at_its_weight(run, weight):
+    report = run(binary(power(weight)), two_by_two((14, 30), (6, 30)))
     control, effect = np.meshgrid(np.linspace(-4, 2, 601), np.linspace(-5, 4, 901), indexing="ij")
     heights = stats.norm.logpdf(control, 0, 2) + stats.norm.logpdf(effect, 0, 2)
     for log_odds, events, total in ((control, 14 + 60 * weight, 30 + 200 * weight), (control + effect, 6, 30)):
@@ -37,8 +37,8 @@ def test_a_power_prior_counts_each_control_at_its_weight(write, weight):
     [power(0), power(1).replace('"power", weight = 1', '"meta_analytic", robust = 1')],
     ids=["power", "robust"],
 )
-def test_history_with_no_weight_changes_nothing(write, borrow):
-    with_history, without = (write(binary(each), two_by_two((14, 30), (6, 30))) for each in (borrow, EFFECT))
+def test_history_with_no_weight_changes_nothing(word, borrow):
+    with_history, without = (word(binary(each), two_by_two((14, 30), (6, 30))) for each in (borrow, EFFECT))
     assert with_history.results.estimates == without.results.estimates
     assert "gave no weight to one historical control arm" in with_history.text
 
@@ -92,9 +92,9 @@ def test_conflict_and_the_effective_size_are_of_what_is_borrowed(tmp_path):
     assert "No prior was in conflict" not in text
 
 
-def test_subgroups_use_the_primary_model(write):
+def test_subgroups_use_the_primary_model(word):
     rows = measurements(300, effect=-3).assign(age=lambda d: d.age + 15 * (d.arm == "drug"), y=lambda d: d.y + d.age)
-    report = write(continuous('adjust = ["age", "sex"]\nprimary_model = "adjusted"\nsubgroups = ["sex"]'), rows)
+    report = word(continuous('adjust = ["age", "sex"]\nprimary_model = "adjusted"\nsubgroups = ["sex"]'), rows)
     for group in report.results.subgroups[0].groups:
         own = rows[rows.sex == group.level]
         ols = sm.OLS(own.y, np.c_[np.ones(len(own)), own.arm == "drug", own.age]).fit()
@@ -105,9 +105,9 @@ def test_subgroups_use_the_primary_model(write):
     assert "fitted the adjusted model within each subgroup" in report.text
 
 
-def test_the_table_tells_two_histories_apart(write):
+def test_the_table_tells_two_histories_apart(word):
     second = power(0.1, "events = 150, total = 500").replace("priors.p", "priors.q")
-    text = write(binary(power(0.5, "events = 150, total = 500") + "\n" + second), two_by_two((12, 40), (9, 40))).text
+    text = word(binary(power(0.5, "events = 150, total = 500") + "\n" + second), two_by_two((12, 40), (9, 40))).text
     assert "historical controls worth 250 participants" in text
     assert "historical controls worth 50.0 participants" in text
 

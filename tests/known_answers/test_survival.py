@@ -12,10 +12,9 @@ from analyses.classical.kaplan_meier import median_time
 from analyses.core.design_matrix import Design
 from analyses.models.survival.cox import Cox
 from tests.studies import awkward
-from tests.support import plan
+from tests.support import WEAK, plan
 
 KEYS = 'type = "time_to_event"\nlabel = "death"\nunit = "days"\nstatus = { column = "status", event = 1 }\n'
-WEAK = "priors.weak = {}\n"
 
 
 def trial(event, end, **more):
@@ -38,10 +37,10 @@ def kaplan_meier_differences(rows, horizon):
     return dict(zip(("survival_difference", "rmst_difference"), both, strict=True))
 
 
-def test_curves_that_cross_give_the_differences_of_kaplan_and_meier(write):
+def test_curves_that_cross_give_the_differences_of_kaplan_and_meier(run):
     rng = np.random.default_rng(0)
     rows = trial(100 * rng.weibull(np.tile([2.5, 0.6], 200)), rng.uniform(30, 400, 400))
-    report = write(plan(KEYS + "at = 60\nimportant = { survival_difference = 0.2 }\n" + WEAK), rows)
+    report = run(plan(KEYS + "at = 60\nimportant = { survival_difference = 0.2 }\n" + WEAK), rows)
     for measure, (difference, se) in kaplan_meier_differences(rows, 60).items():
         ours = report.estimate(measure)
         assert (ours.median, ours.sd) == pytest.approx((difference, se), abs=0.1 * se)
@@ -98,7 +97,7 @@ def test_heavy_ties_have_the_chance_of_every_order_that_they_allow():
     assert np.diff(model.log_likelihood(theta)) == pytest.approx(np.diff([*map(exact, theta)]), abs=0.002)
 
 
-def test_times_seen_only_at_visits_give_the_estimate_of_the_grouped_model(write):
+def test_times_seen_only_at_visits_give_the_estimate_of_the_grouped_model(run):
     rng = np.random.default_rng(4)
     rows = trial(np.floor(rng.exponential(np.tile([0.8, 2], 400))), 2)
     table = rows.groupby(["y", "arm"]).status.agg(["sum", "size"]).unstack()
@@ -108,7 +107,7 @@ def test_times_seen_only_at_visits_give_the_estimate_of_the_grouped_model(write)
         hazards = np.exp(point[1:, None] + [point[0], 0])
         return -(events * np.log(-np.expm1(-hazards)) - (at_risk - events) * hazards).sum()
 
-    grouped, report = optimize.minimize(deviance, np.zeros(4)).x[0], write(plan(f"{KEYS}at = 1\n{WEAK}"), rows)
+    grouped, report = optimize.minimize(deviance, np.zeros(4)).x[0], run(plan(f"{KEYS}at = 1\n{WEAK}"), rows)
     ours = report.estimate("log_hazard_ratio")
     assert ours.median == pytest.approx(grouped, abs=0.02 * ours.sd)
     assert abs(np.log(report.results.classical[0].point) - grouped) > 0.25 * ours.sd  # where Efron's method fails
@@ -118,9 +117,9 @@ def test_times_seen_only_at_visits_give_the_estimate_of_the_grouped_model(write)
         )
 
 
-def test_restricted_means_are_left_out_where_they_cannot_differ(write, refusal):
+def test_restricted_means_are_left_out_where_they_cannot_differ(word, refusal):
     rows = trial(np.ceil(np.random.default_rng(5).exponential(2, 80)), 3)
-    assert "restricted mean" not in write(plan(KEYS + "at = 1"), rows).text
+    assert "restricted mean" not in word(plan(KEYS + "at = 1"), rows).text
     assert "Choose a later time" in refusal(plan(KEYS + "at = 1\nimportant = { rmst_difference = 0.1 }"), rows)
 
 

@@ -1,4 +1,4 @@
-"""Repeated measures: REML against mmrm, the scale of defaults, and which visits are read."""
+"""Repeated measures: REML against mmrm, and the scale of defaults."""
 
 import json
 from pathlib import Path
@@ -14,7 +14,7 @@ from analyses.engine.joint import Joint
 from analyses.models.repeated.collapsed import Collapsed
 from analyses.models.repeated.likelihood import RepeatedMeasures
 from analyses.models.repeated.marginal import Marginal
-from tests.support import continuous, measurements, plan
+from tests.support import plan
 
 HERE = Path(__file__).parent
 KEYS = 'type = "repeated"\nfile = "../visits.csv"\nvisit = "visit"\nprimary_visit = "Week 12"\n'
@@ -48,22 +48,9 @@ def test_reml_that_has_no_maximum_gives_no_estimate():
         RepeatedMeasures(Design.of(np.arange(40) % 2, 2), too_few_at_the_last_visit(), 0).classical(0.95)
 
 
-@pytest.fixture
-def visits(tmp_path):
-    """Writes the columns of `y` under these labels, and gives the participants."""
-
-    def visits(y, labels=("Week 2", "Week 6", "Week 12")):
-        rows = measurements(len(y))
-        long = pd.DataFrame({"id": np.repeat(rows.id, len(labels)), "visit": [*labels] * len(y), "y": y.ravel()})
-        long.to_csv(tmp_path / "visits.csv", index=False)
-        return rows
-
-    return visits
-
-
-def test_defaults_take_the_scale_of_their_own_visit(write, visits):
+def test_defaults_take_the_scale_of_their_own_visit(run, visits):
     y = np.random.default_rng(0).normal(3, 1, (60, 3)) * [1000, 30, 1]
-    report = write(plan(KEYS, data='id = "id"'), visits(y))
+    report = run(plan(KEYS, data='id = "id"'), visits(y))
     weak, skeptical = (
         {(t.parameter.role, t.parameter.visit): t.values for t in p.terms} for p in report.results.outcomes[0].priors
     )
@@ -73,38 +60,6 @@ def test_defaults_take_the_scale_of_their_own_visit(write, visits):
     assert weak["intercept", "Week 6"] == pytest.approx({"mean": y[:, 1].mean(), "sd": 2.5 * sds[1]})
     theirs = stats.ttest_ind(y[1::2, 2], y[::2, 2]).confidence_interval()
     assert report.estimate(visit="Week 12").eti == pytest.approx(theirs, abs=0.02 * np.ptp(theirs))
-
-
-@pytest.mark.parametrize(
-    ("weights", "named"), [((0, 1), '"Week 6", "Week 12"'), ((-1, 1), '"Week 2", "Week 6", "Week 12"')]
-)
-def test_a_visit_that_follows_from_others_is_named(refusal, run, visits, weights, named):
-    y = np.random.default_rng(0).normal(size=(40, 2))
-    rows = visits(np.column_stack([y, y @ weights + 5]))
-    assert f"the visits {named} that follow exactly" in refusal(plan(KEYS, data='id = "id"'), rows)
-    assert run(plan(KEYS + 'visits = ["Week 2", "Week 12"]', data='id = "id"'), rows).results.estimates
-
-
-def test_visits_that_are_not_listed_are_left_out(refusal, run, visits):
-    y = np.random.default_rng(0).normal(size=(40, 3)) * [0, 1, 1]
-    rows = visits(y, ("Week 0", "Week 2", "Week 12"))
-    assert 'at the visit "Week 0". List `visits` without that one' in refusal(plan(KEYS, data='id = "id"'), rows)
-    report = run(plan(KEYS + 'visits = ["Week 2", "Week 12"]', data='id = "id"'), rows)
-    assert report.results.classical[-1].point == pytest.approx(y[1::2, 2].mean() - y[::2, 2].mean())
-
-
-def test_a_misspelt_visit_is_not_left_out_in_silence(refusal, visits, tmp_path):
-    rows = visits(np.random.default_rng(0).normal(size=(40, 3)))
-    file = tmp_path / "visits.csv"
-    file.write_text(file.read_text().replace("Week 12", "Wk 12", 1))
-    message = refusal(plan(KEYS + 'visits = ["Week 2", "Week 12"]', data='id = "id"'), rows)
-    assert 'row 4, column visit: "Wk 12" is not under `visits`, but looks like "Week 12"' in message
-
-
-@pytest.mark.parametrize(("n", "values"), [(8, (0, 1)), (40, (1, 2)), (40, (0, 100))])
-def test_a_column_of_two_values_is_no_measurement(refusal, n, values):
-    rows = measurements(n).assign(y=np.array(values)[np.arange(n) // 3 % 2])
-    assert 'Set type = "binary"' in refusal(continuous(), rows)
 
 
 def test_many_correlated_visits_leave_each_its_own_t_interval():

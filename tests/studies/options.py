@@ -20,7 +20,7 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 from unittest import mock
 
@@ -35,8 +35,8 @@ from analyses.engine import integration, mcmc
 from analyses.engine.fit import Effect, fit
 from analyses.methods.imputation import pool_effects
 from reporter.commands.project import Project
-from reporter.estimation.imputation import complete
-from reporter.estimation.posteriors import FittedContrast
+from reporter.estimation.contrasts import AnalysisKey, FittedContrast
+from reporter.estimation.imputation import impute
 from reporter.estimation.priors import resolve_priors
 from reporter.estimation.subgroups import analyze_subgroups
 from tests.studies import awkward
@@ -129,33 +129,34 @@ def gap_from_tool(design):
 
 def below_zero(project):
     """The probability of each main estimate, from the product's own parts but without its checks and summaries."""
-    endpoint, arms, rng = project.trial.endpoints[0], project.trial.arms, np.random.default_rng(0)
-    (prior,), outcome, found = resolve_priors(endpoint, arms, True), endpoint.plan, {}
-    completions = complete(endpoint, arms, [prior], 1, min(endpoint.imputations, NULL_IMPUTATIONS))
-    versions = [each.sets(prior)[endpoint.sets.index(endpoint.primary)] for each in completions] or [endpoint.primary]
-    model = versions[0].model
-    index = next(at for at in model.effects if model.parameters[at].visit in (None, len(awkward.WEEKS) - 1))
+    endpoint, rng = project.trial.endpoints[0], np.random.default_rng(0)
+    priors, outcome, contrast, found = resolve_priors(endpoint), endpoint.outcome, endpoint.contrasts[0], {}
+    key = AnalysisKey(endpoint.key, outcome.primary_model, outcome.primary_prior)
+    completions = islice(impute(endpoint, priors, 1), min(endpoint.imputations, NULL_IMPUTATIONS))
+    versions = [each.analysis_set(key.model, key.prior) for each in completions] or [endpoint.primary_set]
+    prior, index = priors[key.prior], endpoint.primary_set.contrasts[contrast]
 
     def curve_of(rows, absolute=False):
-        return integration.integrate(prior.joint(rows, arms), index, [prior.effect], absolute, guiding=False).curve
+        return integration.integrate(prior.joint(rows), index, [prior.effect], absolute, guiding=False).curve
 
     def effect_of(curve):
         return Effect(prior.effect, curve, *curve.posterior(prior.effect, points=601))
 
     if outcome.type in ("repeated", "time_to_event"):
-        joints = [{"": prior.joint(rows, arms)} for rows in versions]
+        joints = [{"": prior.joint(rows)} for rows in versions]
         fits = [next(fit(each, mcmc.Settings(), 1000 // len(joints), {"": rng}))[1] for each in joints]
         effects = [each.effects[index] for each in fits]
-        for key in (key for key in fits[0].chains.derived if key.arm == 1):
-            found[key.measure] = np.mean([(each.chains.derived[key] < 0).mean() for each in fits])
+        for derived in (each for each in fits[0].chains.derived if each.arm == 1):
+            found[derived.measure] = np.mean([(each.chains.derived[derived] < 0).mean() for each in fits])
     else:
         effects = [effect_of(curve_of(rows)) for rows in versions]
     effect = pool_effects(effects) if effects[1:] else effects[0]
     if outcome.candidates:
-        curves = [curve_of(endpoint.sets[-1].with_only(names, outcome), True) for names in outcome.candidate_sets]
+        candidates = [endpoint.fullest_set.with_only(names, endpoint.modeler) for names in outcome.candidate_sets]
+        curves = [curve_of(rows, absolute=True) for rows in candidates]
         found["averaged"] = effect_of(average(curves)).posterior.below(0)
-    lead = FittedContrast(outcome, outcome.primary_model, prior.record, arms[1], None, effect, {})
-    for _, estimates in analyze_subgroups(endpoint, arms, lead, prior, project.plan.report, "median"):
+    lead = FittedContrast(key, contrast, outcome, prior.record, None, effect, {})
+    for _, estimates in analyze_subgroups(endpoint, lead, prior, project.plan.report, "median"):
         found["subgroup"] = estimates[0].p_benefit
     return {"effect": effect.posterior.below(0)} | found
 
