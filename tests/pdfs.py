@@ -8,7 +8,7 @@ from pdfminer.converter import PDFPageAggregator
 from pdfminer.layout import LTChar, LTContainer, LTCurve, LTRect
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
-from pdfplumber.utils import extract_text
+from pdfplumber.utils import chars_to_textmap
 
 
 @dataclass
@@ -22,12 +22,12 @@ class Page:
     @property
     def text(self):
         """Line by line, from the top."""
-        return extract_text(self.chars)
+        return chars_to_textmap(self.chars).as_string
 
     @cached_property
     def flowing_text(self):
         """In the order of writing, on one line."""
-        return " ".join(extract_text(self.chars, use_text_flow=True, x_tolerance=1.2).split())
+        return " ".join(chars_to_textmap(self.chars, use_text_flow=True, x_tolerance=1.2).as_string.split())
 
 
 def pdf_pages(path):

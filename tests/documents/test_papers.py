@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import reporter
-from tests.summaries import ESTIMATE, HEAD, NORMAL, PROPORTION
+from tests.summaries import COUNTS, ESTIMATE, HEAD, NORMAL, PROPORTION
 from tests.support import (
     assert_agrees,
     assert_sound,

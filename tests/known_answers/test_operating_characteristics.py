@@ -103,7 +103,8 @@ def test_an_ordinal_design_has_whiteheads_power(tmp_path):
 
 def test_lee_and_lius_single_arm_design_agrees_with_enumeration(tmp_path):
     rule = 'rules.futility = { outcome = "y", prior = "p", quantity = "predictive_success", below = 0.1 }'
-    hoped = simulate(tmp_path, design("proportion", 40_000, rule, "power_curves = false")).scenarios[1]
+    text = design("proportion", 40_000, rule, "power_curves = false")
+    (hoped,) = simulate(tmp_path, re.sub(r"scenarios.null = .*", "", text)).scenarios
     won, first = stats.beta.cdf(0.4, 0.6 + np.arange(81), 80.4 - np.arange(81)) > 0.975, np.arange(41)
     going = np.array([stats.betabinom.pmf(first, 40, 0.6 + x, 40.4 - x) @ won[x : x + 41] >= 0.1 for x in first])
     chances = stats.binom.pmf(first, 40, 0.25)

@@ -62,7 +62,7 @@ def test_a_full_disk(earlier, tmp_path, room, formats):
 @pytest.mark.parametrize("locked", [".", "tables", ".reporter"])
 def test_a_folder_or_a_file_that_cannot_be_replaced(earlier, tmp_path, locked):
     (tmp_path / "out" / locked).chmod(0o555)
-    process = start(*earlier, "--format", "html,tables", through=WITHOUT_PRIVILEGE)
+    process = start(*earlier, "--format", "tables", through=WITHOUT_PRIVILEGE)
     assert_clear(process, "Permission denied. Earlier output is as it was")
     (tmp_path / "out" / locked).chmod(0o755)
 

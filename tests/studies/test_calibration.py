@@ -7,6 +7,7 @@ from scipy import stats
 from tests.studies.calibration import ALPHA, ESS, MODELS, WRONG, one
 
 DATASETS, CLUSTERED_DATASETS = 32, 12
+LONG = {"borrowing", "repeated", "logistic, clustered", "time to event, clustered", "Student t", "negative binomial"}
 
 
 def uniformity(name):
@@ -23,7 +24,7 @@ def uniformity(name):
     return 2 * np.minimum(below, 1 - below).min() * len(below)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", [pytest.param(each, marks=[pytest.mark.slow] * (each in LONG)) for each in MODELS])
 def test_true_values_have_uniform_ranks(name):
     assert uniformity(name) > ALPHA
 

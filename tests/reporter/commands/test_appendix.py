@@ -8,6 +8,7 @@ import pandas as pd
 import reporter
 from reporter.results.flat import flatten
 from tests.support import (
+    WEAK,
     continuous,
     measurements,
 )
@@ -32,10 +33,11 @@ def test_the_flat_table_holds_every_result(appendix, tmp_path):
     assert (row["prior"], row["arm"], float(row["value"])) == ("weak", "'=1+1", results.estimates[0].hpd[0])
 
 
-def test_the_documents_of_one_plan_share_a_folder_and_a_simulation(appendix, tmp_path):
+def test_the_documents_of_one_plan_share_a_folder_and_a_simulation(tmp_path):
     design = """success = { probability = 0.9 }\n[monitoring]\ntarget = { participants = 60 }
 [simulation]\noutcome = "y"\nreplicates = 200\nscenarios.hoped = { control = 60, treatment = 55, sd = 8 }"""
-    appendix(continuous(design), measurements())
+    (tmp_path / "plan.toml").write_text(continuous(WEAK + design))
+    measurements().to_csv(tmp_path / "data.csv", index=False)
     plan, out, steps = tmp_path / "plan.toml", tmp_path / "other", []
     simulated = reporter.simulate(plan, out=out, formats=())
     reporter.manuscript(plan, out=out, formats="html")

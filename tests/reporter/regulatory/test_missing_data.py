@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 from scipy import special, stats
 
-from tests.support import binary, continuous, measurements, plan, two_by_two
+from tests.support import WEAK, binary, continuous, measurements, plan, two_by_two
 
 
 def test_a_mean_tips_where_its_formula_says(appendix):
     rows = measurements(120, effect=-6).assign(
         y=lambda rows: rows.y.mask(rows.id.isin([*range(2, 26, 2), *range(1, 30, 2)]))
     )
-    results = appendix(continuous("success = { probability = 0.975 }"), rows)
+    results = appendix(continuous(WEAK + "success = { probability = 0.975 }"), rows)
     e, (treated, control) = results.estimates[0], results.departures
     assert (treated.missing, treated.worse, control.missing, control.worse) == (12, True, 15, False)
     for moved, share in ((treated.shift, 0.2), (-control.shift, 0.25)):
@@ -51,7 +51,10 @@ def test_departures_are_judged_on_the_margins_own_measure(appendix, measure, tre
     """Against draws of the two risks, and of the unseen outcomes given them."""
     rows = pd.concat([two_by_two((90, 300), (treated, 300)), two_by_two((0, 100), (0, 100)).assign(y=np.nan)])
     criterion = 'success = { probability = 0.975, aim = "non_inferiority", margin = { risk_difference = 0.1 } }'
-    rng, found = np.random.default_rng(0), appendix(binary(f'measure = "{measure}"\n{criterion}'), rows).departures
+    rng, found = (
+        np.random.default_rng(0),
+        appendix(binary(f'{WEAK}measure = "{measure}"\n{criterion}'), rows).departures,
+    )
     assert found[0].shift is not None
     for each in found:
         risks = {"placebo": rng.beta(90, 210, 200_000), "drug": rng.beta(treated, 300 - treated, 200_000)}
@@ -65,4 +68,4 @@ def test_departures_are_judged_on_the_margins_own_measure(appendix, measure, tre
 
 def test_an_imputed_covariate_is_no_unseen_outcome(appendix):
     keys = 'adjust = ["age"]\nprimary_model = "adjusted"\nmissing = { method = "impute", imputations = 5 }'
-    assert appendix(continuous(keys), measurements().assign(age=lambda d: d.age.mask(d.id < 9))).departures == []
+    assert appendix(continuous(WEAK + keys), measurements().assign(age=lambda d: d.age.mask(d.id < 9))).departures == []
