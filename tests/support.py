@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import reporter
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from tests.pdfs import pdf_pages
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -154,8 +154,8 @@ def assert_agrees(results, reference):
 
 
 def assert_gradient_is_slope(model, intercept, tolerance):
-    joint = Joint(model, tuple(p.default for p in model.parameters), intercept=intercept)
-    peak = joint.peaks[[0]]
+    joint = JointPosterior(model, tuple(p.default for p in model.parameters), intercept=intercept)
+    peak = joint.modes[[0]]
     point = peak.points(np.random.default_rng(0).normal(size=(1, len(joint.priors))))[0]
     steps = 1e-4 * peak.root[0].T
     numerical = (joint.log_density(point + steps) - joint.log_density(point - steps)) / 2e-4

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from analyses.core.arrays import CACHE_CELLS, Array, Index, map_in_threads
-from analyses.engine.joint import Joint
-from analyses.models.rows import RowModel
+from analyses.engine.joint import JointPosterior
+from analyses.models.row_model import RowModel
 
+PRIOR_RANGE, WIDE_RANGE = 0.8, 0.95  # the probabilities within the central ranges that are reported
+PRIOR_TAILS, WIDE_TAILS = ([round((1 + side * p) / 2, 9) for side in (-1, 1)] for p in (PRIOR_RANGE, WIDE_RANGE))
 POOR_FIT = 0.01
 PRIOR_REPLICATES = 1000
 PRIOR_LINES = 100
@@ -32,7 +34,7 @@ class PosteriorCheck:
 TWO_SIDED = {"skewness"}  # of the other features, only an excess is a fault
 
 
-def check(model: RowModel, draws: Array, rng: np.random.Generator) -> PosteriorCheck:
+def check_posterior(model: RowModel, draws: Array, rng: np.random.Generator) -> PosteriorCheck:
     """The posterior predictive check of a model, from `draws` of `theta` (Gelman, Meng and Stern, 1996).
 
     Each P value is the share of draws at which T(replicate, theta) >= T(y, theta), for one of the model's discrepancies
@@ -52,7 +54,7 @@ def check(model: RowModel, draws: Array, rng: np.random.Generator) -> PosteriorC
     exceeded, counts = zip(*map_in_threads(replicate, jobs, cells), strict=True)
     shares = {feature: float(np.concatenate([each[feature] for each in exceeded]).mean()) for feature in exceeded[0]}
     p_values = {feature: 2 * min(p, 1 - p) if feature in TWO_SIDED else p for feature, p in shares.items()}
-    predicted = np.quantile(np.concatenate(counts), [0.025, 0.5, 0.975], axis=0)
+    predicted = np.quantile(np.concatenate(counts), [WIDE_TAILS[0], 0.5, WIDE_TAILS[1]], axis=0)
     return PosteriorCheck(replicates, p_values, model.bins, _histograms(model, model.y[None])[0], predicted)
 
 
@@ -76,13 +78,13 @@ class PriorCheck:
     lines: Array | None  # the expected outcome, for some draws by arms
 
 
-def prior_draws(joint: Joint, count: int, rng: np.random.Generator) -> Array:
+def prior_draws(joint: JointPosterior, count: int, rng: np.random.Generator) -> Array:
     """Draws of `theta` from the priors, as a Latin hypercube, which keeps histograms smooth and quantiles steady."""
     shares = (rng.permuted(np.tile(np.arange(count), (len(joint.priors), 1)), axis=1) + 0.5) / count
     return joint.prior_quantiles(shares.T)
 
 
-def check_prior(joint: Joint, rng: np.random.Generator) -> PriorCheck:
+def check_prior(joint: JointPosterior, rng: np.random.Generator) -> PriorCheck:
     """The prior predictive check, from whole studies simulated under the priors alone."""
     with np.errstate(all="ignore"):  # a vague prior may well overflow
         forecast = joint.model.predict_study(prior_draws(joint, PRIOR_REPLICATES, rng), rng)
@@ -92,12 +94,12 @@ def check_prior(joint: Joint, rng: np.random.Generator) -> PriorCheck:
         return finite if least is None else np.log(np.maximum(finite, least))
 
     overall, expected = shown(forecast.overall, forecast.least), shown(forecast.expected, forecast.least)
-    lower, upper = np.quantile(expected, [0.1, 0.9])
+    lower, upper = np.quantile(expected, PRIOR_TAILS)
     noise = np.quantile(np.abs(overall - expected), [0.5, 0.9])
     reach = 1.5 * (upper - lower) + (3 * noise[1] if noise[1] < 100 * noise[0] else 0)  # unless the noise has no scale
     ends = np.clip(np.quantile(overall, [0.002, 0.998]), lower - reach, upper + reach)
     counts, edges = np.histogram(overall, min(30, len(np.unique(overall))), (ends[0], ends[1]))
-    central = np.quantile(shown(forecast.overall, None), [0.1, 0.9])
+    central = np.quantile(shown(forecast.overall, None), PRIOR_TAILS)
     lines = None if forecast.by_arm is None else shown(forecast.by_arm[:PRIOR_LINES], forecast.least and 1e-100)
     outside = 1 - float(counts.sum()) / PRIOR_REPLICATES
     return PriorCheck(PRIOR_REPLICATES, edges, counts * 1.0, outside, (float(central[0]), float(central[1])), lines)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 
 PULL_LIMIT = 0.25
 SHARE_LIMIT = 0.25
@@ -23,13 +23,13 @@ class Influence:
         return self.pull > PULL_LIMIT or self.share > SHARE_LIMIT
 
 
-def influences(joint: Joint) -> list[Influence]:
+def influences(joint: JointPosterior) -> list[Influence]:
     """The influence of each parameter's own prior, judged at the posterior mode so that the seed plays no part.
 
     The pull is |d log prior| times the posterior SD, and the share is (posterior SD / prior SD)^2.
     """
-    peak = joint.peaks[[0]]
-    sds = np.linalg.norm(joint.stated @ peak.root[0], axis=1)
+    peak = joint.modes[[0]]
+    sds = np.linalg.norm(joint.prior_matrix @ peak.root[0], axis=1)
     slopes, roots, result = joint.prior_slopes(peak.center)[0], peak.center[0, joint.cube_rooted], []
     # From cube roots to logarithms, on which every other positive parameter is judged
     slopes[joint.cube_rooted] = (slopes[joint.cube_rooted] * roots + 1) / 3
@@ -44,12 +44,12 @@ def influences(joint: Joint) -> list[Influence]:
     return result
 
 
-def drag(joint: Joint, index: int) -> float:
+def shift_from_other_priors(joint: JointPosterior, index: int) -> float:
     """How far the priors on the other effects move one, against their wide defaults, in its posterior SDs."""
     parameters = joint.model.parameters
     others = [at for at in joint.model.effects if at != index]
     priors = tuple(parameters[at].default if at in others else own for at, own in enumerate(joint.priors))
     if priors == joint.priors:
         return 0.0
-    shift = joint.peaks.center[0, index] - replace(joint, priors=priors).peaks.center[0, index]
-    return float(shift / np.linalg.norm(joint.peaks.root[0, index]))
+    shift = joint.modes.center[0, index] - replace(joint, priors=priors).modes.center[0, index]
+    return float(shift / np.linalg.norm(joint.modes.root[0, index]))

@@ -8,7 +8,7 @@ from scipy import special
 
 from analyses.core.arrays import Array
 from analyses.core.distributions import Normal
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.engine.model import ClassicalEstimate, Model
 from analyses.engine.newton import Differentiable, maximize
 
@@ -50,7 +50,7 @@ def maximum_likelihood(
     """
     penalties, defaults = penalties or {}, [parameter.default for parameter in model.parameters]
     priors = tuple(penalties.get(index, prior) for index, prior in enumerate(defaults))
-    likelihood = Joint(model, priors, flat=frozenset(range(len(priors))) - set(penalties))
+    likelihood = JointPosterior(model, priors, flat=frozenset(range(len(priors))) - set(penalties))
     spreads = np.array([BOUNDED_SPREAD if prior.bounded else prior.spread for prior in defaults])
     start, written = likelihood.start, model.as_written
     peak = maximize(_Ridged(likelihood, start.center, RIDGE * spreads), start, tolerance=1e-13)

@@ -15,7 +15,7 @@ from analyses.core.distributions import Distribution
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class LikelihoodCurve:
     """The log integrated likelihood of an effect, as a cubic spline through its values at rising knots."""
 
     knots: Array
@@ -76,7 +76,7 @@ class Curve:
         return 2 * min(tail, 1 - tail)
 
 
-def average(curves: Sequence[Curve], weights: Array | None = None) -> Curve:
+def average(curves: Sequence[LikelihoodCurve], weights: Array | None = None) -> LikelihoodCurve:
     """The curve of the weighted mean of several likelihoods (not of their logarithms)."""
 
     def mixed(x: Array) -> Array:
@@ -85,5 +85,5 @@ def average(curves: Sequence[Curve], weights: Array | None = None) -> Curve:
         return np.asarray(top + np.log(np.average(np.exp(heights - top), axis=0, weights=weights)))
 
     knots = np.unique(np.concatenate([curve.knots for curve in curves]))
-    coarse = Curve(knots[np.unique(np.linspace(0, len(knots) - 1, 40).astype(int))], np.empty(0))
-    return Curve.of(Curve(coarse.grid[::4], mixed(coarse.grid[::4])), coarse.knots)
+    coarse = LikelihoodCurve(knots[np.unique(np.linspace(0, len(knots) - 1, 40).astype(int))], np.empty(0))
+    return LikelihoodCurve.of(LikelihoodCurve(coarse.grid[::4], mixed(coarse.grid[::4])), coarse.knots)

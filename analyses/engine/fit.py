@@ -9,13 +9,13 @@ from typing import Protocol
 import numpy as np
 
 from analyses.core.arrays import Array
-from analyses.core.curve import Curve
+from analyses.core.curve import LikelihoodCurve
 from analyses.core.density import Density
 from analyses.core.distributions import Distribution, Mixture
 from analyses.core.errors import EngineError
 from analyses.engine import mcmc, metropolis
 from analyses.engine.integration import Accuracy, integrate
-from analyses.engine.joint import NEGLIGIBLE_PEAK, Joint
+from analyses.engine.joint import NEGLIGIBLE_PEAK, JointPosterior
 from analyses.engine.model import Model, OneParameterModel
 
 
@@ -24,7 +24,7 @@ class Effect:
     """One effect's prior, likelihood curve and posterior."""
 
     prior: Distribution
-    curve: Curve
+    curve: LikelihoodCurve
     posterior: Density
     log_evidence: float  # the model's log marginal likelihood
     formula: Distribution | None = None  # the posterior, where it has a closed form
@@ -44,7 +44,7 @@ class Effect:
 class Fit:
     """A model's posterior under one set of priors: the integrated effects, and draws of all parameters."""
 
-    joint: Joint
+    joint: JointPosterior
     effects: dict[int, Effect]  # by the parameter's index
     accuracy: dict[int, Accuracy]
     chains: mcmc.Chains | None  # None where the effect is the only parameter
@@ -57,7 +57,7 @@ class Integrator(Protocol):
     def efficiency(self) -> float:
         """The effective sample size of its proposals, as a share of their number."""
 
-    def curves(self) -> dict[int, tuple[Curve, Accuracy]]:
+    def curves(self) -> dict[int, tuple[LikelihoodCurve, Accuracy]]:
         """The likelihood curve of each effect with its standard errors, by the parameter's index."""
 
     def propose(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -68,11 +68,11 @@ class CollapsibleModel(Model):
     """A model that integrates some parameters out by formula, and so takes the place of `integrate`."""
 
     @abstractmethod
-    def integrator(self, joint: Joint) -> Integrator: ...
+    def integrator(self, joint: JointPosterior) -> Integrator: ...
 
 
 def fit(
-    joints: Mapping[str, Joint],
+    joints: Mapping[str, JointPosterior],
     settings: mcmc.Settings,
     ess_target: int,
     streams: Mapping[str, np.random.Generator],
@@ -86,7 +86,7 @@ def fit(
     if isinstance(model := next(iter(joints.values())).model, OneParameterModel):
         yield from ((name, Fit(joint, {0: _exact(model, joint.priors[0])}, {}, None)) for name, joint in joints.items())
         return
-    sharing: dict[tuple[Joint, int], list[Distribution]] = defaultdict(list)
+    sharing: dict[tuple[JointPosterior, int], list[Distribution]] = defaultdict(list)
     for joint in joints.values():
         for index in () if isinstance(model, CollapsibleModel) else model.effects:
             sharing[joint.without_prior(index), index].append(joint.priors[index])
@@ -112,19 +112,19 @@ def fit(
 
 def _exact(model: OneParameterModel, prior: Distribution) -> Effect:
     """The posterior of a model's only parameter: by formula under a conjugate prior, or else on a grid."""
-    curve = Curve.of(lambda x: model.log_likelihood(x[:, None]), model.knots)
+    curve = LikelihoodCurve.of(lambda x: model.log_likelihood(x[:, None]), model.knots)
     if conjugate := model.conjugate(prior):
         return Effect(prior, curve, Density.of(conjugate[0]), conjugate[1], conjugate[0])
     return Effect(prior, curve, *curve.posterior(prior))
 
 
-def _has_rival_peaks(joint: Joint) -> bool:
+def _has_rival_peaks(joint: JointPosterior) -> bool:
     """Whether the posterior has a second mode that matters and that the likelihood curve would miss.
 
     Modes that differ in an effect alone are both on its curve. Of any others, the curve follows only the higher.
     """
-    if len(joint.peaks.center) == 1 or np.ptp(joint.log_mass(joint.peaks)) >= NEGLIGIBLE_PEAK:
+    if len(joint.modes.center) == 1 or np.ptp(joint.log_mass(joint.modes)) >= NEGLIGIBLE_PEAK:
         return False
     others = np.delete(np.arange(len(joint.priors)), joint.model.effects)
-    gap = np.abs(np.diff(joint.peaks.center[:, others], axis=0)) / np.linalg.norm(joint.peaks.root[0, others], axis=1)
+    gap = np.abs(np.diff(joint.modes.center[:, others], axis=0)) / np.linalg.norm(joint.modes.root[0, others], axis=1)
     return bool(gap.max() > 3)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analyses.core.arrays import Array
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.engine.newton import Ellipsoids
 
 LEAST_SHARE = 0.05  # the least share of the intercept's variance that is left where the clusters are alike
@@ -18,7 +18,7 @@ LEAST_SHARE = 0.05  # the least share of the intercept's variance that is left w
 class Funnel:
     """The posterior in coordinates that stretch the intercept about its mode at each value of the effect."""
 
-    joint: Joint
+    joint: JointPosterior
     index: int  # of the effect
     modes: Ellipsoids  # of the other parameters, at each knot
     highest: int  # the knot at which the posterior is highest
@@ -26,7 +26,7 @@ class Funnel:
     def _cluster_variance(self, u: Array) -> Array:
         """The variance that the clusters add to the intercept. Its prior limits that."""
         joint = self.joint
-        return np.fmin(joint.described(u)[:, -1] ** 2 / joint.model.clusters, joint.priors[0].spread ** 2)
+        return np.fmin(joint.prior_quantities(u)[:, -1] ** 2 / joint.model.clusters, joint.priors[0].spread ** 2)
 
     def to_joint(self, v: Array) -> tuple[Array, Array]:
         """The joint posterior's own coordinates `u` for the points `v`, and the log Jacobian."""

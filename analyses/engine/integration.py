@@ -8,12 +8,12 @@ from scipy import special
 from scipy.interpolate import make_interp_spline
 
 from analyses.core.arrays import Array
-from analyses.core.curve import Curve, average
+from analyses.core.curve import LikelihoodCurve, average
 from analyses.core.distributions import Distribution, Mixture
 from analyses.core.errors import EngineError
 from analyses.engine import importance
 from analyses.engine.funnel import Funnel
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.engine.knots import IRREGULAR, initial_knots, knots_to_add, relative_heights
 from analyses.engine.newton import Ellipsoids, maximize
 
@@ -36,7 +36,7 @@ class Integration:
     """The likelihood curve of parameter `index`, with the proposals that gave it, which MCMC uses again."""
 
     index: int
-    curve: Curve
+    curve: LikelihoodCurve
     accuracy: Accuracy  # standard errors
     ridge: Ellipsoids  # at each knot, a t approximation to the other parameters' conditional posterior
     df: float
@@ -51,7 +51,7 @@ COSTLY = 1 / 32  # from this share of the limit on work, half that margin will d
 
 
 def integrate(
-    joint: Joint, index: int, priors: Sequence[Distribution], absolute: bool = False, guiding: bool = True
+    joint: JointPosterior, index: int, priors: Sequence[Distribution], absolute: bool = False, guiding: bool = True
 ) -> Integration:
     """The likelihood curve of parameter `index`, accurate at zero and under each of `priors`.
 
@@ -113,12 +113,12 @@ def integrate(
 
 def summarize_replicates(
     knots: Array, replicates: Array, priors: Sequence[Distribution], absolute: bool
-) -> tuple[Curve, Accuracy, float]:
+) -> tuple[LikelihoodCurve, Accuracy, float]:
     """The curve, its standard errors, and the largest ratio of one to its tolerance.
 
     `replicates` holds independent estimates of the log likelihood, knots by replicates.
     """
-    curve = Curve(knots, special.logsumexp(replicates, axis=1) - np.log(importance.REPLICATES))
+    curve = LikelihoodCurve(knots, special.logsumexp(replicates, axis=1) - np.log(importance.REPLICATES))
     with np.errstate(invalid="ignore", over="ignore"):  # a whole replicate may miss, and `next_count` then refuses
         errors = np.max([_errors(curve, replicates, prior, absolute) for prior in priors], axis=0)
     excess = np.max(errors / [TOLERANCE.limit, TOLERANCE.probability, TOLERANCE.bayes_factor])
@@ -137,15 +137,17 @@ def next_count(count: int, most: int, excess: float) -> int:
     return min(most, count * int(np.clip(2 ** np.ceil(np.log2(margin * excess)), 2, 8)))
 
 
-def _place_knots(target: Joint, index: int, priors: Sequence[Distribution]) -> tuple[Curve, Ellipsoids]:
+def _place_knots(
+    target: JointPosterior, index: int, priors: Sequence[Distribution]
+) -> tuple[LikelihoodCurve, Ellipsoids]:
     """Laplace's approximation to the curve, on knots enough for it, with the conditional mode at each."""
-    peaks = Joint(target.model, target.priors, target.intercept).peaks
+    peaks = JointPosterior(target.model, target.priors, target.intercept).modes
     sd = float(np.linalg.norm(peaks.root[0, index]))
     knots = initial_knots(peaks.center[0, index], sd)
     modes = _conditional_modes(target, index, knots, peaks[[0]], peaks)
     values = target.log_mass(modes)
     finest = min(sd, target.model.parameters[index].step) / 4  # Laplace's values can jump where the true curve cannot
-    while (wanted := knots_to_add(Curve(knots, values), priors, sd, finest)).size:
+    while (wanted := knots_to_add(LikelihoodCurve(knots, values), priors, sd, finest)).size:
         line = make_interp_spline(knots, modes.center, k=1)(wanted)
         nearest = modes[np.abs(wanted[:, None] - knots).argmin(axis=1)]
         nearest.center[:, index] = wanted
@@ -156,10 +158,12 @@ def _place_knots(target: Joint, index: int, priors: Sequence[Distribution]) -> t
         order = np.argsort(np.r_[knots, wanted])
         knots, values = np.r_[knots, wanted][order], np.r_[values, target.log_mass(added)][order]
         modes = modes.concatenate(added)[order]
-    return Curve(knots, values), modes
+    return LikelihoodCurve(knots, values), modes
 
 
-def _conditional_modes(target: Joint, index: int, knots: Array, starts: Ellipsoids, peaks: Ellipsoids) -> Ellipsoids:
+def _conditional_modes(
+    target: JointPosterior, index: int, knots: Array, starts: Ellipsoids, peaks: Ellipsoids
+) -> Ellipsoids:
     """The best mode of the other parameters at each knot, sought from `starts` and from each of several peaks."""
 
     def climb(start: Ellipsoids) -> Ellipsoids:
@@ -176,7 +180,7 @@ def _conditional_modes(target: Joint, index: int, knots: Array, starts: Ellipsoi
     return best
 
 
-def _errors(curve: Curve, replicates: Array, prior: Distribution, absolute: bool) -> Array:
+def _errors(curve: LikelihoodCurve, replicates: Array, prior: Distribution, absolute: bool) -> Array:
     """Standard errors in the order of `Accuracy`, from how each replicate would tilt the posterior."""
     posterior = curve.posterior(prior)[0]
     shares = (np.arange(400) + 0.5) / 400

@@ -21,7 +21,7 @@ Intercept = Literal["centered", "control", "written"]
 
 
 @dataclass(frozen=True)
-class Joint:
+class JointPosterior:
     """The joint posterior of a model's parameters, up to a constant.
 
     Points come in three forms, each points by parameters. `theta` is what the model takes, with a centered intercept.
@@ -54,7 +54,7 @@ class Joint:
         return list(zip(first.weights, each, strict=True))
 
     @cached_property
-    def stated(self) -> Array:
+    def prior_matrix(self) -> Array:
         """The matrix that takes `theta`, or a marginal risk in place of its intercept, to what the priors describe."""
         shifted: Any = {"centered": [], "control": self.model.effects, "written": slice(None)}[self.intercept]
         matrix = np.eye(len(self.priors))
@@ -67,16 +67,16 @@ class Joint:
         """The change of intercept, if its prior describes the control arm's average, which is then first in `u`."""
         return self.model.marginal_intercept if self.intercept == "control" else None
 
-    def described(self, u: Array) -> Array:
+    def prior_quantities(self, u: Array) -> Array:
         """The quantities that the priors describe."""
-        return np.asarray(self._bounded(u) @ self.stated.T)
+        return np.asarray(self._bounded(u) @ self.prior_matrix.T)
 
     def prior_quantiles(self, shares: Array) -> Array:
         """Points of `theta` at these probabilities, points by parameters. Uniform `shares` give prior draws."""
         values = np.empty_like(shares)
         for prior, columns in self._groups.items():
             values[:, columns] = prior.joint_quantile(shares[:, columns])
-        return self._with_intercept(values @ np.linalg.inv(self.stated).T)
+        return self._with_intercept(values @ np.linalg.inv(self.prior_matrix).T)
 
     @cached_property
     def _groups(self) -> dict[Distribution, list[int]]:
@@ -145,7 +145,7 @@ class Joint:
 
     def log_prior(self, u: Array) -> Array:
         """The log prior density of each point `u`, with the Jacobian."""
-        stated, total = self.described(u), self.log_jacobian(u)
+        stated, total = self.prior_quantities(u), self.log_jacobian(u)
         for prior, columns in self._groups.items():
             total += prior.joint_logpdf(stated[:, columns])
         return total
@@ -174,14 +174,14 @@ class Joint:
             slope = (of_likelihood or self.model.gradient)(theta)
             if self._marginal:
                 slope = self._marginal.chain_rule(theta, slope)
-            return self._by_u(u, theta, slope + self._prior_scores(u) @ self.stated)
+            return self._by_u(u, theta, slope + self._prior_scores(u) @ self.prior_matrix)
 
     def prior_slopes(self, u: Array) -> Array:
         """The slope of each prior, on the unconstrained scale of the quantity that it describes."""
         return self._by_u(u, self._bounded(u), self._prior_scores(u))
 
     def _prior_scores(self, u: Array) -> Array:
-        stated, scores = self.described(u), np.zeros_like(u)
+        stated, scores = self.prior_quantities(u), np.zeros_like(u)
         for prior, columns in self._groups.items():
             scores[:, columns] = prior.joint_score(stated[:, columns])
         return scores
@@ -211,7 +211,7 @@ class Joint:
         return self.log_density(peaks.center) + peaks.log_volume
 
     @cached_property
-    def peaks(self) -> Ellipsoids:
+    def modes(self) -> Ellipsoids:
         """The distinct posterior modes with their normal approximations, the one with most mass first.
 
         A prior far from the data can raise a second mode, at which a large residual SD explains the distance. So the
@@ -222,9 +222,9 @@ class Joint:
         if unbounded.all():
             return maximize(self, start)
         medians = np.array([prior.median if free else 0.0 for prior, free in zip(self.priors, unbounded, strict=True)])
-        return self.peaks_from(start, np.where(unbounded, np.linalg.solve(self.stated, medians), start.center))
+        return self.modes_from(start, np.where(unbounded, np.linalg.solve(self.prior_matrix, medians), start.center))
 
-    def peaks_from(self, start: Ellipsoids, center: Array) -> Ellipsoids:
+    def modes_from(self, start: Ellipsoids, center: Array) -> Ellipsoids:
         """The distinct modes reached from `start`, and from the coefficients in `center` with SDs that suit them."""
         bounded, steps = np.array([prior.bounded for prior in self.priors]), np.linalg.norm(start.root[0], axis=1)
         held = maximize(self, Ellipsoids.around(center, steps, bounded), tolerance=0.01)

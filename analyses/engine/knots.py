@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 
 from analyses.core.arrays import Array
-from analyses.core.curve import Curve
+from analyses.core.curve import LikelihoodCurve
 from analyses.core.distributions import Distribution, Normal
 from analyses.core.errors import EngineError
 
@@ -23,7 +23,7 @@ def initial_knots(center: float, sd: float) -> Array:
     return np.union1d(knots[np.abs(knots) > 0.4 * sd], [0.0])
 
 
-def relative_heights(curve: Curve, priors: Sequence[Distribution], edges: Array) -> Array:
+def relative_heights(curve: LikelihoodCurve, priors: Sequence[Distribution], edges: Array) -> Array:
     """The highest log posterior density, less its maximum, in the stretch up to each edge, under any of `priors`."""
     highest = np.full(len(edges) + 1, -np.inf)
     for prior in priors:
@@ -33,7 +33,7 @@ def relative_heights(curve: Curve, priors: Sequence[Distribution], edges: Array)
     return highest[:-1]
 
 
-def knots_to_add(curve: Curve, priors: Sequence[Distribution], sd: float, finest: float) -> Array:
+def knots_to_add(curve: LikelihoodCurve, priors: Sequence[Distribution], sd: float, finest: float) -> Array:
     """New knots: further out where a posterior reaches past the ends, and between those where the spline is unsure.
 
     It is unsure where a cubic and a quintic spline disagree. That alone splits no gap narrower than `finest`.

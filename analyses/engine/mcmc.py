@@ -11,8 +11,8 @@ from analyses.core.density import Density
 from analyses.core.errors import EngineError
 from analyses.engine import hamiltonian, metropolis
 from analyses.engine.convergence import Diagnostics, diagnose, effective_size
-from analyses.engine.joint import Joint
-from analyses.engine.model import Derived
+from analyses.engine.joint import JointPosterior
+from analyses.engine.model import DerivedMeasure
 
 RHAT_LIMIT = 1.01
 AGREEMENT_LIMIT = 4.0  # Monte Carlo standard errors
@@ -38,9 +38,9 @@ class Chains:
 
     theta: Array  # chains by kept iterations by parameters
     written: Array  # the same, with the intercept as an equation writes it
-    derived: dict[Derived, Array]  # each is chains by kept iterations
+    derived: dict[DerivedMeasure, Array]  # each is chains by kept iterations
     diagnostics: list[Diagnostics]  # of `written`
-    derived_diagnostics: dict[Derived, Diagnostics]
+    derived_diagnostics: dict[DerivedMeasure, Diagnostics]
     sampler: Sampler
     burn_in: int
     acceptance: float
@@ -70,7 +70,7 @@ class Chains:
 
 
 def sample(
-    joint: Joint,
+    joint: JointPosterior,
     propose: metropolis.Proposer,
     efficiency: float,
     integrated: Mapping[int, Density],
@@ -94,7 +94,7 @@ def sample(
             u, acceptance = metropolis.sample(joint, propose, settings.chains, burn_in + kept, rng)
         else:
             burn_in = max(burn_in, 450)
-            u, acceptance = hamiltonian.sample(joint, joint.peaks[[0]], settings.chains, burn_in + kept, burn_in, rng)
+            u, acceptance = hamiltonian.sample(joint, joint.modes[[0]], settings.chains, burn_in + kept, burn_in, rng)
         chains = _examine(joint, u[:, burn_in:], integrated, sampler, burn_in, acceptance)
         if chains.passes(ess_target) and (chains := _with_derived(joint, chains, rng)).passes(ess_target):
             return chains
@@ -113,7 +113,12 @@ def sample(
 
 
 def _examine(
-    joint: Joint, u: Array, integrated: Mapping[int, Density], sampler: Sampler, burn_in: int, acceptance: float
+    joint: JointPosterior,
+    u: Array,
+    integrated: Mapping[int, Density],
+    sampler: Sampler,
+    burn_in: int,
+    acceptance: float,
 ) -> Chains:
     theta = joint.constrain(u)
     written = theta @ joint.model.as_written.T
@@ -122,7 +127,7 @@ def _examine(
     return Chains(theta, written, {}, diagnostics, {}, sampler, burn_in, acceptance, disagreement)
 
 
-def _with_derived(joint: Joint, chains: Chains, rng: np.random.Generator) -> Chains:
+def _with_derived(joint: JointPosterior, chains: Chains, rng: np.random.Generator) -> Chains:
     """The chains with their derived measures. A point that a rejection repeats is worked out only once."""
     moved = np.r_[True, np.diff(chains.flat, axis=0).any(axis=1)]
     place = (np.cumsum(moved) - 1).reshape(chains.theta.shape[:2])

@@ -12,7 +12,7 @@ from analyses.core.density import Density
 from analyses.core.distributions import Mixture
 from analyses.engine import importance
 from analyses.engine.integration import Integration
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.engine.newton import Differentiable
 
 OVERDISPERSION = 1.1
@@ -20,7 +20,7 @@ OVERDISPERSION = 1.1
 Proposer = Callable[[int, np.random.Generator], tuple[Array, Array]]  # gives points, and their log density
 
 
-def proposer(guide: Integration, joint: Joint) -> Proposer:
+def proposer(guide: Integration, joint: JointPosterior) -> Proposer:
     """A function that proposes points of the joint posterior, from the approximations that integrated one effect."""
     effect, mixture = joint.priors[guide.index], joint.priors[0]
     if not isinstance(mixture, Mixture):
@@ -34,7 +34,7 @@ def proposer(guide: Integration, joint: Joint) -> Proposer:
         points, log_density = np.empty((count, len(joint.priors))), np.empty(count)
         for at in np.unique(chosen):
             own, height = along_ridge(guide.parts[at], posteriors[at], int((chosen == at).sum()), rng)
-            share = mixture.shares(joint.described(own)[:, 0])[at]
+            share = mixture.shares(joint.prior_quantities(own)[:, 0])[at]
             points[chosen == at], log_density[chosen == at] = own, height + np.log(chances[at] / (share + 1e-300))
         return points, log_density
 

@@ -30,7 +30,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Derived:
+class DerivedMeasure:
     """The name of a measure that follows from the parameters, such as a risk difference. A ratio is held as its log."""
 
     measure: str
@@ -172,11 +172,11 @@ class Model(ABC):
         """The same likelihood on as few rows as possible."""
         return self
 
-    def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+    def derived(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
         """Each derived measure's value at each point. `rng` draws whatever else the measures depend on."""
         return {}
 
-    def induced(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+    def induced(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
         """The derived measures at draws from the prior. They use nothing of how the arms' observed outcomes differ."""
         return self.derived(theta, rng)
 

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import special
 
 from analyses.core.arrays import Array, softplus
-from analyses.core.curve import Curve
+from analyses.core.curve import LikelihoodCurve
 from analyses.core.density import Density
 from analyses.core.distributions import Half, Mixture, Normal
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.methods.hierarchy import Hierarchy, LogLikelihood, even_grid
 from analyses.models.regression import Regression
 
@@ -53,7 +53,7 @@ def power_prior(studies: Sequence[HistoricalArm], weight: float, initial: Normal
     return Density.from_log(log_density, _grid(studies, 6 * initial.sd))[0]
 
 
-def predictive_prior(studies: Sequence[HistoricalArm], mean: Normal, spread_scale: float) -> Density:
+def meta_analytic_prior(studies: Sequence[HistoricalArm], mean: Normal, spread_scale: float) -> Density:
     """The meta-analytic predictive prior for a new study (Neuenschwander and others, 2010).
 
     The studies' true values are normal. Their mean has the prior `mean`, and their SD is half-normal with
@@ -83,9 +83,9 @@ def robust(informative: Mixture, vague: Normal, weight: float) -> Mixture:
     return Mixture((*((1 - weight) * each for each in informative.weights), weight), (*informative.parts, vague))
 
 
-def for_model(prior: Mixture, model: Regression) -> Mixture:
+def prior_for_sample(prior: Mixture, model: Regression) -> Mixture:
     """The prior on the control mean of the model's participants, from one on that of their population."""
-    gap, variance = model.control_mean_bias(Joint.with_defaults(model).constrain(model.default_mode.center))
+    gap, variance = model.control_mean_bias(JointPosterior.with_defaults(model).constrain(model.default_mode.center))
     return replace(prior, parts=tuple(Normal(part.mean - gap, (part.sd**2 + variance) ** 0.5) for part in prior.parts))
 
 
@@ -95,8 +95,8 @@ def conflict(prior: Mixture, model: Regression) -> float:
     The trial is taken as one study with the mean and variance that the model gives it under its default priors.
     """
     mean, se = _control_mean(model)
-    curve = Curve.of(model.control_log_likelihood(mean, se), mean + se * np.linspace(-40, 40, 81))
-    return curve.conflict(for_model(prior, model))
+    curve = LikelihoodCurve.of(model.control_log_likelihood(mean, se), mean + se * np.linspace(-40, 40, 81))
+    return curve.conflict(prior_for_sample(prior, model))
 
 
 def design_effect(model: Regression) -> float:
@@ -109,8 +109,8 @@ def design_effect(model: Regression) -> float:
 
 def _control_mean(model: Regression) -> tuple[float, float]:
     """The control arm's mean on the intercept's scale, and its standard error by the delta method."""
-    joint, step = Joint.with_defaults(model), 1e-3
+    joint, step = JointPosterior.with_defaults(model), 1e-3
     points = model.default_mode.points(step * np.eye(len(joint.priors) + 1)[:, 1:])[0]
     control = replace(joint, intercept="control")
-    mean, *nearby = control.described(control.unconstrain(joint.constrain(points)))[:, 0]
+    mean, *nearby = control.prior_quantities(control.unconstrain(joint.constrain(points)))[:, 0]
     return mean, float(np.linalg.norm(nearby - mean) / step)

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from analyses.core.arrays import Array, Index
-from analyses.core.curve import Curve, average
+from analyses.core.curve import LikelihoodCurve, average
 from analyses.engine import importance
 from analyses.engine.convergence import Diagnostics
 from analyses.engine.fit import Effect, Fit
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.engine.mcmc import Chains
 from analyses.models import random_intercepts
 from analyses.models.regression import Regression
@@ -21,7 +21,7 @@ SWEEPS = 8
 DONORS = 5
 
 
-def chained(
+def chained_equations(
     columns: Sequence[Array], categorical: Sequence[bool], known: Array, rng: np.random.Generator
 ) -> list[Array]:
     """The columns with their NaNs filled by chained equations with predictive mean matching (van Buuren, 2018).
@@ -52,14 +52,14 @@ def chained(
 
 
 @dataclass(frozen=True)
-class Draw:
+class ImputationDraw:
     """One draw of the parameters from their posterior given the observed outcomes. Missing ones are imputed from it."""
 
     written: Array  # 1 by parameters, as an equation writes them
     intercepts: Array  # each row's random intercept, or zero
 
     @classmethod
-    def given(cls, whole: Regression, seen: Index, like: Joint, rng: np.random.Generator) -> Self:
+    def given(cls, whole: Regression, seen: Index, like: JointPosterior, rng: np.random.Generator) -> Self:
         """A draw given the `seen` rows of `whole`, under the priors of `like`.
 
         Under any other priors, the imputed outcomes would count as data against these.
@@ -78,20 +78,20 @@ class Draw:
         return np.asarray(model.sample(eta + self.intercepts + shifts, extras, rng)[0])
 
 
-def _resampled(joint: Joint, rng: np.random.Generator) -> Array:
+def _resampled(joint: JointPosterior, rng: np.random.Generator) -> Array:
     """One point, by importance resampling. Each part of a mixture prior on the intercept has its own proposal."""
     dimension = len(joint.priors)
     offsets = importance.random_points(dimension, 200, importance.degrees_of_freedom(dimension, heavy=True), rng)
     points, weights = [], []
     for weight, own in joint.parts:
-        points.append(own.peaks[[0]].points(offsets.z)[0])
-        weights.append(np.log(weight) + importance.log_weights(own, own.peaks[[0]], offsets))
+        points.append(own.modes[[0]].points(offsets.z)[0])
+        weights.append(np.log(weight) + importance.log_weights(own, own.modes[[0]], offsets))
     return joint.constrain(rng.choice(np.vstack(points), 1, p=importance.normalized_weights(np.hstack(weights))[0]))
 
 
 def pool_effects(effects: Sequence[Effect]) -> Effect:
     """The average of the posteriors. Its curve is that average divided by the prior."""
-    curve = average([Curve(each.curve.knots, each.curve.values - each.log_evidence) for each in effects])
+    curve = average([LikelihoodCurve(each.curve.knots, each.curve.values - each.log_evidence) for each in effects])
     return Effect(effects[0].prior, curve, *curve.posterior(effects[0].prior))
 
 

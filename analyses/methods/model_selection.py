@@ -6,7 +6,7 @@ import numpy as np
 from arviz_stats.base import array_stats
 
 from analyses.core.arrays import Array
-from analyses.models.rows import RowModel
+from analyses.models.row_model import RowModel
 
 DRAWS = 4000
 PARETO_LIMIT = 0.7

@@ -8,9 +8,9 @@ import numpy as np
 from analyses.core.arrays import Array
 from analyses.core.density import Density
 from analyses.core.quadrature import GAUSS_HERMITE
-from analyses.engine.joint import Joint
-from analyses.engine.model import DepartureFromMAR, Derived
-from analyses.models.rows import RowModel
+from analyses.engine.joint import JointPosterior
+from analyses.engine.model import DepartureFromMAR, DerivedMeasure
+from analyses.models.row_model import RowModel
 
 LEVELS = np.array([1e-5, 0.005, 0.1, 0.5, 0.9, 0.995, 1 - 1e-5])  # posterior quantiles at which a shift is applied
 REACH = 6  # the largest shift, in units of the model's scale
@@ -30,7 +30,7 @@ class PatternMixture:
     @classmethod
     def of(
         cls,
-        joint: Joint,
+        joint: JointPosterior,
         index: int,
         posterior: Density,
         in_control: bool,
@@ -57,7 +57,7 @@ class PatternMixture:
     def probabilities(self, region: tuple[float, float]) -> Array:
         """The probability that the effect in everyone lies in the region, for each shift."""
         effects = self.posterior.quantile(LEVELS)
-        by_node = [[chance(self.posterior, effects, each, region) for each in by] for by in self.everyone]
+        by_node = [[region_probability(self.posterior, effects, each, region) for each in by] for by in self.everyone]
         return np.asarray(GAUSS_HERMITE[1] @ by_node)
 
     def tipping_point(self, region: tuple[float, float], threshold: float) -> float | None:
@@ -68,13 +68,13 @@ class PatternMixture:
         return float(min(crossings, key=abs)) if at.size else None
 
 
-def _conditional_means(joint: Joint, index: int, effects: Array) -> Array:
+def _conditional_means(joint: JointPosterior, index: int, effects: Array) -> Array:
     """`theta` at each of `effects`, with the other parameters following their regression on the effect."""
-    return joint.constrain(joint.peaks[[0]].conditional(index, effects[None]).center)
+    return joint.constrain(joint.modes[[0]].conditional(index, effects[None]).center)
 
 
 def as_derived(
-    joint: Joint, index: int, posterior: Density, effects: Array, in_control: bool, measure: str, own: Array
+    joint: JointPosterior, index: int, posterior: Density, effects: Array, in_control: bool, measure: str, own: Array
 ) -> Array:
     """A derived measure, where one arm has moved to take the effect's `LEVELS` to `effects`, by their last axis.
 
@@ -85,12 +85,12 @@ def as_derived(
     for at, point in enumerate(_conditional_means(joint, index, posterior.quantile(LEVELS))):
         grid = np.quantile(effects[..., at], np.linspace(0, 1, min(effects[..., at].size, 61)))
         moved = model.with_effect(point[None], index, np.r_[point[index], grid], in_control)
-        before, *after = model.derived(moved, np.random.default_rng(0))[Derived(measure, model.arm_of(index))]
+        before, *after = model.derived(moved, np.random.default_rng(0))[DerivedMeasure(measure, model.arm_of(index))]
         values[..., at] = own[at] + np.interp(effects[..., at], grid, after) - before
     return values
 
 
-def chance(posterior: Density, effects: Array, values: Array, region: tuple[float, float]) -> float:
+def region_probability(posterior: Density, effects: Array, values: Array, region: tuple[float, float]) -> float:
     """The probability that a monotone function of the effect lies in the region, if it has `values` at `effects`."""
     order = np.argsort(values)
     edges = np.interp(region, values[order], effects[order])

@@ -10,12 +10,12 @@ from scipy import optimize
 from scipy.interpolate import PchipInterpolator
 
 from analyses.core.arrays import Array, share_within
-from analyses.core.curve import Curve
+from analyses.core.curve import LikelihoodCurve
 from analyses.core.density import Density
 from analyses.core.distributions import Normal
 from analyses.engine.importance import degrees_of_freedom, log_weights, normalized_weights, sobol_points
-from analyses.engine.joint import Joint
-from analyses.engine.model import Derived
+from analyses.engine.joint import JointPosterior
+from analyses.engine.model import DerivedMeasure
 from analyses.engine.newton import maximize
 
 STEPS = 21  # priors in a sweep
@@ -50,7 +50,7 @@ def _lowest_between(function: Callable[[float], float], values: Array, heights: 
 
 
 def sweep_prior(
-    curve: Curve,
+    curve: LikelihoodCurve,
     prior: Callable[[float], Normal],
     ends: tuple[float, float],
     probability: ClaimProbability,
@@ -98,7 +98,9 @@ class DerivedGivenEffect:
     quantiles: PchipInterpolator  # from effects to the measure's quantiles at `RANKS`
 
     @classmethod
-    def of(cls, joint: Joint, index: int, derived: Derived, typical: Density, reach: float, seed: int) -> Self:
+    def of(
+        cls, joint: JointPosterior, index: int, derived: DerivedMeasure, typical: Density, reach: float, seed: int
+    ) -> Self:
         """The measure's conditional posteriors, by importance sampling at some values of effect `index`.
 
         They lie within `reach` of the median of the `typical` posterior, and are densest near it.
@@ -106,7 +108,7 @@ class DerivedGivenEffect:
         count = int(np.clip(2 ** np.floor(np.log2(WORK / joint.model.cost)), FEWEST_POINTS, MOST_POINTS))
         steps = np.sinh(np.linspace(-1, 1, 41 if count > FEWEST_POINTS else 21) * np.arcsinh(reach / typical.spread))
         knots, target, free = typical.median + typical.spread * steps, joint.without_prior(index), len(joint.priors) - 1
-        proposals = maximize(target, target.feasible(joint.peaks[[0]].conditional(index, knots[None])))
+        proposals = maximize(target, target.feasible(joint.modes[[0]].conditional(index, knots[None])))
         points, rng = sobol_points(free, count, degrees_of_freedom(free, heavy=False)), np.random.default_rng(seed)
         by_knot, quantiles = normalized_weights(log_weights(target, proposals, points)), []
         for u, weights in zip(proposals.points(points.z), by_knot, strict=True):

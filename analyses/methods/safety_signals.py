@@ -10,20 +10,18 @@ from analyses.core.density import Density
 
 EDGES = np.linspace(-9, 9, 361)  # of the log odds ratio
 MIDDLES = (EDGES[1:] + EDGES[:-1]) / 2
+CENTER_SD = SPREAD_SCALE = 1  # of the normal prior on the t's center, and the half-normal one on its scale
 DF = 4  # heavy tails let one real signal stand out from many null terms
 
 
 @cache
 def _hyperprior_grid() -> tuple[Array, Array]:
-    """The probability of each cell under each center and scale of the t, and the log prior of each such pair.
-
-    The center is N(0, 1) and the scale is half-normal(1).
-    """
+    """The probability of each cell under each center and scale of the t, and the log prior of each such pair."""
     center, scale = (each.ravel() for each in np.meshgrid(np.linspace(-3, 3, 41), np.arange(0.05, 3, 0.1)))
     t = (EDGES - center[:, None]) / scale[:, None]
     ratio = t / np.sqrt(DF + t**2)
     cdf = 0.5 + ratio * (3 - ratio**2) / 4  # Student's, which has this form at four degrees of freedom
-    return np.diff(cdf, axis=1), -(center**2 + scale**2) / 2
+    return np.diff(cdf, axis=1), -((center / CENTER_SD) ** 2 + (scale / SPREAD_SCALE) ** 2) / 2
 
 
 def _likelihood(treated: int, control: int, sizes: tuple[int, int]) -> Array:

@@ -8,7 +8,7 @@ from scipy import special
 
 from analyses.core.arrays import Array, Index, logistic, softplus
 from analyses.core.distributions import Half, StudentT
-from analyses.engine.model import Derived, Parameter
+from analyses.engine.model import DerivedMeasure, Parameter
 from analyses.models.regression import Regression
 
 LARGEST_MEAN = 1e15  # the largest expected count that can be simulated
@@ -40,7 +40,7 @@ class Poisson(Regression):
     def poisson_counts(self) -> Array | None:
         return self.y
 
-    def pointwise(self, eta: Array, extras: Array) -> Array:
+    def row_log_likelihood(self, eta: Array, extras: Array) -> Array:
         log_mean = eta + self._offset
         return self.y[:, 0] * log_mean - np.exp(log_mean) - self._log_factorials
 
@@ -58,10 +58,10 @@ class Poisson(Regression):
         mean = np.exp(np.minimum(eta + self._offset, np.log(LARGEST_MEAN))) * self._frailties(eta.shape, extras, rng)
         return np.dstack(np.broadcast_arrays(rng.poisson(np.minimum(mean, LARGEST_MEAN)), self.y[:, 1]))
 
-    def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+    def derived(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
         rates, arms = self.standardized_means(theta), range(self.design.arms)
-        by_arm = {Derived("rate", arm, of_arm=True): rates[:, arm] for arm in arms}
-        return by_arm | {Derived("rate_difference", arm): rates[:, arm] - rates[:, 0] for arm in arms[1:]}
+        by_arm = {DerivedMeasure("rate", arm, of_arm=True): rates[:, arm] for arm in arms}
+        return by_arm | {DerivedMeasure("rate_difference", arm): rates[:, arm] - rates[:, 0] for arm in arms[1:]}
 
     def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
         mean = np.exp(self.predictor_and_extras(theta)[0] + self._offset)
@@ -100,7 +100,7 @@ class NegativeBinomial(Poisson):
     def poisson_counts(self) -> Array | None:
         return None
 
-    def pointwise(self, eta: Array, extras: Array) -> Array:
+    def row_log_likelihood(self, eta: Array, extras: Array) -> Array:
         (distinct, place), size, counts = self._distinct, 1 / extras, self.y[:, 0]
         log_odds = eta + self._offset + np.log(extras)
         ways = -special.betaln(size, distinct + 1) - np.log(size + distinct)

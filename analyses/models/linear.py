@@ -119,7 +119,7 @@ class Linear(AdditiveErrorRegression):
         squares = residual + (misfit**2).sum(axis=1, keepdims=True)
         return np.hstack([-(misfit @ r) / sd**2, (squares / sd**2 - self.design.size) / sd])
 
-    def pointwise(self, eta: Array, extras: Array) -> Array:
+    def row_log_likelihood(self, eta: Array, extras: Array) -> Array:
         return -0.5 * ((self.y - eta) / extras) ** 2 - (np.log(extras) + LOG_ROOT_TWO_PI)
 
     def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:

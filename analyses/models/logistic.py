@@ -8,10 +8,10 @@ import numpy as np
 from scipy import special
 
 from analyses.core.arrays import Array, logistic, softplus
-from analyses.engine.model import Derived
+from analyses.engine.model import DerivedMeasure
 from analyses.models.marginal_risk import MarginalRisk
 from analyses.models.regression import Regression
-from analyses.models.rows import STRETCHED_COVARIATE_SD, STRETCHED_INTERCEPT_SD
+from analyses.models.row_model import STRETCHED_COVARIATE_SD, STRETCHED_INTERCEPT_SD
 
 RISK_GROUPS = 8
 
@@ -30,7 +30,7 @@ class Logistic(Regression):
     def _sign(self) -> Array:
         return 1 - 2 * self.y
 
-    def pointwise(self, eta: Array, extras: Array) -> Array:
+    def row_log_likelihood(self, eta: Array, extras: Array) -> Array:
         return -softplus(self._sign * eta)
 
     def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
@@ -55,12 +55,12 @@ class Logistic(Regression):
         events = se**-2 / (1 - risk)
         return lambda x: events * x - events / risk * softplus(x)
 
-    def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+    def derived(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
         risks = self.standardized_means(theta)
-        contrasts: dict[Derived, Array] = {}
+        contrasts: dict[DerivedMeasure, Array] = {}
         for arm in range(1, self.design.arms):
-            contrasts[Derived("risk_difference", arm)] = risks[:, arm] - risks[:, 0]
-            contrasts[Derived("log_risk_ratio", arm)] = np.log(risks[:, arm]) - np.log(risks[:, 0])
+            contrasts[DerivedMeasure("risk_difference", arm)] = risks[:, arm] - risks[:, 0]
+            contrasts[DerivedMeasure("log_risk_ratio", arm)] = np.log(risks[:, arm]) - np.log(risks[:, 0])
         return contrasts
 
     def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:

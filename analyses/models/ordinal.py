@@ -9,7 +9,7 @@ from analyses.core.arrays import Array, Index, centered_steps, logistic, softplu
 from analyses.core.distributions import SharedExponential
 from analyses.engine.model import Parameter
 from analyses.models.regression import Regression
-from analyses.models.rows import STRETCHED_COVARIATE_SD, STRETCHED_INTERCEPT_SD
+from analyses.models.row_model import STRETCHED_COVARIATE_SD, STRETCHED_INTERCEPT_SD
 
 TYPICAL_GAP = 2.0  # on the logit scale; the data settle the real size
 
@@ -60,7 +60,7 @@ class ProportionalOdds(Regression):
     def _edges(self, gaps: Array) -> Array:
         return np.pad(gaps @ self._from_gaps, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
 
-    def pointwise(self, eta: Array, extras: Array) -> Array:
+    def row_log_likelihood(self, eta: Array, extras: Array) -> Array:
         edges, inner = self._edges(extras), np.pad(np.log(-np.expm1(-extras)), ((0, 0), (1, 1)))
         level = self._level
         return np.asarray(inner[:, level] - softplus(eta - edges[:, level + 1]) - softplus(edges[:, level] - eta))

@@ -28,7 +28,7 @@ class ConditionalLikelihood(Protocol):
     @property
     def poisson_counts(self) -> Array | None: ...
     def predictor_and_extras(self, theta: Array) -> tuple[Array, Array]: ...
-    def pointwise(self, eta: Array, extras: Array) -> Array: ...
+    def row_log_likelihood(self, eta: Array, extras: Array) -> Array: ...
     def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]: ...
 
 
@@ -42,7 +42,9 @@ class _ByRow:
 
     def height(self, intercepts: Array) -> Array:
         design = self.model.design
-        return design.cluster_totals(self.model.pointwise(self.eta + intercepts[:, design.cluster], self.extras))
+        return design.cluster_totals(
+            self.model.row_log_likelihood(self.eta + intercepts[:, design.cluster], self.extras)
+        )
 
     def slope(self, intercepts: Array, points: Index) -> Array:
         design = self.model.design

@@ -12,11 +12,11 @@ from analyses.classical.maximum_likelihood import maximum_likelihood
 from analyses.core.arrays import Array, Index, chebyshev_quadrature, in_blocks
 from analyses.core.distributions import Normal
 from analyses.core.quadrature import NORMAL_GRID
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.engine.model import ClassicalEstimate, Parameter
 from analyses.engine.newton import Ellipsoids
 from analyses.models import random_intercepts
-from analyses.models.rows import RowModel
+from analyses.models.row_model import RowModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +29,12 @@ class Regression(RowModel):
     """
 
     @abstractmethod
-    def pointwise(self, eta: Array, extras: Array) -> Array:
+    def row_log_likelihood(self, eta: Array, extras: Array) -> Array:
         """Each row's log likelihood given its linear predictor, points by rows."""
 
     @abstractmethod
     def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
-        """The derivative of `pointwise` by `eta`, and of its weighted sum by the extras."""
+        """The derivative of `row_log_likelihood` by `eta`, and of its weighted sum by the extras."""
 
     @abstractmethod
     def mean_outcome(self, eta: Array, extras: Array) -> Array:
@@ -78,8 +78,8 @@ class Regression(RowModel):
 
     @cached_property
     def default_mode(self) -> Ellipsoids:
-        """The posterior mode under the default priors, in the coordinates `u` of `Joint.with_defaults`."""
-        return Joint.with_defaults(self).peaks[[0]]
+        """The posterior mode under the default priors, in the coordinates `u` of `JointPosterior.with_defaults`."""
+        return JointPosterior.with_defaults(self).modes[[0]]
 
     def predictor_and_extras(self, theta: Array) -> tuple[Array, Array]:
         """`eta`, without any random intercept, and `extras`."""
@@ -90,13 +90,13 @@ class Regression(RowModel):
         def of_block(block: Array) -> Array:
             if self.design.clustered:
                 return random_intercepts.log_likelihood(self, block)
-            return self.pointwise(*self.predictor_and_extras(block)) @ self.design.weights
+            return self.row_log_likelihood(*self.predictor_and_extras(block)) @ self.design.weights
 
         return in_blocks(of_block, theta, len(self.y) * (1 + 2 * self.design.clustered))
 
     def pointwise_log_likelihood(self, theta: Array, rows: Index) -> Array:
         part = replace(self, design=self.design.rows(rows, self.design.weights[rows]), y=self.y[rows])
-        return part.pointwise(theta[:, : self.width] @ self.design.matrix[rows].T, theta[:, self.width :])
+        return part.row_log_likelihood(theta[:, : self.width] @ self.design.matrix[rows].T, theta[:, self.width :])
 
     def gradient(self, theta: Array) -> Array:
         def of_block(block: Array) -> Array:

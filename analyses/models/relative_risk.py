@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from analyses.core.arrays import Array
-from analyses.engine.model import DepartureFromMAR, Derived
+from analyses.engine.model import DepartureFromMAR, DerivedMeasure
 from analyses.models.logistic import Logistic
 
 
@@ -57,8 +57,8 @@ class RelativeRisk(Logistic):
         risks = self.standardized_means(departure.points)[:, 1 - departure.in_control]
         return np.asarray(departure.effects + np.log(departure.mixed_risks(risks) / risks) * departure.sign)
 
-    def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+    def derived(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
         return {
-            Derived("risk_difference", 1): np.diff(self.standardized_means(theta))[:, 0],
-            Derived("log_odds_ratio", 1): np.diff(self._log_odds(theta))[:, 0],
+            DerivedMeasure("risk_difference", 1): np.diff(self.standardized_means(theta))[:, 0],
+            DerivedMeasure("log_odds_ratio", 1): np.diff(self._log_odds(theta))[:, 0],
         }

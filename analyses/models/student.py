@@ -21,7 +21,7 @@ class StudentRegression(AdditiveErrorRegression):
         """The scale, and the degrees of freedom with the prior of Juárez and Steel (2010)."""
         return *super().extra_parameters, Parameter("degrees_of_freedom", Gamma(2, 10), 5, 0.3)
 
-    def pointwise(self, eta: Array, extras: Array) -> Array:
+    def row_log_likelihood(self, eta: Array, extras: Array) -> Array:
         scale, df = extras[:, :1], extras[:, 1:]
         constant = special.betaln(df / 2, 0.5) + np.log(scale * np.sqrt(df))
         return np.asarray(-(df + 1) / 2 * np.log1p((self.y - eta) ** 2 / (df * scale**2)) - constant)

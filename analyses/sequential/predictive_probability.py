@@ -15,7 +15,7 @@ from analyses.engine.fit import Fit
 GRID = 301  # values of each arm's log odds
 
 
-def wanted_risks(logits: Array, measure: str, region: tuple[float, float]) -> Array:
+def share_in_region(logits: Array, measure: str, region: tuple[float, float]) -> Array:
     """The share of each cell in which the measure lies in the region, control by treated, on two axes of `logits`."""
     on_scale = {
         "log_odds_ratio": logits,
@@ -65,7 +65,7 @@ def success_given_interim(chance: Array, won: Index, sizes: Index, events: Index
     return np.asarray(wins / np.maximum(total, 1e-300))
 
 
-def growth(now: Array, final: Array) -> Array:
+def information_ratio(now: Array, final: Array) -> Array:
     """The ratio of final to present information on a contrast, from the outcomes or events by arm (the last axis)."""
     return np.asarray((1 / np.maximum(now, 0.5)).sum(axis=-1) / (1 / np.maximum(final, 0.5)).sum(axis=-1))
 
@@ -140,6 +140,6 @@ def by_two_counts(
     points[:, 1:] -= points[:, :1]
     theta = judged.joint.model.from_written(points)
     first, second = (special.softmax(each.joint.log_density(theta)).reshape(GRID, GRID) for each in (belief, judged))
-    wanted = wanted_risks(axes, measure, region)
+    wanted = share_in_region(axes, measure, region)
     chance, final = final_counts(first, second, wanted, (logistic(axes[0]), logistic(axes[1])), more)
     return float(chance[final > criterion].sum())

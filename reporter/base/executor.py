@@ -106,7 +106,10 @@ def _answer(tasks: Sequence[Task[T]], pipe: Connection) -> None:
     results, error = _attempt(tasks)
     if error:
         error.add_note("".join(["In another process:\n", *traceback.format_tb(error.__traceback__)]))
-    pipe.send((results, error))
+    try:
+        pipe.send((results, error))
+    except Exception as failure:  # an answer that cannot be pickled
+        pipe.send(([], failure))
 
 
 def _received(pipe: Connection) -> Iterator[Any]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from analyses.checks.predictive_checks import WIDE_TAILS
 from analyses.core.distributions import Mixture, Normal
 from analyses.engine.fit import Fit
 from analyses.methods import borrowing
 from analyses.models.regression import Regression
-from reporter.estimation.thresholds import WIDE_TAILS
 from reporter.plan.borrowing import Borrow
 from reporter.results.priors import Borrowing
 from reporter.trial.analysis_sets import AnalysisSet
@@ -36,7 +36,7 @@ class Borrowed:
         if not self.record.robust or fit.chains is None or not isinstance(prior, Mixture):
             return self.record.effective_size / (self.record.effective_size + controls)
         draws = fit.joint.model.from_written(fit.chains.written.reshape(-1, len(fit.joint.priors)))
-        return 1 - float(prior.shares(fit.joint.described(fit.joint.unconstrain(draws, 1e-12))[:, 0])[-1].mean())
+        return 1 - float(prior.shares(fit.joint.prior_quantities(fit.joint.unconstrain(draws, 1e-12))[:, 0])[-1].mean())
 
 
 def borrow(plan: Borrow) -> Borrowed:
@@ -52,7 +52,7 @@ def borrow(plan: Borrow) -> Borrowed:
     if plan.weight is not None:
         density = borrowing.power_prior(studies, plan.weight, vague)
     else:
-        density = borrowing.predictive_prior(studies, vague, tau_scale)
+        density = borrowing.meta_analytic_prior(studies, vague, tau_scale)
     draws = density.quantile((np.arange(4000) + 0.5) / 4000)
     draws = special.expit(draws) if binary else draws
     mean, variance, robust = float(draws.mean()), float(draws.var()), 0 if plan.method == "power" else plan.robust

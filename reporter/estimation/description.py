@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from analyses.models.rows import NUISANCE_SD, RowModel
+from analyses.models.row_model import NUISANCE_SD, RowModel
 from reporter.estimation.baseline import observed_decimals
 from reporter.estimation.posteriors import PointEstimate
 from reporter.results.outcomes import AnalysisSetRecord, Criterion, HypothesisRange, Observed, OutcomeRecord, Threshold

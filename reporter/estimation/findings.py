@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from analyses.checks.prior_influence import drag, influences
-from analyses.engine.joint import Joint
+from analyses.checks.prior_influence import influences, shift_from_other_priors
+from analyses.engine.joint import JointPosterior
 from analyses.engine.model import ClassicalEstimate
 from reporter.estimation import thresholds
 from reporter.estimation.contrasts import AnalysisKey, FittedContrast
@@ -16,7 +16,9 @@ from reporter.trial.endpoint import Endpoint
 STATEABLE = ("intercept", "covariates", "residual_sd", "cluster_sd")
 
 
-def informative_priors(key: AnalysisKey, joint: Joint, rows: AnalysisSet, prior: PriorRecord) -> Iterator[Finding]:
+def informative_priors(
+    key: AnalysisKey, joint: JointPosterior, rows: AnalysisSet, prior: PriorRecord
+) -> Iterator[Finding]:
     """A belief or a historical prior is meant to be informative, and a plan cannot change a structural one."""
     believed = {term.parameter for term in prior.terms if term.belief or term.family == "historical"}
     moved = {
@@ -29,10 +31,10 @@ def informative_priors(key: AnalysisKey, joint: Joint, rows: AnalysisSet, prior:
         yield Finding(kind="informative_nuisance_prior", parameters=list(moved), details=details, **key.fields)
 
 
-def shared_control(key: AnalysisKey, joint: Joint, rows: AnalysisSet, visit: str | None) -> Iterator[Finding]:
+def shared_control(key: AnalysisKey, joint: JointPosterior, rows: AnalysisSet, visit: str | None) -> Iterator[Finding]:
     """Shrinking one arm's contrast moves the control, and with it every other contrast."""
     for contrast, index in rows.contrasts.items():
-        if contrast.visit == visit and (pull := abs(drag(joint, index))) > thresholds.LITTLE_CHANGE:
+        if contrast.visit == visit and (pull := abs(shift_from_other_priors(joint, index))) > thresholds.LITTLE_CHANGE:
             yield Finding(kind="shared_control", arm=contrast.arm, details={"pull": pull}, **key.fields)
 
 

@@ -29,7 +29,7 @@ class Completion:
 
     endpoint: Endpoint  # whose sets hold a stand-in for each missing outcome
     missing: Index  # which of their rows those are
-    draws: dict[str, imputation.Draw]  # by prior; none if no outcome is missing
+    draws: dict[str, imputation.ImputationDraw]  # by prior; none if no outcome is missing
     seed: int
 
     def analysis_set(self, model: str, prior: str, arm: int = 0, shift: float = 0) -> AnalysisSet:
@@ -57,7 +57,7 @@ def impute(endpoint: Endpoint, priors: Mapping[str, ResolvedPrior], seed: int) -
         columns = [covariate.values[rows] for covariate in endpoint.covariates]
         if any(np.isnan(column).any() for column in columns):
             kinds = [covariate.levels is not None for covariate in endpoint.covariates] + [False] * known.shape[1]
-            columns = imputation.chained([*columns, *predictors.T], kinds, np.eye(len(arms))[arm], rng)
+            columns = imputation.chained_equations([*columns, *predictors.T], kinds, np.eye(len(arms))[arm], rng)
         covariates = []
         for covariate, column in zip(endpoint.covariates, columns, strict=False):
             values = np.full(len(rows), np.nan)
@@ -70,7 +70,9 @@ def impute(endpoint: Endpoint, priors: Mapping[str, ResolvedPrior], seed: int) -
             raise InputError.at(f"{endpoint.place}.adjust", mend)
         drawing, sampling = rng.integers(2**62, size=2).tolist()  # the same for every prior, so that they differ less
         draws = {
-            key: imputation.Draw.given(model, seen, prior.joint(endpoint.fullest_set), np.random.default_rng(drawing))
+            key: imputation.ImputationDraw.given(
+                model, seen, prior.joint(endpoint.fullest_set), np.random.default_rng(drawing)
+            )
             for key, prior in priors.items()
             if isinstance(model, Regression) and not seen.all()
         }
@@ -110,7 +112,7 @@ def delta_analysis(
             moved, observed = shifted.quantile(pattern_mixture.LEVELS), prior.joint(complete_cases)
             unmoved = lead.matching_quantiles(claim.measure, pattern_mixture.LEVELS)
             values = pattern_mixture.as_derived(observed, index, base, moved, False, claim.measure.model_name, unmoved)
-            p = pattern_mixture.chance(shifted, moved, values, claim.region)
+            p = pattern_mixture.region_probability(shifted, moved, values, claim.region)
         printed = Posterior(measure, shifted, "mcmc", ess).printed(report, point, base.spread)
         return Delta(
             shift=measure.to_reader_scale(shift + 0.0), estimate=printed, p=p, tipped=bool(claim.is_met(p)) != holds

@@ -6,7 +6,7 @@ from scipy import special
 from analyses.core.curve import average
 from analyses.engine.fit import Effect, fit
 from analyses.methods import model_selection
-from analyses.models.rows import RowModel
+from analyses.models.row_model import RowModel
 from reporter.base.random_streams import stream
 from reporter.estimation.computation import mcmc_settings
 from reporter.estimation.contrasts import AnalysisKey, FittedContrast

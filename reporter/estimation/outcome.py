@@ -12,7 +12,7 @@ from analyses.core.errors import ConvergenceError, EngineError
 from analyses.engine import mcmc
 from analyses.engine.fit import Fit, fit
 from analyses.methods.imputation import pool
-from analyses.models.rows import RowModel
+from analyses.models.row_model import RowModel
 from reporter.base.errors import InputError, ReporterError
 from reporter.base.measures import BY_MODEL_NAME
 from reporter.base.progress import Progress
@@ -184,7 +184,7 @@ class OutcomeAnalysis:
         self.traces[rows.name] = computation.traces(own, rows.parameter_names)
         if not isinstance(model, RowModel) or self.outcome.is_summarized:
             return
-        check = predictive_checks.check(model, own.flat, self._stream(rows.name, "replicates"))
+        check = predictive_checks.check_posterior(model, own.flat, self._stream(rows.name, "replicates"))
         self.posterior_checks[rows.name] = check
         self._add("checks", [PosteriorCheckRecord(replicates=check.replicates, p_values=check.p_values, **subject)])
         if check.misfits:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from analyses.checks.predictive_checks import PRIOR_RANGE
 from analyses.core.distributions import Beta, Distribution, Gamma, Half, Normal, SharedExponential, StudentT
-from analyses.engine.joint import Intercept, Joint
+from analyses.engine.joint import Intercept, JointPosterior
 from analyses.engine.model import Model, Parameter
 from analyses.methods import borrowing
 from analyses.models.regression import Regression
-from analyses.models.rows import NUISANCE_SD, RowModel
+from analyses.models.row_model import NUISANCE_SD, RowModel
 from reporter.estimation import thresholds
 from reporter.estimation.borrowing import Borrowed, borrow
 from reporter.plan.outcomes.base import Outcome
@@ -33,14 +34,14 @@ class ResolvedPrior:
     borrowed: Borrowed | None
     adjusted_intercept: Distribution | None = None  # where the adjusted model has a default of its own
 
-    def joint(self, rows: AnalysisSet) -> Joint:
+    def joint(self, rows: AnalysisSet) -> JointPosterior:
         """The likelihood of these rows with this prior."""
         model, priors = rows.model.compact, [self.distributions[each] for each in rows.parameter_names]
         if self.borrowed and isinstance(model, Regression):
-            priors[0] = borrowing.for_model(self.borrowed.prior, model)
+            priors[0] = borrowing.prior_for_sample(self.borrowed.prior, model)
         elif self.adjusted_intercept and rows.name == "adjusted":
             priors[0] = self.adjusted_intercept
-        return Joint(model, tuple(priors), self.intercept)
+        return JointPosterior(model, tuple(priors), self.intercept)
 
 
 def resolve_priors(endpoint: Endpoint, scale_is_known: bool = True) -> dict[str, ResolvedPrior]:
@@ -72,9 +73,7 @@ def _resolve(endpoint: Endpoint, key: str, scale_is_known: bool) -> ResolvedPrio
         terms.insert(1, terms[0].model_copy(update={"values": _family_and_values(wider)[1], "model": "adjusted"}))
     terms.sort(key=lambda term: _is_other_visit(outcome, term.parameter))
     effect = next(distributions[term.parameter] for term in terms if term.parameter.role == "effect")
-    median, lower, upper = map(
-        outcome.measure.to_reader_scale, (effect.median, *effect.central(thresholds.PRIOR_RANGE))
-    )
+    median, lower, upper = map(outcome.measure.to_reader_scale, (effect.median, *effect.central(PRIOR_RANGE)))
     is_diffuse = thresholds.is_diffuse(effect.spread, endpoint.unadjusted_set.model.scale, outcome.measure)
     record = PriorRecord(
         key=key,

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import special
 
 from analyses.core.arrays import Index
-from analyses.core.curve import Curve
+from analyses.core.curve import LikelihoodCurve
 from analyses.core.distributions import Half, Normal
 from analyses.engine.integration import integrate
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.engine.model import ClassicalEstimate
 from analyses.methods.hierarchy import Hierarchy, even_grid
 from reporter.estimation.contrasts import FittedContrast
@@ -25,7 +25,7 @@ from reporter.trial.endpoint import Endpoint
 
 SPREAD_LOG_RATIO = 0.5  # the scale of the half-normal prior on the SD between subgroups
 SPREAD_DIFFERENCE = 0.25  # in outcome SDs
-FLAT = Curve(np.array([-1.0, 0, 1]), np.zeros(3))
+FLAT = LikelihoodCurve(np.array([-1.0, 0, 1]), np.zeros(3))
 
 
 def analyze_subgroups(
@@ -68,7 +68,7 @@ def analyze_subgroups(
 
 def _fit(
     endpoint: Endpoint, contrast: Contrast, prior: ResolvedPrior, rows: Index, plausible: Normal, level: float
-) -> tuple[Curve, ClassicalEstimate | None]:
+) -> tuple[LikelihoodCurve, ClassicalEstimate | None]:
     """The likelihood of the contrast in some rows of the primary set, with its classical estimate."""
     whole = endpoint.primary_set
     design = whole.design.rows(rows, whole.design.weights[rows])
@@ -84,6 +84,6 @@ def _fit(
     )
     model = endpoint.modeler.model(design, whole.y[rows])
     (index,) = model.effects
-    return integrate(Joint(model.compact, priors), index, [plausible], guiding=False).curve, model.classical(level)[
-        index
-    ]
+    return integrate(JointPosterior(model.compact, priors), index, [plausible], guiding=False).curve, model.classical(
+        level
+    )[index]

@@ -3,11 +3,12 @@
 import math
 
 from analyses.checks import predictive_checks, prior_influence
+from analyses.checks.predictive_checks import PRIOR_RANGE, WIDE_RANGE
 from analyses.engine import mcmc
 from analyses.methods.borrowing import COMPONENTS
-from analyses.models.rows import EFFECT_SD, NUISANCE_SD
-from analyses.models.survival.risk_sets import HEAVY_TIES
+from analyses.models.row_model import EFFECT_SD, NUISANCE_SD
 from reporter.base.measures import Measure
+from reporter.outcomes import MODEL_CONSTANTS
 from reporter.plan.claims import HIGH
 from reporter.results.estimates import Grade
 
@@ -19,9 +20,7 @@ CONFLICT = 0.05
 DIFFUSE_DIFFERENCE = 2.0  # a prior SD, in outcome SDs
 DIFFUSE_LOG_RATIO = 2.5
 TAIL_DOMINATES = 1.5  # a mean ratio over its median
-PRIOR_RANGE = 0.8  # the probability within each stored `central_80`
-WIDE_RANGE, WIDE_RANGE_SDS = 0.95, 1.96  # the same for `central_95`, and how far it reaches in a normal distribution
-WIDE_TAILS = [round((1 + side * WIDE_RANGE) / 2, 9) for side in (-1, 1)]
+WIDE_RANGE_SDS = 1.96  # how far the `WIDE_RANGE` reaches in a normal distribution
 INTERACTION_PRIOR = 0.5  # the prior probability that subgroups differ
 GRADES: dict[Grade, float] = {"anecdotal": 3, "moderate": 10, "strong": 30, "very_strong": 100, "extreme": math.inf}
 
@@ -38,7 +37,7 @@ RULES = {
     "prior_share": prior_influence.SHARE_LIMIT,
     "poor_fit": predictive_checks.POOR_FIT,
     "default_nuisance_sd": NUISANCE_SD,
-    "heavy_ties": HEAVY_TIES,
+    **MODEL_CONSTANTS,
     "default_effect_sd": EFFECT_SD,
     "rhat": mcmc.RHAT_LIMIT,
     "agreement": mcmc.AGREEMENT_LIMIT,

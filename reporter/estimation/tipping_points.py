@@ -9,7 +9,7 @@ import numpy as np
 
 from analyses.core.density import Density
 from analyses.core.distributions import Normal
-from analyses.engine.model import Derived
+from analyses.engine.model import DerivedMeasure
 from analyses.methods.prior_sensitivity import ClaimProbability, DerivedGivenEffect, Sweep, sweep_prior
 from reporter.base.measures import RATIO, Measure
 from reporter.estimation.contrasts import FittedContrast
@@ -70,7 +70,7 @@ def _on_effect(
     ends = [end + 0.0 for end in claim.region if math.isfinite(end)]
     if claim.measure == endpoint.outcome.measure:
         return lambda posterior: posterior.between(*claim.region), ends
-    derived, index = Derived(claim.measure.model_name, lead.contrast.treated), rows.contrasts[lead.contrast]
+    derived, index = DerivedMeasure(claim.measure.model_name, lead.contrast.treated), rows.contrasts[lead.contrast]
     given = DerivedGivenEffect.of(prior.joint(rows), index, derived, alone, 2 * reach + 2 * rows.model.scale, seed=0)
     return partial(given.probability, claim.region), [at for end in ends if (at := given.effect_at(end)) is not None]
 

@@ -27,7 +27,7 @@ def predictive_success(interim: Interim, prior: str, arm: str | None) -> float:
     first, second = (
         PosteriorBatch.of_one(each.contrast.effect.posterior, each.contrast.effect.curve) for each in (belief, judged)
     )
-    growth, region = predictive_probability.growth(now, now + more), judged.contrast.effect_region(claim)
+    growth, region = predictive_probability.information_ratio(now, now + more), judged.contrast.effect_region(claim)
     return float(predictive_probability.by_information(first, second, growth, region, claim.threshold, ESTIMATES)[0])
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from analyses.models.survival.risk_sets import HEAVY_TIES
 from reporter.outcomes.binary import BinaryModeler, BinarySimulator, BinaryTimeline, EventMissingData, EventReader
 from reporter.outcomes.continuous import (
     ContinuousMissingData,
@@ -66,6 +67,7 @@ TYPES = {
     ),
     "mean": OutcomeType(SingleMeanReader, SingleMeanModeler, simulator=SingleMeanSimulator),
 }
+MODEL_CONSTANTS = {"heavy_ties": HEAVY_TIES}  # those that a type's template quotes
 
 
 def reader_of(outcome: Outcome) -> Reader[Outcome]:

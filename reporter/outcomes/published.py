@@ -6,8 +6,8 @@ from analyses.core.arrays import Array
 from analyses.core.design_matrix import Design
 from analyses.core.distributions import Normal
 from analyses.engine.model import Model
-from analyses.models.rows import EFFECT_SD
-from analyses.models.single import Location
+from analyses.models.one_parameter import Location
+from analyses.models.row_model import EFFECT_SD
 from reporter.outcomes.modeler import Modeler
 from reporter.plan.outcomes.published import PublishedEstimate
 

@@ -7,7 +7,7 @@ import numpy as np
 from analyses.core.arrays import Array, Index
 from analyses.core.design_matrix import Design
 from analyses.engine.model import Model
-from analyses.models.repeated.likelihood import RepeatedMeasures
+from analyses.models.repeated.mmrm import RepeatedMeasures
 from reporter.base.errors import listed, quoted
 from reporter.outcomes.continuous import MeasurementModeler, MeasurementReader, mean_and_sd
 from reporter.outcomes.missing_data import MissingData

@@ -10,8 +10,8 @@ from analyses.core.design_matrix import Design
 from analyses.core.distributions import Normal
 from analyses.engine.fit import Fit
 from analyses.engine.model import Model
-from analyses.models.rows import NUISANCE_SD
-from analyses.models.single import Binomial, Location
+from analyses.models.one_parameter import Binomial, Location
+from analyses.models.row_model import NUISANCE_SD
 from analyses.sequential.predictive_probability import by_one_count
 from analyses.sequential.trials.base import Schedule, Trials
 from analyses.sequential.trials.binary import ProportionTrials

@@ -81,7 +81,7 @@ class SurvivalModeler(Modeler[TimeToEventOutcome]):
 
     def error_from_ties(self, model: Model) -> float:
         assert isinstance(model, Cox)
-        return model.error_of_ties()
+        return model.efron_error()
 
     def time_course(self, model: Model, theta: Array, level: float) -> TimeCourse:
         """Each arm's survival curve, which ends with its follow-up."""

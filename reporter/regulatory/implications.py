@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from analyses.checks import predictive_checks
+from analyses.checks.predictive_checks import WIDE_TAILS
 from analyses.core.arrays import Array
 from analyses.core.density import Density
 from analyses.core.distributions import Beta
@@ -14,7 +15,6 @@ from reporter.base.measures import BY_MODEL_NAME, Measure
 from reporter.base.random_streams import stream
 from reporter.estimation.outcome import OutcomeAnalysis
 from reporter.estimation.priors import ResolvedPrior
-from reporter.estimation.thresholds import WIDE_TAILS
 from reporter.results.appendix import Drift, InducedPrior, PriorImplications
 from reporter.trial.endpoint import Endpoint
 

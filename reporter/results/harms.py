@@ -1,6 +1,6 @@
 """Adverse events, counted by group."""
 
-from analyses.methods.safety_signals import DF
+from analyses.methods.safety_signals import CENTER_SD, DF, SPREAD_SCALE
 from reporter.plan.claims import HIGH
 from reporter.results.record import Printed, Record, decided
 
@@ -8,8 +8,8 @@ RULES: dict[str, float] = {
     "signal_probability": HIGH,
     "fewest_affected": 3,  # in the two arms; with fewer, a term's probability is only that of all the others
     "degrees_of_freedom": DF,  # this and the rest describe the shrinkage across terms
-    "center_sd": 1,
-    "spread_scale": 1,
+    "center_sd": CENTER_SD,
+    "spread_scale": SPREAD_SCALE,
 }
 
 

@@ -48,7 +48,7 @@ class SimulatedLook:
         if (exact := trials.exact_prediction(self.truth.joints[prior], final, self.number, self.rows)) is not None:
             return exact
         belief, judged = self.posterior(prior), self.posterior(self.design.outcome.criterion_prior)
-        growth = trials.growth(self.number, self.rows)
+        growth = trials.information_ratio(self.number, self.rows)
         return predictive_probability.by_information(belief, judged, growth, final.region, final.probability)
 
     def p_success(self) -> Array:

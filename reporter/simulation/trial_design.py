@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from analyses.core.distributions import Distribution
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.sequential.trials.base import Schedule
 from reporter.base import limits
 from reporter.base.errors import InputError, Problems, suggest
@@ -34,7 +34,7 @@ class Truth:
     scenario: Scenario
     effect: float  # on the model's scale; under a design prior, its median
     region: tuple[float, float]  # the effects at which a success is right
-    joints: dict[str, Joint]  # by prior, with the defaults that such a trial would get
+    joints: dict[str, JointPosterior]  # by prior, with the defaults that such a trial would get
     design_prior: Distribution | None = None
     stated: PriorTerm | None = None
 

@@ -5,13 +5,13 @@ import numpy as np
 from analyses.core.design_matrix import Design
 from analyses.engine import mcmc
 from analyses.engine.fit import fit
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.models.logistic import Logistic
-from analyses.models.repeated.likelihood import RepeatedMeasures
+from analyses.models.repeated.mmrm import RepeatedMeasures
 
 
 def fitted(model, at="written", **priors):
-    joint = Joint(model.compact, tuple(priors.get(p.role, p.default) for p in model.parameters), at)
+    joint = JointPosterior(model.compact, tuple(priors.get(p.role, p.default) for p in model.parameters), at)
     return next(fit({"": joint}, mcmc.Settings(), 10_000, {"": np.random.default_rng(1)}))[1]
 
 

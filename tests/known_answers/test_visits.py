@@ -10,10 +10,10 @@ from scipy import stats
 
 from analyses.core.design_matrix import Design
 from analyses.core.errors import ConvergenceError
-from analyses.engine.joint import Joint
-from analyses.models.repeated.collapsed import Collapsed
-from analyses.models.repeated.likelihood import RepeatedMeasures
-from analyses.models.repeated.marginal import Marginal
+from analyses.engine.joint import JointPosterior
+from analyses.models.repeated.collapsed import CollapsedIntegrator
+from analyses.models.repeated.marginal import CovariancePosterior
+from analyses.models.repeated.mmrm import RepeatedMeasures
 from tests.support import plan
 
 HERE = Path(__file__).parent
@@ -66,7 +66,9 @@ def test_many_correlated_visits_leave_each_its_own_t_interval():
     rng, arm = np.random.default_rng(0), np.arange(60) % 2
     y = 4 * rng.normal(size=(60, 1)) + np.cumsum(rng.normal(size=(60, 7)), axis=1)
     model = RepeatedMeasures(Design.of(arm, 2), y, 3)
-    curve = Collapsed(Marginal(Joint.with_defaults(model), model)).curves()[model.effects[3]][0]
+    curve = CollapsedIntegrator(CovariancePosterior(JointPosterior.with_defaults(model), model)).curves()[
+        model.effects[3]
+    ][0]
     exact = stats.ttest_ind(y[arm == 1, 3], y[arm == 0, 3]).confidence_interval()
     ours = curve.posterior(model.parameters[model.effects[3]].default)[0].eti(0.95)
     assert np.ptp(ours) == pytest.approx(np.ptp(exact), rel=0.04)

@@ -29,15 +29,15 @@ from analyses.core.errors import EngineError
 from analyses.engine import mcmc
 from analyses.engine.fit import fit
 from analyses.engine.integration import integrate
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.methods.hierarchy import Hierarchy
 from analyses.models.counts import NegativeBinomial, Poisson
 from analyses.models.linear import Linear, LogLinear
 from analyses.models.logistic import Logistic
+from analyses.models.one_parameter import Binomial, Location
 from analyses.models.ordinal import ProportionalOdds
 from analyses.models.relative_risk import RelativeRisk
-from analyses.models.repeated.likelihood import RepeatedMeasures
-from analyses.models.single import Binomial, Location
+from analyses.models.repeated.mmrm import RepeatedMeasures
 from analyses.models.student import StudentRegression
 from analyses.models.survival.cox import Cox
 
@@ -72,7 +72,7 @@ def regression(build, intercept, extras, outcome, clustered=False, effect=SLOPE)
         )
         eta = truth[0] + truth[1] * arm + truth[2] * x + clustered * truth[-1] * rng.normal(size=n)[site]
         design = Design.of(arm, 2, x[:, None], cluster=site if clustered else None)
-        return Joint(build(design, outcome(eta, truth[3:], rng)).compact, priors, "written"), truth
+        return JointPosterior(build(design, outcome(eta, truth[3:], rng)).compact, priors, "written"), truth
 
     return case
 
@@ -120,7 +120,9 @@ def marginal(n, rng):
     log_odds, effect, slope = draw(priors, rng)
     intercept = optimize.brentq(lambda a: special.expit(a + slope * x).mean() - special.expit(log_odds), -60, 60)
     y = bernoulli(intercept + effect * arm + slope * x, [], rng)
-    return Joint(Logistic(Design.of(arm, 2, x[:, None]), y), priors, "control"), np.array([intercept, effect, slope])
+    return JointPosterior(Logistic(Design.of(arm, 2, x[:, None]), y), priors, "control"), np.array(
+        [intercept, effect, slope]
+    )
 
 
 def risk_ratio(n, rng):
@@ -132,7 +134,7 @@ def risk_ratio(n, rng):
 
     control = special.expit(optimize.brentq(imbalance, -40, 40))
     y = rng.random(n) < control * np.exp(ratio * arm)
-    return Joint(RelativeRisk(Design.of(arm, 2), y * 1.0), priors), np.array([average, ratio])
+    return JointPosterior(RelativeRisk(Design.of(arm, 2), y * 1.0), priors), np.array([average, ratio])
 
 
 def repeated(n, rng):
@@ -144,21 +146,21 @@ def repeated(n, rng):
     covariance = np.array([[1, a, b], [a, 1, c], [b, c, 1]]) * np.outer(truth[6:9], truth[6:9])
     y = truth[0:6:2] + np.outer(arm, truth[1:6:2]) + rng.multivariate_normal(np.zeros(3), covariance, n)
     y[(np.arange(n) > 7) & (rng.logistic(y[:, 0]) > 1), 2] = np.nan
-    return Joint(RepeatedMeasures(Design.of(arm, 2), y, 2), priors, "written"), truth
+    return JointPosterior(RepeatedMeasures(Design.of(arm, 2), y, 2), priors, "written"), truth
 
 
 def proportion(n, rng):
     (truth,) = draw([prior := Beta(0.5, 3)], rng)
-    return Joint(Binomial(rng.binomial(n, truth), n), (prior,)), np.array([truth])
+    return JointPosterior(Binomial(rng.binomial(n, truth), n), (prior,)), np.array([truth])
 
 
 def location(prior, estimated):
     def case(n, rng):
         (truth,), se = draw([prior], rng), 2 / n**0.5
         error = rng.standard_t(n - 1) if estimated else rng.normal()
-        return Joint(Location(truth + se * error, se, SLOPE, 1, n - 1 if estimated else None), (prior,)), np.array(
-            [truth]
-        )
+        return JointPosterior(
+            Location(truth + se * error, se, SLOPE, 1, n - 1 if estimated else None), (prior,)
+        ), np.array([truth])
 
     return case
 
@@ -167,8 +169,8 @@ def location(prior, estimated):
 class Probit(Logistic):
     """Wrong on purpose: about the probit link."""
 
-    def pointwise(self, eta, extras):
-        return super().pointwise(1.7 * eta, extras)
+    def row_log_likelihood(self, eta, extras):
+        return super().row_log_likelihood(1.7 * eta, extras)
 
     def scores(self, eta, extras, weights):
         return 1.7 * super().scores(1.7 * eta, extras, weights)[0], extras
@@ -219,7 +221,7 @@ def subgroups(n, rng):
     effects, arm, curves = rng.normal(*draw([SLOPE, spread], rng), 3), np.arange(n) % 2, []
     for effect in effects:
         y = bernoulli(draw([RARE], rng) + effect * arm, [], rng)
-        joint = Joint(Logistic(Design.of(arm, 2), y).compact, (RARE, SLOPE), "written")
+        joint = JointPosterior(Logistic(Design.of(arm, 2), y).compact, (RARE, SLOPE), "written")
         curves.append(integrate(joint, 1, [Normal(0, 1.5)], guiding=False).curve)
     return Hierarchy(np.linspace(-10, 10, 1601), curves, SLOPE, spread).posterior(0), effects[0]
 

@@ -7,13 +7,13 @@ import numpy as np
 from scipy import special
 
 from analyses.core.arrays import Array, in_blocks
-from analyses.core.curve import Curve
+from analyses.core.curve import LikelihoodCurve
 from analyses.engine import importance
 from analyses.engine.integration import MARGIN, TOLERANCE, Accuracy, next_count, summarize_replicates
 from analyses.engine.joint import NEGLIGIBLE_PEAK
 from analyses.engine.knots import initial_knots, knots_to_add
 from analyses.engine.newton import Ellipsoids
-from analyses.models.repeated.marginal import CovarianceGivenEffect, Marginal
+from analyses.models.repeated.marginal import CovarianceGivenEffect, CovariancePosterior
 
 PILOT_POINTS, FIRST_POINTS, MOST_POINTS, WORK_LIMIT = 2048, 8192, 1 << 20, 1.5e9
 POOR = 0.3  # relative to the posterior's efficiency: below this, a value of an effect needs points of its own
@@ -24,7 +24,7 @@ DEFENSIVE_DF = 2.0  # a few participants leave the covariance long tails
 class Proposal:
     """A multivariate t proposal for the covariance, fitted to one target."""
 
-    target: Marginal | CovarianceGivenEffect
+    target: CovariancePosterior | CovarianceGivenEffect
     shape: Ellipsoids  # in the target's coordinates
     df: float
     one_in: int  # it draws one point for this many of the main proposal's
@@ -48,19 +48,21 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class Collapsed:
+class CollapsedIntegrator:
     """The `Integrator` for repeated measures, by importance sampling over the covariance alone.
 
     Given the covariance, an effect's log likelihood is a parabola. Its curve is the weighted mean of those likelihoods.
     """
 
-    marginal: Marginal
+    marginal: CovariancePosterior
 
     @property
     def _dimension(self) -> int:
         return len(self.marginal.mixing_indicators)
 
-    def _adapt(self, target: Marginal | CovarianceGivenEffect, peak: Ellipsoids, one_in: int) -> tuple[Proposal, float]:
+    def _adapt(
+        self, target: CovariancePosterior | CovarianceGivenEffect, peak: Ellipsoids, one_in: int
+    ) -> tuple[Proposal, float]:
         """A proposal, and its efficiency. `peak` is the joint posterior's."""
         rng, df = np.random.default_rng(0), importance.degrees_of_freedom(self._dimension, heavy=False)
         x = target.from_joint(peak.points(rng.standard_normal((64 * self._dimension, peak.root.shape[2])))[0], rng)
@@ -70,7 +72,7 @@ class Collapsed:
 
     @cached_property
     def _main(self) -> tuple[Proposal, float]:
-        return self._adapt(self.marginal, self.marginal.joint.peaks[[0]], one_in=1)
+        return self._adapt(self.marginal, self.marginal.joint.modes[[0]], one_in=1)
 
     @property
     def efficiency(self) -> float:
@@ -108,9 +110,9 @@ class Collapsed:
         The other effects may follow this one to `value`, or stay and leave the covariance to explain the gap.
         """
         joint, target = self.marginal.joint, CovarianceGivenEffect(self.marginal, index, value)
-        peak = joint.peaks[[0]]
+        peak = joint.modes[[0]]
         staying = np.where(np.arange(len(joint.priors)) == index, value, peak.center)
-        masses = joint.log_mass(peaks := joint.peaks_from(peak.conditional(index, np.array([[value]])), staying))
+        masses = joint.log_mass(peaks := joint.modes_from(peak.conditional(index, np.array([[value]])), staying))
         kept = np.flatnonzero(masses > masses[0] - NEGLIGIBLE_PEAK)
         return [self._adapt(target, peaks[[at]], one_in=4)[0] for at in kept.tolist()]
 
@@ -130,12 +132,12 @@ class Collapsed:
         (center, sd), priors = _peak(parabolas), [joint.priors[index], joint.model.parameters[index].default]
         knots = initial_knots(center, sd)
         values = _log_likelihood(parabolas, knots)
-        while (wanted := knots_to_add(Curve(knots, values), priors, sd, sd / 4)).size:
+        while (wanted := knots_to_add(LikelihoodCurve(knots, values), priors, sd, sd / 4)).size:
             order = np.argsort(np.r_[knots, wanted])
             knots, values = np.r_[knots, wanted][order], np.r_[values, _log_likelihood(parabolas, wanted)][order]
         return knots
 
-    def curves(self) -> dict[int, tuple[Curve, Accuracy]]:
+    def curves(self) -> dict[int, tuple[LikelihoodCurve, Accuracy]]:
         joint, proposals, count = self.marginal.joint, self._proposals(), FIRST_POINTS
         work = (joint.model.cost + self.marginal.size**2) * sum(1 / each.one_in for each in proposals)
         most = int(np.clip(2 ** np.round(np.log2(WORK_LIMIT / work)), FIRST_POINTS, MOST_POINTS))

@@ -13,7 +13,7 @@ from scipy import special
 
 from analyses.core.arrays import Array, Index, in_blocks
 from analyses.core.distributions import Distribution, StudentT
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.models.repeated import inverse_cholesky
 from analyses.models.repeated.multivariate_normal import MultivariateNormalRegression
 
@@ -26,10 +26,10 @@ def _as_student(prior: Distribution) -> tuple[float, ...]:
 
 
 @dataclass(frozen=True)
-class Marginal:
+class CovariancePosterior:
     """The marginal posterior of `x`: the covariance, and the precisions of any t priors."""
 
-    joint: Joint
+    joint: JointPosterior
     model: MultivariateNormalRegression
     first: ClassVar[int] = 0  # the visit that its factors put first
 
@@ -59,7 +59,7 @@ class Marginal:
         return np.transpose([_as_student(prior) for prior in self.joint.priors[: self.size]])
 
     @cached_property
-    def _of_spreads(self) -> Joint:
+    def _of_spreads(self) -> JointPosterior:
         return replace(self.joint, flat=frozenset(range(self.size)))
 
     @cached_property
@@ -67,7 +67,7 @@ class Marginal:
         return self.joint.start.center
 
     def _deviations(self, coefficients: Array) -> Array:
-        return np.asarray(coefficients @ self.joint.stated[: self.size, : self.size].T - self._priors[0])
+        return np.asarray(coefficients @ self.joint.prior_matrix[: self.size, : self.size].T - self._priors[0])
 
     def _precisions(self, x: Array) -> Array:
         """The precisions of the coefficients' priors at each point. If all are normal, one row serves for all."""
@@ -99,7 +99,7 @@ class Marginal:
 
     def integrate_coefficients(self, x: Array) -> tuple[Array, Array, Array]:
         """The log density of data and factors given the rest of `x`, and the coefficients' mean and covariance."""
-        origin, stated = self._origin[0, : self.size], self.joint.stated[: self.size, : self.size]
+        origin, stated = self._origin[0, : self.size], self.joint.prior_matrix[: self.size, : self.size]
         u, log_jacobian = self._unconstrained(x, np.tile(origin, (len(x), 1)))
         precisions, deviations = self._precisions(x), self._deviations(origin)
         with np.errstate(all="ignore"):
@@ -158,7 +158,7 @@ class Marginal:
 class CovarianceGivenEffect:
     """The posterior of `x` given one effect's value. That effect's visit is put first, which keeps it nearly normal."""
 
-    marginal: Marginal
+    marginal: CovariancePosterior
     index: int
     value: float
 

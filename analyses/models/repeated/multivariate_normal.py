@@ -10,7 +10,7 @@ from analyses.core.correlations import UniformCorrelations, cholesky_parts
 from analyses.core.distributions import Gamma
 from analyses.engine.model import Parameter
 from analyses.models.linear import LOG_ROOT_TWO_PI
-from analyses.models.rows import RowModel
+from analyses.models.row_model import RowModel
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,7 @@ class EarlyCensoring:
         free = weights @ np.exp(-np.exp(shift) * cumulative)
         return free, -np.diff(free, prepend=self.lost_weights.sum()) / (np.exp(shift) * self.hazards)
 
-    def changes(self, shifts: Array, horizon: float) -> dict[str, Array]:
+    def effect_changes(self, shifts: Array, horizon: float) -> dict[str, Array]:
         """How far each shift of the log hazard moves this arm against the rest, by measure. The middle shift is 0."""
         free, risks = np.transpose([self._survivors(shift) for shift in shifts], (1, 0, 2))
         added = -np.diff(free, prepend=self.lost_weights.sum())

@@ -9,9 +9,9 @@ import numpy as np
 from analyses.classical.kaplan_meier import kaplan_meier, survival_at
 from analyses.classical.maximum_likelihood import maximum_likelihood
 from analyses.core.arrays import CACHE_CELLS, Array, Index, chebyshev_quadrature, in_blocks, map_in_threads
-from analyses.engine.joint import Joint
-from analyses.engine.model import ClassicalEstimate, DepartureFromMAR, Derived, Parameter, StudyPrediction
-from analyses.models.rows import FORECAST_ROWS, STRETCHED_COVARIATE_SD, RowModel
+from analyses.engine.joint import JointPosterior
+from analyses.engine.model import ClassicalEstimate, DepartureFromMAR, DerivedMeasure, Parameter, StudyPrediction
+from analyses.models.row_model import FORECAST_ROWS, STRETCHED_COVARIATE_SD, RowModel
 from analyses.models.survival.censoring import EarlyCensoring
 from analyses.models.survival.curves import ArmHazard, SurvivalCurves
 from analyses.models.survival.frailty import ROUGH, Frailty
@@ -65,8 +65,10 @@ class Cox(RowModel):
         """The risk sets of the likelihood, in which heavy ties are exact."""
         if not self.exact_ties or np.diff(self._efron.times).all():
             return self._efron
-        pilot = Joint.with_defaults(replace(self, design=replace(self.design, clustered=False), exact_ties=False))
-        return RiskSets(self.y[self._order], self._efron.weights, fitted=np.exp(self._log_risks(pilot.peaks.center)))
+        pilot = JointPosterior.with_defaults(
+            replace(self, design=replace(self.design, clustered=False), exact_ties=False)
+        )
+        return RiskSets(self.y[self._order], self._efron.weights, fitted=np.exp(self._log_risks(pilot.modes.center)))
 
     @cached_property
     def _frailty(self) -> Frailty:
@@ -122,7 +124,7 @@ class Cox(RowModel):
         plain = replace(self, design=replace(self.design, clustered=False)).classical(level)
         return [without and own for own, without in zip(found, plain, strict=True)]
 
-    def error_of_ties(self) -> float:
+    def efron_error(self) -> float:
         """How far Efron's approximation moves an effect from its exact estimate, in standard errors."""
         if self._sets.counts.max(initial=1) == 1:
             return 0
@@ -179,10 +181,10 @@ class Cox(RowModel):
         arms = zip(self._arm_hazards, steps, by_arm, strict=True)
         return [SurvivalCurves(arm.times[kept], np.concatenate(parts)) for arm, kept, parts in arms]
 
-    def derived(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+    def derived(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
         return self._by_arm(*self.curves(theta, rng, self.horizon))
 
-    def induced(self, theta: Array, rng: np.random.Generator) -> dict[Derived, Array]:
+    def induced(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
         """The derived measures under proportional hazards, if control has the curve of all arms together."""
         times, pooled = kaplan_meier(self.y[:, 0], self.y[:, 1], self.design.weights)
         kept = np.unique(np.linspace(0, np.searchsorted(times, self.horizon, "right") - 1, CURVE_STEPS).astype(int))
@@ -190,10 +192,10 @@ class Cox(RowModel):
         pooled = np.maximum(pooled[kept], 0.5 / self.design.size)
         return self._by_arm(*(SurvivalCurves(times[kept], pooled ** each[:, None]) for each in ratios))
 
-    def _by_arm(self, control: SurvivalCurves, *treated: SurvivalCurves) -> dict[Derived, Array]:
+    def _by_arm(self, control: SurvivalCurves, *treated: SurvivalCurves) -> dict[DerivedMeasure, Array]:
         measures = {"survival_difference": SurvivalCurves.at, "rmst_difference": SurvivalCurves.restricted_mean}
         return {
-            Derived(measure, arm): of(own, self.horizon) - of(control, self.horizon)
+            DerivedMeasure(measure, arm): of(own, self.horizon) - of(control, self.horizon)
             for arm, own in enumerate(treated, 1)
             for measure, of in measures.items()
         }
@@ -232,7 +234,7 @@ class Cox(RowModel):
         """The change in a measure had those censored early been followed on, at a shifted log hazard."""
         arm, shifts = 0 if departure.in_control else self.arm_of(departure.index), departure.shifts
         changes = [
-            self.early_censoring(point[None], arm, departure.share).changes(shifts, self.horizon)[measure]
+            self.early_censoring(point[None], arm, departure.share).effect_changes(shifts, self.horizon)[measure]
             for point in (departure.points if self.y[:, 1].any() else [])
         ]
         return np.asarray(departure.multiples * np.transpose(changes or [0 * shifts]) * departure.sign)

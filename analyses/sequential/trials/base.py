@@ -10,7 +10,7 @@ import numpy as np
 from analyses.core.arrays import Array, Index
 from analyses.core.design_matrix import allocate
 from analyses.core.posterior_batch import PosteriorBatch
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.sequential import predictive_probability
 
 
@@ -52,7 +52,7 @@ class Schedule:
 class FinalAnalysis:
     """The criterion of success: under the priors of `joint`, P(`measure` in `region`) exceeds `probability`."""
 
-    joint: Joint
+    joint: JointPosterior
     measure: str
     region: tuple[float, float]
     probability: float
@@ -65,7 +65,7 @@ class Trials(ABC):
     schedule: Schedule
 
     @abstractmethod
-    def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
+    def posterior(self, joint: JointPosterior, look: int, rows: Index) -> PosteriorBatch:
         """The posterior of the effect in each trial. `joint` gives the priors; its data are stand-ins."""
 
     def enrolled(self, look: int, rows: Index) -> Array:
@@ -76,14 +76,16 @@ class Trials(ABC):
         """Whether the look takes place in each trial, with data that say something of the effect."""
         return np.ones(len(rows), dtype=bool)
 
-    def growth(self, look: int, rows: Index) -> Array:
+    def information_ratio(self, look: int, rows: Index) -> Array:
         """How many times more information the final analysis is expected to have."""
-        return predictive_probability.growth(self.schedule.sizes[look] * 1.0, self.schedule.sizes[-1] * 1.0)
+        return predictive_probability.information_ratio(self.schedule.sizes[look] * 1.0, self.schedule.sizes[-1] * 1.0)
 
     def exact_success(self, criterion: FinalAnalysis, rows: Index) -> Array | None:
         """The final probability of the criterion's region, where there is a better way than by the posterior."""
         return None
 
-    def exact_prediction(self, belief: Joint, criterion: FinalAnalysis, look: int, rows: Index) -> Array | None:
+    def exact_prediction(
+        self, belief: JointPosterior, criterion: FinalAnalysis, look: int, rows: Index
+    ) -> Array | None:
         """The predictive probability of success, where every future can be enumerated."""
         return None

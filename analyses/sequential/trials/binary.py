@@ -9,7 +9,7 @@ from analyses.core.arrays import Array, Index, logistic, softplus
 from analyses.core.distributions import Beta
 from analyses.core.errors import EngineError
 from analyses.core.posterior_batch import SCORES, PosteriorBatch
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.models.logistic import Logistic
 from analyses.sequential import predictive_probability
 from analyses.sequential.trials.base import FinalAnalysis, Schedule, Trials
@@ -29,7 +29,7 @@ class BinaryTrials(CategoricalTrials):
     def __init__(self, risks: Array, schedule: Schedule, rng: np.random.Generator) -> None:
         super().__init__(np.dstack([1 - risks, risks]), schedule, rng)
 
-    def fast_posteriors(self, joint: Joint, tallies: Index) -> tuple[PosteriorBatch, Index]:
+    def fast_posteriors(self, joint: JointPosterior, tallies: Index) -> tuple[PosteriorBatch, Index]:
         if type(joint.model) is not Logistic:
             return super().fast_posteriors(joint, tallies)
         sizes = tallies[0].sum(axis=1)
@@ -60,7 +60,9 @@ class BinaryTrials(CategoricalTrials):
         final = _final_counts(criterion.joint, criterion, tuple(self.schedule.sizes[-1]))[1]
         return np.asarray(final[*self.tallies[-1, rows, :, 1].T])
 
-    def exact_prediction(self, belief: Joint, criterion: FinalAnalysis, look: int, rows: Index) -> Array | None:
+    def exact_prediction(
+        self, belief: JointPosterior, criterion: FinalAnalysis, look: int, rows: Index
+    ) -> Array | None:
         if type(belief.model) is not Logistic:
             return None
         chance, final = _final_counts(belief, criterion, tuple(self.schedule.sizes[-1]))
@@ -68,13 +70,13 @@ class BinaryTrials(CategoricalTrials):
         return predictive_probability.success_given_interim(chance, won, self.schedule.sizes[look], events)
 
 
-def _prior_on_grid(joint: Joint, size: int) -> tuple[Array, Array]:
+def _prior_on_grid(joint: JointPosterior, size: int) -> tuple[Array, Array]:
     """Each arm's log odds, half a step apart so that no difference is the edge of a cell; and the prior on them."""
     return _with_step(joint, 0.05 if size < 100 else 0.025 if size < 1000 else 0.0125)
 
 
 @lru_cache(maxsize=6)
-def _with_step(joint: Joint, step: float) -> tuple[Array, Array]:
+def _with_step(joint: JointPosterior, step: float) -> tuple[Array, Array]:
     logits = np.arange(-REACH, REACH, step) + np.array([[0], [step / 2]])
     to_theta = np.linalg.inv(joint.model.as_written).T
     written = (np.column_stack(np.broadcast_arrays(each, logits[1] - each)) for each in logits[0])
@@ -83,10 +85,10 @@ def _with_step(joint: Joint, step: float) -> tuple[Array, Array]:
 
 
 @lru_cache(maxsize=2)
-def _final_counts(belief: Joint, criterion: FinalAnalysis, sizes: tuple[int, int]) -> tuple[Array, Array]:
+def _final_counts(belief: JointPosterior, criterion: FinalAnalysis, sizes: tuple[int, int]) -> tuple[Array, Array]:
     """The chance of each pair of final event counts, and the probability of the criterion's region given each."""
     (logits, first), (_, second) = (_prior_on_grid(each, max(sizes)) for each in (belief, criterion.joint))
-    wanted = predictive_probability.wanted_risks(logits, criterion.measure, criterion.region)
+    wanted = predictive_probability.share_in_region(logits, criterion.measure, criterion.region)
     return predictive_probability.final_counts(first, second, wanted, (logistic(logits[0]), logistic(logits[1])), sizes)
 
 
@@ -99,12 +101,12 @@ class ProportionTrials(Trials):
         self.schedule = schedule
         self.events = np.cumsum([rng.binomial(added, risks) for (added,) in schedule.added], axis=0)
 
-    def _shapes(self, joint: Joint, look: int, events: Index) -> tuple[Array, Array]:
+    def _shapes(self, joint: JointPosterior, look: int, events: Index) -> tuple[Array, Array]:
         prior = joint.priors[0]
         assert isinstance(prior, Beta)
         return prior.alpha + events, prior.beta + self.schedule.sizes[look, 0] - events
 
-    def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
+    def posterior(self, joint: JointPosterior, look: int, rows: Index) -> PosteriorBatch:
         counts, place = np.unique(self.events[look, rows], return_inverse=True)
         shares = special.ndtr(np.linspace(SCORES[0], SCORES[-1], 257))
         x = special.betaincinv(*self._shapes(joint, look, counts[:, None]), shares)
@@ -117,7 +119,9 @@ class ProportionTrials(Trials):
     def exact_success(self, criterion: FinalAnalysis, rows: Index) -> Array | None:
         return self._within(criterion, self.events[-1, rows])
 
-    def exact_prediction(self, belief: Joint, criterion: FinalAnalysis, look: int, rows: Index) -> Array | None:
+    def exact_prediction(
+        self, belief: JointPosterior, criterion: FinalAnalysis, look: int, rows: Index
+    ) -> Array | None:
         (now,), (size,) = self.schedule.sizes[[look, -1]]
         counts = np.arange(size + 1)
         ways = predictive_probability.log_choose(size, counts)

@@ -6,8 +6,8 @@ from analyses.core.arrays import Array, Index, in_blocks
 from analyses.core.distributions import Normal, StudentT
 from analyses.core.errors import EngineError
 from analyses.core.posterior_batch import PosteriorBatch
-from analyses.engine.joint import Joint
-from analyses.models.single import Location
+from analyses.engine.joint import JointPosterior
+from analyses.models.one_parameter import Location
 from analyses.sequential.trials.base import Schedule, Trials
 
 SD_SCORES = np.linspace(-5, 8, 14)  # where the residual SD is integrated, in standard errors of its logarithm
@@ -25,7 +25,7 @@ class NormalTrials(Trials):
         squares = np.cumsum((z**2).sum(axis=2) + within, axis=0) - (sums**2 / sizes).sum(axis=2)
         self.schedule, self.means, self.squares = schedule, truth + sd * sums / sizes, sd**2 * squares
 
-    def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
+    def posterior(self, joint: JointPosterior, look: int, rows: Index) -> PosteriorBatch:
         """The posteriors, by quadrature over the residual SD.
 
         Given that SD and one normal part of the intercept's prior, the effect's likelihood is normal.
@@ -35,7 +35,7 @@ class NormalTrials(Trials):
         n, df, unit = sizes.sum(), sizes.sum() - 2, (1 / sizes).sum()
         difference, overall = np.diff(means), (means @ sizes / n)[:, None]
         # The prior describes the overall mean plus this multiple of the effect.
-        lean = (joint.stated @ np.linalg.inv(joint.model.as_written))[0, 1] - sizes[1] / n
+        lean = (joint.prior_matrix @ np.linalg.inv(joint.model.as_written))[0, 1] - sizes[1] / n
         # A prior far from the data raises the residual SD, so the nodes stretch to cover that.
         variance, step = squares / df, np.exp(2 * SD_SCORES / np.sqrt(2 * df))
         gaps = [
@@ -76,7 +76,7 @@ class NormalTrials(Trials):
 class SingleMeanTrials(NormalTrials):
     """Single-group trials with a normal outcome. The likelihood is a t, or normal if the model's SD is known."""
 
-    def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
+    def posterior(self, joint: JointPosterior, look: int, rows: Index) -> PosteriorBatch:
         assert isinstance(joint.model, Location)
         (n,), means = self.schedule.sizes[look], self.means[look, rows]
         se = np.sqrt(self.squares[look, rows] / (n - 1) / n)

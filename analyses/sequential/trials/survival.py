@@ -5,7 +5,7 @@ import numpy as np
 from analyses.core.arrays import Array, Index, in_blocks
 from analyses.core.design_matrix import allocate
 from analyses.core.posterior_batch import PosteriorBatch
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.sequential import predictive_probability
 from analyses.sequential.trials.base import Schedule, Trials
 
@@ -45,7 +45,7 @@ class SurvivalTrials(Trials):
     def can_judge(self, look: int, rows: Index) -> Index:
         return np.asarray((self.days[look, rows] < self.days[-1, rows]) & self.seen(look, rows)[1].any(axis=1))
 
-    def growth(self, look: int, rows: Index) -> Array:
+    def information_ratio(self, look: int, rows: Index) -> Array:
         """The ratio of final to present information, if events go on at their pooled rate so far."""
         (time, event), schedule = self.seen(look, rows), self.schedule
         arms, rate = np.column_stack([1 - self.treated, self.treated]), event.sum(axis=1) / time.sum(axis=1)
@@ -53,9 +53,9 @@ class SurvivalTrials(Trials):
         now, more = event @ arms, (~event * -np.expm1(-(rate[:, None] + 1e-300) * (last - time))) @ arms
         if schedule.events:
             more *= np.clip((schedule.events - now.sum(axis=1)) / (more.sum(axis=1) + 1e-9), 0, 1)[:, None]
-        return predictive_probability.growth(now, now + more)
+        return predictive_probability.information_ratio(now, now + more)
 
-    def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
+    def posterior(self, joint: JointPosterior, look: int, rows: Index) -> PosteriorBatch:
         """The posteriors by Cox's partial likelihood, with each event split between the two nearest `SHARES`."""
         time, event = self.seen(look, rows)
         order = np.argsort(-time, axis=1)

@@ -11,7 +11,7 @@ from analyses.core.arrays import Array, Index, in_blocks
 from analyses.core.design_matrix import Design
 from analyses.core.posterior_batch import POINTS, PosteriorBatch
 from analyses.engine.integration import integrate
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.engine.newton import Ellipsoids, maximize
 from analyses.models.regression import Regression
 from analyses.sequential.trials.base import Schedule, Trials
@@ -34,10 +34,10 @@ class TalliedTrials(Trials):
     def can_judge(self, look: int, rows: Index) -> Index:
         return np.asarray(self.tallies[look, rows].any(axis=1).sum(axis=1) > 1)
 
-    def fast_posteriors(self, joint: Joint, tallies: Index) -> tuple[PosteriorBatch, Index]:
+    def fast_posteriors(self, joint: JointPosterior, tallies: Index) -> tuple[PosteriorBatch, Index]:
         """The posteriors by Laplace's approximation at a few values of the effect, and where that will not do."""
         cells, weights = _on_cells(joint, self.values, tallies.mean(axis=0)), tallies.reshape(len(tallies), -1) * 1.0
-        pooled = cells.peaks[[0] * len(tallies)]
+        pooled = cells.modes[[0] * len(tallies)]
         root = np.pad(pooled.root, ((0, 0), (0, 1), (0, 0)))
         start = Ellipsoids(np.column_stack([pooled.center, np.arange(len(tallies))]), root)
         peaks = maximize(StackedPosteriors(cells, weights), start, tolerance=0.05)
@@ -60,7 +60,7 @@ class TalliedTrials(Trials):
 
         return PosteriorBatch.from_likelihoods(log_likelihood, middle, sd, joint.priors[1]), doubtful
 
-    def posterior(self, joint: Joint, look: int, rows: Index) -> PosteriorBatch:
+    def posterior(self, joint: JointPosterior, look: int, rows: Index) -> PosteriorBatch:
         """The posteriors by `fast_posteriors`, or by the full integration for a sparse or irregular table."""
         tallies, place = np.unique(self.tallies[look, rows], axis=0, return_inverse=True)
         exact, shape = self.is_sparse(tallies), (len(tallies), POINTS)
@@ -120,7 +120,7 @@ class CountTrials(TalliedTrials):
 class StackedPosteriors:
     """The posteriors of many trials as one target. A point's last coordinate, which never moves, names its trial."""
 
-    joint: Joint
+    joint: JointPosterior
     weights: Array  # trials by cells
 
     @property
@@ -130,7 +130,9 @@ class StackedPosteriors:
 
     def log_density(self, u: Array) -> Array:
         def of_block(block: Array) -> Array:
-            each = self._model.pointwise(*self._model.predictor_and_extras(self.joint.constrain(block[:, :-1])))
+            each = self._model.row_log_likelihood(
+                *self._model.predictor_and_extras(self.joint.constrain(block[:, :-1]))
+            )
             return np.asarray(np.einsum("pc,pc->p", each, self.weights[block[:, -1].astype(int)]))
 
         with np.errstate(all="ignore"):
@@ -145,7 +147,7 @@ class StackedPosteriors:
         return np.pad(in_blocks(of_block, u, self.weights.shape[1]), ((0, 0), (0, 1)))
 
 
-def _on_cells(joint: Joint, values: Array, tally: Array) -> Joint:
+def _on_cells(joint: JointPosterior, values: Array, tally: Array) -> JointPosterior:
     """The same priors, on a model with one row for each arm and value, weighted by `tally`."""
     assert isinstance(joint.model, Regression)
     design = Design.of(np.repeat([0, 1], len(values)), 2, weights=tally.ravel() * 1.0)
@@ -157,7 +159,7 @@ def _hashable(array: Array) -> tuple[object, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _by_engine(joint: Joint, values: tuple[object, ...], tally: tuple[object, ...]) -> PosteriorBatch:
+def _by_engine(joint: JointPosterior, values: tuple[object, ...], tally: tuple[object, ...]) -> PosteriorBatch:
     """The posterior of one table by the full integration."""
     own = _on_cells(joint, np.array(values), np.array(tally))
     curve = integrate(own, 1, [joint.priors[1]], guiding=False).curve

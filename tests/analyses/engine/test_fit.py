@@ -8,7 +8,7 @@ from analyses.core.design_matrix import Design
 from analyses.core.distributions import Beta, Gamma, Half, InverseGammaVariance, Normal, StudentT
 from analyses.methods import borrowing
 from analyses.models.linear import Linear
-from analyses.models.single import Binomial, Location
+from analyses.models.one_parameter import Binomial, Location
 from tests.analyses.support import fitted, table
 
 
@@ -100,7 +100,7 @@ def test_a_control_arm_that_drifts_from_its_history(seed):
     """The intercept's posterior has a peak for the historical part and another for the vague one."""
     studies = [borrowing.HistoricalArm.normal(50, 8, 90), borrowing.HistoricalArm.normal(51, 8, 70)]
     vague = Normal(50.4, 8)
-    history = borrowing.robust(borrowing.as_mixture(borrowing.predictive_prior(studies, vague, 4)), vague, 0.2)
+    history = borrowing.robust(borrowing.as_mixture(borrowing.meta_analytic_prior(studies, vague, 4)), vague, 0.2)
     model = Linear(Design.of(np.arange(40) % 2, 2), np.random.default_rng(seed).normal(46, 8, 40))
     chains = fitted(model, at="control", intercept=history).chains
     assert chains.disagreement < 4 < 10_000 < chains.least_ess

@@ -25,7 +25,7 @@ def test_the_samplers_agree_with_each_other_on_many_covariates():
     result = fitted(
         Logistic(Design.of(arm, 2, x), (rng.random(200) < special.expit(x[:, 0] - arm)) * 1.0), at="centered"
     )
-    draws, acceptance = hamiltonian.sample(result.joint, result.joint.peaks, 4, 2000, 450, rng)
+    draws, acceptance = hamiltonian.sample(result.joint, result.joint.modes, 4, 2000, 450, rng)
     theirs, ours = draws[:, 450:].reshape(-1, 17), result.chains.flat
     assert result.chains.sampler == "metropolis"
     assert acceptance > 0.7

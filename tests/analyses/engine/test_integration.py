@@ -6,13 +6,13 @@ from analyses.core.distributions import Mixture, Normal
 from analyses.core.errors import EngineError
 from analyses.engine.importance import REPLICATES
 from analyses.engine.integration import integrate, next_count, summarize_replicates
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from tests.analyses.support import table
 
 
 @pytest.mark.parametrize("prior", [Normal(0, 2), Mixture((0.7, 0.3), (Normal(-2, 0.2), Normal(0, 2)))])
 def test_the_curve_has_the_height_of_the_integral_over_the_intercept(prior):
-    joint = Joint(table((9, 30), (4, 30)), (prior, Normal(0, 1)), "written")
+    joint = JointPosterior(table((9, 30), (4, 30)), (prior, Normal(0, 1)), "written")
     curve = integrate(joint, 1, [Normal(0, 1)], absolute=True).curve
     effects, a = np.array([-2, -1, 0, 0.5]), np.linspace(-8, 8, 1601)[:, None]
     terms = 9 * a - 30 * np.logaddexp(0, a) + 4 * (a + effects) - 30 * np.logaddexp(0, a + effects)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analyses.core.curve import Curve
+from analyses.core.curve import LikelihoodCurve
 from analyses.core.distributions import Normal
 from analyses.core.errors import EngineError
 from analyses.engine.knots import initial_knots, knots_to_add
@@ -10,9 +10,9 @@ from analyses.engine.knots import initial_knots, knots_to_add
 
 def refined(log_likelihood, prior):
     knots = initial_knots(0.1, 1)
-    while (more := knots_to_add(Curve(knots, log_likelihood(knots)), [prior], 1, 0.01)).size:
+    while (more := knots_to_add(LikelihoodCurve(knots, log_likelihood(knots)), [prior], 1, 0.01)).size:
         knots = np.union1d(knots, more)
-    return Curve(knots, log_likelihood(knots))
+    return LikelihoodCurve(knots, log_likelihood(knots))
 
 
 def test_zero_takes_the_place_of_a_knot_beside_it():

@@ -8,11 +8,11 @@ from scipy import special
 from analyses.core.errors import EngineError
 from analyses.engine import mcmc, metropolis
 from analyses.engine.integration import integrate
-from analyses.engine.joint import Joint
-from analyses.engine.model import Derived
+from analyses.engine.joint import JointPosterior
+from analyses.engine.model import DerivedMeasure
 from tests.analyses.support import fitted, table
 
-JOINT = Joint.with_defaults(table((20, 100), (10, 100)))
+JOINT = JointPosterior.with_defaults(table((20, 100), (10, 100)))
 
 
 def sampled(settings, target, efficiency=1):
@@ -26,7 +26,7 @@ def test_settings_that_suffice_are_kept():
     assert (chains.theta.shape, chains.iterations, chains.sampler) == ((3, 800, 2), 900, "metropolis")
     control, effect = np.moveaxis(chains.written, 2, 0)
     differences = special.expit(control + effect) - special.expit(control)
-    assert chains.derived[Derived("risk_difference", 1)] == pytest.approx(differences)
+    assert chains.derived[DerivedMeasure("risk_difference", 1)] == pytest.approx(differences)
 
 
 def test_chains_that_are_too_short_run_on_to_the_target():

@@ -7,7 +7,7 @@ from scipy import special
 from analyses.core.distributions import Mixture, Normal
 from analyses.engine import metropolis
 from analyses.engine.integration import integrate
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from tests.analyses.support import table
 
 
@@ -30,7 +30,7 @@ def test_an_exponential_target_has_its_mean_and_its_known_acceptance_rate(rate):
 @pytest.mark.parametrize("prior", [Normal(0, 2), Mixture((0.7, 0.3), (Normal(-2, 0.2), Normal(0, 2)))])
 def test_proposals_have_the_density_that_they_state(prior):
     """Only then is their mean importance weight the marginal likelihood."""
-    joint = Joint(table((9, 30), (4, 30)), (prior, Normal(0, 1)), "written")
+    joint = JointPosterior(table((9, 30), (4, 30)), (prior, Normal(0, 1)), "written")
     guide = integrate(joint, 1, [Normal(0, 1)], absolute=True)
     points, log_density = metropolis.proposer(guide, joint)(20_000, np.random.default_rng(0))
     found = special.logsumexp(joint.log_density(points) - log_density) - np.log(20_000)

@@ -37,7 +37,7 @@ def test_the_predictive_prior_agrees_with_quadrature_over_the_sd_between_studies
     misfit = (np.log(variances) + (estimates - mean) ** 2 / variances).sum(axis=1, keepdims=True) + np.log(precision)
     weights = special.softmax(stats.norm(0, 0.5).logpdf(tau) - misfit / 2)
     exact = (weights * stats.norm(mean, np.sqrt(1 / precision + tau**2)).cdf([0, 1, 2])).sum(axis=0)
-    found = borrowing.predictive_prior(STUDIES, Normal(0, 2), 0.5)
+    found = borrowing.meta_analytic_prior(STUDIES, Normal(0, 2), 0.5)
     assert [found.below(each) for each in (0, 1, 2)] == pytest.approx(exact, abs=0.001)
 
 
@@ -51,7 +51,7 @@ def test_three_normals_follow_a_t_and_a_vague_fourth_makes_them_robust():
 def test_a_prior_is_widened_by_the_sampling_error_of_the_covariates():
     x, noise = np.random.default_rng(0).normal(size=(2, 400))
     model = Linear(Design.of(ARM, 2, x[:, None]), 3 * x + noise / 100)
-    (part,) = borrowing.for_model(Normal(1, 0.1).as_normal_mixture(), model).parts
+    (part,) = borrowing.prior_for_sample(Normal(1, 0.1).as_normal_mixture(), model).parts
     assert (part.mean, part.sd) == pytest.approx((1, np.sqrt(0.01 + 9 * x.var() / 400)), rel=1e-3)
 
 
@@ -79,6 +79,6 @@ def test_the_mode_is_sought_once_for_each_model(monkeypatch):
     searches = []
     monkeypatch.setattr(joint, "maximize", lambda *given: searches.append(given) or maximize(*given))
     model, prior = table((9, 30), (4, 30)), Normal(-1, 0.3).as_normal_mixture()
-    borrowing.for_model(prior, model)
+    borrowing.prior_for_sample(prior, model)
     borrowing.conflict(prior, model)
     assert len(searches) == 1

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from analyses.core.curve import Curve
+from analyses.core.curve import LikelihoodCurve
 from analyses.core.design_matrix import Design
 from analyses.core.distributions import Normal
 from analyses.engine.fit import fit
 from analyses.engine.integration import integrate
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.engine.mcmc import Settings
-from analyses.engine.model import Derived
+from analyses.engine.model import DerivedMeasure
 from analyses.methods.prior_sensitivity import STEPS, DerivedGivenEffect, sweep_prior
 from analyses.models.counts import NegativeBinomial
 from analyses.models.logistic import Logistic
@@ -22,7 +22,7 @@ ESTIMATE, SE = 0.3, 0.2
 
 
 def normal_curve(unit=1):
-    return Curve.of(stats.norm(ESTIMATE * unit, SE * unit).logpdf, np.linspace(-9, 9, 200) * unit)
+    return LikelihoodCurve.of(stats.norm(ESTIMATE * unit, SE * unit).logpdf, np.linspace(-9, 9, 200) * unit)
 
 
 def conjugate(mean, sd):
@@ -107,9 +107,11 @@ PRIORS = [Normal(0, 5), Normal(0, 0.355), Normal(-1, 0.2), Normal(-0.7, 0.05), N
 @pytest.fixture(scope="module")
 def noninferiority():
     """The likelihood curve and the risk difference, for 45 of 49 treated against 43 of 50 controls."""
-    joint = Joint.with_defaults(table((43, 50), (45, 49)))
+    joint = JointPosterior.with_defaults(table((43, 50), (45, 49)))
     curve = integrate(joint, 1, PRIORS).curve
-    return curve, DerivedGivenEffect.of(joint, 1, Derived("risk_difference", 1), curve.posterior(PRIORS[0])[0], 6, 0)
+    return curve, DerivedGivenEffect.of(
+        joint, 1, DerivedMeasure("risk_difference", 1), curve.posterior(PRIORS[0])[0], 6, 0
+    )
 
 
 def on_grid(effects):
@@ -159,7 +161,7 @@ MODELS = {
 @pytest.mark.parametrize("name", MODELS)
 def test_other_models_agree_with_their_chains(name):
     model, measure = MODELS[name]
-    joint, index, derived = Joint.with_defaults(model.compact), model.effects[0], Derived(measure, 1)
+    joint, index, derived = JointPosterior.with_defaults(model.compact), model.effects[0], DerivedMeasure(measure, 1)
     ((_, result),) = fit({"": joint}, Settings(), 4000, {"": np.random.default_rng(0)})
     posterior, region = result.effects[index].posterior, np.quantile(result.chains.derived[derived], [0.2, 0.9])
     given = DerivedGivenEffect.of(joint, index, derived, posterior, 4, 0)

@@ -4,7 +4,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 from analyses.core.design_matrix import Design
-from analyses.engine.model import Derived
+from analyses.engine.model import DerivedMeasure
 from analyses.models.counts import NegativeBinomial, Poisson
 
 RNG = np.random.default_rng(0)
@@ -32,8 +32,8 @@ def test_the_classical_estimate_is_that_of_statsmodels(ours, theirs):
 
 def test_rates_are_for_one_unit_of_exposure():
     found = Poisson(DESIGN, Y).derived(np.array([[0.7, 0.8]]), RNG)
-    assert found[Derived("rate", 0, of_arm=True)] == pytest.approx(np.exp(0.3))
-    assert found[Derived("rate_difference", 1)] == pytest.approx(np.exp(1.1) - np.exp(0.3))
+    assert found[DerivedMeasure("rate", 0, of_arm=True)] == pytest.approx(np.exp(0.3))
+    assert found[DerivedMeasure("rate_difference", 1)] == pytest.approx(np.exp(1.1) - np.exp(0.3))
 
 
 def test_simulated_counts_have_the_stated_variance():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from analyses.engine.model import Derived
+from analyses.engine.model import DerivedMeasure
 from tests.analyses.support import table
 
 MODEL = table((20, 100), (10, 50))
@@ -15,8 +15,8 @@ def test_the_likelihood_is_bernoullis():
 
 def test_the_derived_measures_compare_the_two_risks():
     found = MODEL.derived(THETA, np.random.default_rng(0))
-    assert found[Derived("risk_difference", 1)] == pytest.approx(0.3)
-    assert found[Derived("log_risk_ratio", 1)] == pytest.approx(np.log(2.5))
+    assert found[DerivedMeasure("risk_difference", 1)] == pytest.approx(0.3)
+    assert found[DerivedMeasure("log_risk_ratio", 1)] == pytest.approx(np.log(2.5))
 
 
 def test_the_control_arms_counts_are_recovered_from_its_estimate():

@@ -18,7 +18,7 @@ def test_random_intercepts_by_cluster_totals_agree_with_brute_force():
     model = Poisson(Design.of(np.arange(60) % 2, 2, cluster=site), y)
     theta, z = np.r_[rng.normal(0, 0.5, len(model.parameters) - 1), 0.7][None], np.linspace(-8, 8, 1601)
     eta, extras = model.predictor_and_extras(theta)
-    by_site = model.pointwise(eta + 0.7 * z[:, None], extras).reshape(-1, 5, 12).sum(axis=2)
+    by_site = model.row_log_likelihood(eta + 0.7 * z[:, None], extras).reshape(-1, 5, 12).sum(axis=2)
     expected = np.log(0.01 * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) @ np.exp(by_site)).sum()
     assert model.log_likelihood(theta)[0] == pytest.approx(expected, abs=1e-4)
 

@@ -29,7 +29,9 @@ def test_classical_estimates_are_those_of_statsmodels(model, theirs):
 
 def test_sufficient_statistics_give_the_sum_over_rows():
     model, theta = MODELS[0], np.array([[5, 1, -1, 0.1, 30, 2.2]])
-    assert model.log_likelihood(theta) == pytest.approx(model.pointwise(*model.predictor_and_extras(theta)).sum())
+    assert model.log_likelihood(theta) == pytest.approx(
+        model.row_log_likelihood(*model.predictor_and_extras(theta)).sum()
+    )
 
 
 def test_risks_are_standardized_over_everyones_covariates():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import special
 
-from analyses.engine.model import Derived
+from analyses.engine.model import DerivedMeasure
 from analyses.models.relative_risk import RelativeRisk
 from tests.analyses.support import table
 
@@ -15,7 +15,7 @@ def test_any_two_risks_are_recovered_from_their_ratio_and_average_log_odds(risks
     theta = np.array([[special.logit(risks).mean(), np.log(risks[1] / risks[0])]])
     assert MODEL.standardized_means(theta)[0] == pytest.approx(risks, rel=1e-9)
     derived = MODEL.derived(theta, np.random.default_rng(0))
-    assert derived[Derived("log_odds_ratio", 1)] == pytest.approx(np.diff(special.logit(risks)), abs=1e-9)
+    assert derived[DerivedMeasure("log_odds_ratio", 1)] == pytest.approx(np.diff(special.logit(risks)), abs=1e-9)
 
 
 def test_the_classical_estimate_has_katzs_standard_error():

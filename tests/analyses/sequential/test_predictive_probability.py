@@ -5,7 +5,13 @@ from scipy import special, stats
 from analyses.core.density import Density
 from analyses.core.distributions import Beta, Normal
 from analyses.core.posterior_batch import PosteriorBatch
-from analyses.sequential.predictive_probability import by_information, by_one_count, by_two_counts, growth, wanted_risks
+from analyses.sequential.predictive_probability import (
+    by_information,
+    by_one_count,
+    by_two_counts,
+    information_ratio,
+    share_in_region,
+)
 from tests.analyses.support import fitted, table
 
 
@@ -35,7 +41,7 @@ def test_a_normal_likelihood_gives_the_formula_for_predictive_power():
 
 
 def test_information_grows_with_the_harmonic_mean_of_the_arms():
-    assert growth(np.array([10.0, 30]), np.array([60.0, 60])) == pytest.approx(4)
+    assert information_ratio(np.array([10.0, 30]), np.array([60.0, 60])) == pytest.approx(4)
 
 
 @pytest.mark.parametrize(
@@ -43,4 +49,4 @@ def test_information_grows_with_the_harmonic_mean_of_the_arms():
 )
 def test_a_cell_on_the_edge_of_the_region_counts_half(measure, value):
     logits = special.logit([[0.2], [0.5]]) + np.array([-0.01, 0, 0.01])
-    assert wanted_risks(logits, measure, (value, np.inf))[1] == pytest.approx([0, 0.5, 1])
+    assert share_in_region(logits, measure, (value, np.inf))[1] == pytest.approx([0, 0.5, 1])

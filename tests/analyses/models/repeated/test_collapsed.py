@@ -4,7 +4,7 @@ import pytest
 from analyses.core.design_matrix import Design
 from analyses.core.distributions import Normal, StudentT
 from analyses.engine.integration import integrate
-from analyses.models.repeated.likelihood import RepeatedMeasures
+from analyses.models.repeated.mmrm import RepeatedMeasures
 from tests.analyses.support import fitted
 
 

@@ -5,14 +5,14 @@ import pytest
 from scipy import special, stats
 
 from analyses.core.distributions import StudentT
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.models.repeated import inverse_cholesky
-from analyses.models.repeated.marginal import Marginal
+from analyses.models.repeated.marginal import CovariancePosterior
 from tests.analyses.support import two_visits
 
 MODEL = two_visits()
-JOINT = Joint.with_defaults(MODEL)
-MARGINAL, COVARIANCE = Marginal(JOINT, MODEL), np.array([[1.5, 0.8], [0.8, 2]])
+JOINT = JointPosterior.with_defaults(MODEL)
+MARGINAL, COVARIANCE = CovariancePosterior(JOINT, MODEL), np.array([[1.5, 0.8], [0.8, 2]])
 X = inverse_cholesky.from_cholesky(np.linalg.cholesky(COVARIANCE)[None])
 
 
@@ -34,5 +34,5 @@ def test_each_parabola_times_its_prior_integrates_to_the_marginal_density():
 
 def test_a_t_priors_mixing_coordinate_is_a_root_of_a_gamma_precision():
     joint = replace(JOINT, priors=(JOINT.priors[0], StudentT(3, 0, 1), *JOINT.priors[2:]))
-    found = Marginal(joint, MODEL).mixing_log_density(np.column_stack([X, [0.9]]))
+    found = CovariancePosterior(joint, MODEL).mixing_log_density(np.column_stack([X, [0.9]]))
     assert found[0] == pytest.approx(stats.gengamma(1.5, 6, scale=1.5 ** (-1 / 6)).logpdf(0.9))

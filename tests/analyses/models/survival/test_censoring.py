@@ -22,7 +22,7 @@ RATES = np.array([0.5, 1, 2])
 
 
 def test_the_curves_change_by_the_share_lost_times_their_exponential_survival():
-    found, means = LOST.changes(np.log(RATES), 1), -np.expm1(-RATES) / RATES
+    found, means = LOST.effect_changes(np.log(RATES), 1), -np.expm1(-RATES) / RATES
     assert found["survival_difference"] == pytest.approx(0.2 * (np.exp(-RATES) - np.exp(-1)))
     assert found["rmst_difference"] == pytest.approx(0.2 * (means - means[1]), abs=1e-5)
 
@@ -34,4 +34,4 @@ def test_the_hazard_ratio_solves_the_score_equation_of_the_completed_data():
         return (own - (own + others) * risk / (risk + others)).sum()
 
     roots = [optimize.brentq(score, -1, 1, args=(rate,)) for rate in RATES]
-    assert LOST.changes(np.log(RATES), 1)["log_hazard_ratio"] == pytest.approx(roots, abs=1e-5)
+    assert LOST.effect_changes(np.log(RATES), 1)["log_hazard_ratio"] == pytest.approx(roots, abs=1e-5)

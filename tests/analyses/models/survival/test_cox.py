@@ -3,7 +3,7 @@ import pytest
 import statsmodels.api as sm
 
 from analyses.core.design_matrix import Design
-from analyses.engine.model import Derived
+from analyses.engine.model import DerivedMeasure
 from analyses.models.survival.cox import Cox
 
 RNG = np.random.default_rng(0)
@@ -24,7 +24,9 @@ def test_the_classical_fit_is_that_of_statsmodels_with_efrons_ties(decimals):
 def test_the_survival_difference_has_the_center_and_variance_of_kaplan_and_meiers():
     model = Cox(Design.of(ARM, 2), Y, 1)
     found, rng = model.classical(0.95)[0], np.random.default_rng(0)
-    draws = model.derived(rng.normal(found.estimate, found.se, (3000, 1)), rng)[Derived("survival_difference", 1)]
+    draws = model.derived(rng.normal(found.estimate, found.se, (3000, 1)), rng)[
+        DerivedMeasure("survival_difference", 1)
+    ]
     survival = (TIMES > 1).reshape(100, 2).mean(axis=0)
     assert draws.mean() == pytest.approx(survival[1] - survival[0], abs=0.006)
     assert draws.std() == pytest.approx(np.sqrt(survival @ (1 - survival) / 100), rel=0.06)
@@ -33,4 +35,4 @@ def test_the_survival_difference_has_the_center_and_variance_of_kaplan_and_meier
 def test_a_prior_draw_raises_the_pooled_survival_to_the_hazard_ratio():
     pooled = (TIMES > 1).mean()
     found = Cox(Design.of(ARM, 2), Y, 1).induced(np.log([[2]]), RNG)
-    assert found[Derived("survival_difference", 1)] == pytest.approx(pooled**2 - pooled)
+    assert found[DerivedMeasure("survival_difference", 1)] == pytest.approx(pooled**2 - pooled)

@@ -3,14 +3,14 @@ import pytest
 from scipy import special, stats
 
 from analyses.core.distributions import Beta, Normal
-from analyses.engine.joint import Joint
-from analyses.models.single import Binomial
+from analyses.engine.joint import JointPosterior
+from analyses.models.one_parameter import Binomial
 from analyses.sequential.trials.base import FinalAnalysis, Schedule
 from analyses.sequential.trials.binary import BinaryTrials, ProportionTrials
 from tests.analyses.support import table
 
 ROWS = np.arange(6)
-JOINT = Joint(table((1, 2), (1, 2)), (Normal(0, 1.5), Normal(0, 1)), "written")
+JOINT = JointPosterior(table((1, 2), (1, 2)), (Normal(0, 1.5), Normal(0, 1)), "written")
 TRIALS = BinaryTrials(np.tile([0.5, 0.25], (6, 1)), Schedule(40, (0.5, 0.5), (32,)), np.random.default_rng(0))
 AXIS = np.linspace(-6, 6, 241)
 CONTROL, TREATED = AXIS[:, None], AXIS + 0.025
@@ -54,7 +54,7 @@ def test_the_predictive_probability_enumerates_the_last_outcomes():
 
 def test_a_single_proportion_is_beta_binomial():
     trials = ProportionTrials(np.full(6, 0.6), Schedule(40, (1,), (20,)), np.random.default_rng(0))
-    joint, events, future = Joint(Binomial(0, 1), (Beta(2, 3),)), trials.events[0], np.arange(21)[:, None]
+    joint, events, future = JointPosterior(Binomial(0, 1), (Beta(2, 3),)), trials.events[0], np.arange(21)[:, None]
     assert trials.posterior(joint, 0, ROWS).below(0.5) == pytest.approx(
         stats.beta.cdf(0.5, 2 + events, 23 - events), abs=1e-4
     )

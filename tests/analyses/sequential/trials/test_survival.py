@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analyses.core.curve import Curve
+from analyses.core.curve import LikelihoodCurve
 from analyses.core.design_matrix import Design
 from analyses.core.distributions import Normal
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.models.survival.cox import Cox
 from analyses.sequential.trials.base import Schedule
 from analyses.sequential.trials.survival import SurvivalTrials
@@ -23,12 +23,12 @@ def test_analyses_fall_at_their_numbers_of_events():
 def test_with_endless_follow_up_everyone_is_expected_to_have_the_event():
     trials = SurvivalTrials(np.full((4, 2), 0.02), replace(SCHEDULE, events=None), np.random.default_rng(0))
     events = trials.seen(0, ROWS)[1] @ np.eye(2)[trials.treated.astype(int)]
-    assert trials.growth(0, ROWS) == pytest.approx((1 / events).sum(axis=1) / (2 / 60))
+    assert trials.information_ratio(0, ROWS) == pytest.approx((1 / events).sum(axis=1) / (2 / 60))
 
 
 @pytest.mark.parametrize("look", [0, 1])
 def test_posteriors_agree_with_the_cox_model(look):
     design, x = Design.of(TRIALS.treated, 2), np.linspace(-4, 3, 50)
     models = [Cox(design, np.column_stack(each), 1) for each in zip(*TRIALS.seen(look, ROWS), strict=True)]
-    exact = [Curve(x, model.log_likelihood(x[:, None])).posterior(PRIOR)[0].below(0) for model in models]
-    assert TRIALS.posterior(Joint(models[0], (PRIOR,)), look, ROWS).below(0) == pytest.approx(exact, abs=0.002)
+    exact = [LikelihoodCurve(x, model.log_likelihood(x[:, None])).posterior(PRIOR)[0].below(0) for model in models]
+    assert TRIALS.posterior(JointPosterior(models[0], (PRIOR,)), look, ROWS).below(0) == pytest.approx(exact, abs=0.002)

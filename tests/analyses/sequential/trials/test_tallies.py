@@ -6,7 +6,7 @@ from scipy import stats
 
 from analyses.core.design_matrix import Design
 from analyses.engine.integration import integrate
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.models.counts import NegativeBinomial
 from analyses.models.ordinal import ProportionalOdds
 from analyses.sequential.trials.base import Schedule
@@ -16,7 +16,7 @@ ROWS, SCHEDULE, STAND_IN = np.arange(3), Schedule(80, (0.5, 0.5)), Design.of(np.
 
 
 def assert_agrees_with_integration(trials, model):
-    joint = Joint.with_defaults(model)
+    joint = JointPosterior.with_defaults(model)
     found = trials.posterior(joint, 0, ROWS).below(0)
     for probability, tally in zip(found, trials.tallies[0], strict=True):
         arm, value = np.divmod(np.repeat(np.arange(tally.size), tally.ravel()), tally.shape[1])

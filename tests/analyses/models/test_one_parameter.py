@@ -3,7 +3,7 @@ import pytest
 from scipy import special, stats
 
 from analyses.core.distributions import Beta, Normal
-from analyses.models.single import Binomial, Location
+from analyses.models.one_parameter import Binomial, Location
 
 
 def test_a_normal_estimate_has_the_conjugate_posterior():

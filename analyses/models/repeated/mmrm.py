@@ -6,11 +6,11 @@ import numpy as np
 
 from analyses.core.arrays import Array
 from analyses.engine.fit import CollapsibleModel
-from analyses.engine.joint import Joint
+from analyses.engine.joint import JointPosterior
 from analyses.engine.model import ClassicalEstimate
 from analyses.models.linear import even_bins, residual_discrepancies
-from analyses.models.repeated.collapsed import Collapsed
-from analyses.models.repeated.marginal import Marginal
+from analyses.models.repeated.collapsed import CollapsedIntegrator
+from analyses.models.repeated.marginal import CovariancePosterior
 from analyses.models.repeated.multivariate_normal import MultivariateNormalRegression
 from analyses.models.repeated.reml import restricted_maximum_likelihood
 
@@ -64,8 +64,8 @@ class RepeatedMeasures(MultivariateNormalRegression, CollapsibleModel):
     def study_summary(self, y: Array) -> Array:
         return np.asarray(np.nanmean(y[..., self.primary], axis=1))
 
-    def integrator(self, joint: Joint) -> Collapsed:
-        return Collapsed(Marginal(joint, self))
+    def integrator(self, joint: JointPosterior) -> CollapsedIntegrator:
+        return CollapsedIntegrator(CovariancePosterior(joint, self))
 
     def classical(self, level: float) -> list[ClassicalEstimate | None]:
         return [*restricted_maximum_likelihood(self, level)]
