@@ -7,6 +7,7 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy loads: each core already has a worker
 
 import gc
+import pickle
 from dataclasses import dataclass
 from itertools import count
 
@@ -21,7 +22,7 @@ from reporter.base import executor
 from reporter.base.progress import silent
 from reporter.commands.demo.simulated_trial import demo_files
 from reporter.commands.project import Project
-from reporter.estimation import imputation
+from reporter.estimation import imputation, study
 from reporter.estimation.study import analyze_trial, describe_trial
 from reporter.render.document import compose
 from reporter.render.figures.catalog import Catalog
@@ -43,8 +44,12 @@ def pytest_collection_finish():
 
 @pytest.fixture(scope="session", autouse=True)
 def one_process():
-    """Forked copies would compete with the other workers, and lose what they had loaded. A subprocess still forks."""
+    """Forked copies would compete with the other workers, and lose what they had loaded. A subprocess still forks.
+
+    Each outcome's analysis is still pickled, as it must be to come back from a copy.
+    """
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(study, "in_processes", lambda tasks: pickle.loads(pickle.dumps(executor.in_processes(tasks))))
         patch.setattr(executor, "MOST_PROCESSES", 1)
         yield
 

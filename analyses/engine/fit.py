@@ -112,7 +112,7 @@ def fit(
 
 def _exact(model: OneParameterModel, prior: Distribution) -> Effect:
     """The posterior of a model's only parameter: by formula under a conjugate prior, or else on a grid."""
-    curve = LikelihoodCurve.of(lambda x: model.log_likelihood(x[:, None]), model.knots)
+    curve = LikelihoodCurve.of(model.log_likelihood_at, model.knots)
     if conjugate := model.conjugate(prior):
         return Effect(prior, curve, Density.of(conjugate[0]), conjugate[1], conjugate[0])
     return Effect(prior, curve, *curve.posterior(prior))

@@ -197,6 +197,9 @@ class OneParameterModel(Model):
     def knots(self) -> Array:
         """Values that span all that any prior could make plausible, dense where the likelihood is high."""
 
+    def log_likelihood_at(self, effects: Array) -> Array:
+        return self.log_likelihood(effects[:, None])
+
     def conjugate(self, prior: Distribution) -> tuple[Distribution, float] | None:
         """The posterior and the log marginal likelihood, where a formula gives them."""
         return None

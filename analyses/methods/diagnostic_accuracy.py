@@ -10,13 +10,9 @@ from analyses.core.distributions import Beta
 def bayes_rule(prevalence: Array, sensitivity: Array, specificity: Array) -> dict[str, Array]:
     """The inputs, with the probability of the condition after each result."""
     found, missed = prevalence * sensitivity, prevalence * (1 - sensitivity)
-    return {
-        "prevalence": prevalence,
-        "sensitivity": sensitivity,
-        "specificity": specificity,
-        "after_positive": found / (found + (1 - prevalence) * (1 - specificity)),
-        "after_negative": missed / (missed + (1 - prevalence) * specificity),
-    }
+    stated = {"prevalence": prevalence, "sensitivity": sensitivity, "specificity": specificity}
+    false_alarms, cleared = (1 - prevalence) * (1 - specificity), (1 - prevalence) * specificity
+    return stated | {"after_positive": found / (found + false_alarms), "after_negative": missed / (missed + cleared)}
 
 
 def posterior_draws(
@@ -29,8 +25,5 @@ def posterior_draws(
     """
     unit = qmc.Sobol(3, rng=0).random(1 << 15).T + 2**-31
     sampled = Beta(found + missed + 2, false_alarms + cleared + 2).quantile(unit[0])
-    return bayes_rule(
-        sampled if prevalence is None else np.full_like(sampled, prevalence),
-        Beta(found + 1, missed + 1).quantile(unit[1]),
-        Beta(cleared + 1, false_alarms + 1).quantile(unit[2]),
-    )
+    accuracy = Beta(found + 1, missed + 1).quantile(unit[1]), Beta(cleared + 1, false_alarms + 1).quantile(unit[2])
+    return bayes_rule(sampled if prevalence is None else np.full_like(sampled, prevalence), *accuracy)

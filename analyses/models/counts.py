@@ -65,10 +65,8 @@ class Poisson(Regression):
 
     def discrepancies(self, y: Array, theta: Array) -> dict[str, Array]:
         mean = np.exp(self.predictor_and_extras(theta)[0] + self._offset)
-        return {
-            "dispersion": ((y[..., 0] - mean) ** 2 / (mean + 0.1)).mean(axis=1),
-            "zeros": np.broadcast_to((y[..., 0] == 0).mean(axis=1), len(theta)),
-        }
+        zeros = np.broadcast_to((y[..., 0] == 0).mean(axis=1), len(theta))
+        return {"dispersion": ((y[..., 0] - mean) ** 2 / (mean + 0.1)).mean(axis=1), "zeros": zeros}
 
     @property
     def bins(self) -> Array:

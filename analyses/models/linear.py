@@ -21,11 +21,8 @@ def residual_discrepancies(residuals: Array, membership: Array) -> dict[str, Arr
     squares = residuals**2
     variance = squares.mean(axis=1)
     by_arm = squares @ membership / membership.sum(axis=0)
-    return {
-        "skewness": (squares * residuals).mean(axis=1) / variance**1.5,
-        "kurtosis": (squares**2).mean(axis=1) / variance**2,
-        "unequal_spread": by_arm.max(axis=1) / by_arm.min(axis=1),
-    }
+    skewness, kurtosis = (squares * residuals).mean(axis=1) / variance**1.5, (squares**2).mean(axis=1) / variance**2
+    return {"skewness": skewness, "kurtosis": kurtosis, "unequal_spread": by_arm.max(axis=1) / by_arm.min(axis=1)}
 
 
 def even_bins(y: Array, margin: float) -> Array:

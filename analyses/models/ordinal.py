@@ -31,10 +31,8 @@ class ProportionalOdds(Regression):
 
     @cached_property
     def extra_parameters(self) -> tuple[Parameter, ...]:
-        return tuple(
-            Parameter("gap", SharedExponential(TYPICAL_GAP), min(0.75, 4 / self.levels), 0.3, place=at, may_vanish=True)
-            for at in range(1, self.levels - 1)
-        )
+        prior, start = SharedExponential(TYPICAL_GAP), min(0.75, 4 / self.levels)
+        return tuple(Parameter("gap", prior, start, 0.3, place=at, may_vanish=True) for at in range(1, self.levels - 1))
 
     @cached_property
     def _from_gaps(self) -> Array:

@@ -58,7 +58,5 @@ class RelativeRisk(Logistic):
         return np.asarray(departure.effects + np.log(departure.mixed_risks(risks) / risks) * departure.sign)
 
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
-        return {
-            DerivedMeasure("risk_difference", 1): np.diff(self.standardized_means(theta))[:, 0],
-            DerivedMeasure("log_odds_ratio", 1): np.diff(self._log_odds(theta))[:, 0],
-        }
+        by_arm = {"risk_difference": self.standardized_means(theta), "log_odds_ratio": self._log_odds(theta)}
+        return {DerivedMeasure(measure, 1): np.diff(values)[:, 0] for measure, values in by_arm.items()}

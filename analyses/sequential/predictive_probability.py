@@ -17,11 +17,8 @@ GRID = 301  # values of each arm's log odds
 
 def share_in_region(logits: Array, measure: str, region: tuple[float, float]) -> Array:
     """The share of each cell in which the measure lies in the region, control by treated, on two axes of `logits`."""
-    on_scale = {
-        "log_odds_ratio": logits,
-        "log_risk_ratio": special.log_expit(logits),
-        "risk_difference": logistic(logits),
-    }
+    log_risks, risks = special.log_expit(logits), logistic(logits)
+    on_scale = {"log_odds_ratio": logits, "log_risk_ratio": log_risks, "risk_difference": risks}
     values = on_scale[measure][1] - on_scale[measure][0][:, None]
     return share_within(values, np.maximum(*np.abs(np.gradient(values))), region)
 

@@ -73,11 +73,8 @@ def _read_manifest(folder: Path) -> Manifest:
     """Without a readable manifest, every existing file counts as the user's."""
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         entries = json.loads((folder / STATE / "manifest.json").read_bytes())
-        return {
-            name: {"sha256": entry["sha256"], "run": entry["run"]}
-            for name, entry in entries.items()
-            if (folder / name).resolve().is_relative_to(folder.resolve())
-        }
+        within = [name for name in entries if (folder / name).resolve().is_relative_to(folder.resolve())]
+        return {name: {"sha256": entries[name]["sha256"], "run": entries[name]["run"]} for name in within}
     return {}
 
 

@@ -2,13 +2,9 @@
 
 from reporter.base.spelling import folded
 
-SECONDS = {
-    **dict.fromkeys(("s", "sec", "second"), 1),
-    **dict.fromkeys(("min", "minute"), 60),
-    **dict.fromkeys(("h", "hr", "hour"), 3600),
-    **dict.fromkeys(("d", "day"), 86_400),
-    **{"week": 604_800, "month": 2_629_800, "year": 31_557_600},
-}
+_NAMES = {1: "s sec second", 60: "min minute", 3600: "h hr hour", 86_400: "d day", 604_800: "week"}
+_NAMES |= {2_629_800: "month", 31_557_600: "year"}
+SECONDS = {name: seconds for seconds, names in _NAMES.items() for name in names.split()}
 DAYS = {unit: SECONDS[unit] / SECONDS["day"] for unit in ("hour", "day", "week", "month", "year")}
 
 

@@ -104,11 +104,8 @@ class Appendix(Inputs):
             read_design(plan)  # so that its faults come before any work
         analysis = analyze_trial(plan, inputs.project.trial, progress)
         simulated = simulate_design(plan, resources, progress) if plan.simulation else None
-        return cls(
-            **vars(inputs),
-            analysis=analysis,
-            results=appendix_results(plan, analysis, simulated, locate, data, progress),
-        )
+        results = appendix_results(plan, analysis, simulated, locate, data, progress)
+        return cls(**vars(inputs), analysis=analysis, results=results)
 
     def write(self, formats: Collection[str], progress: Progress) -> Written:
         plan, record = self.project.plan, self.results.to_json()
@@ -133,13 +130,10 @@ class Appendix(Inputs):
         )
         files = written.files | {program.path: program.text.encode() for program in programs}
         files |= {RESULTS: record.encode(), TABLE: flat_table(json.loads(record)), PLAN: self.plan}
-        manifest = self.manifest.model_copy(
-            update={
-                "formats": sorted(set(formats) - ({"pdf"} if written.failure else set())),
-                "text_sha256": checksum(written.text.encode()),
-                "files": {name: checksum(content) for name, content in sorted(files.items())},
-            }
-        )
+        made = sorted(set(formats) - ({"pdf"} if written.failure else set()))
+        checksums = {name: checksum(content) for name, content in sorted(files.items())}
+        listed = {"formats": made, "text_sha256": checksum(written.text.encode()), "files": checksums}
+        manifest = self.manifest.model_copy(update=listed)
         return replace(written, files=files | {MANIFEST: manifest.to_json().encode()})
 
     def origin(self, plan: Path, folder: Path) -> bytes:

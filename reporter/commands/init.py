@@ -55,23 +55,15 @@ def starting_plan(table: Table, path: Path | None, sheet: str | None) -> str:
     ]
     arm = min(arms, key=lambda each: not folded(each.name).startswith("trt"), default=None)
     usable = [each for each in columns if each not in (identifier, arm) and (each.numeric or len(each.levels) > 1)]
-    outcomes = [
-        each
-        for each in usable
-        if (each.numeric or len(each.levels) == 2) and not re.search(CENSORING, folded(each.name))
-    ]
+    uncensored = [each for each in usable if not re.search(CENSORING, folded(each.name))]
+    outcomes = [each for each in uncensored if each.numeric or len(each.levels) == 2]
     named = [each for each in outcomes if re.search(OUTCOME, folded(each.name))]
     jinja = environment({}, html=False)
     jinja.filters["toml"] = lambda value: json.dumps(value, ensure_ascii=False)
     jinja.filters["key"] = lambda name: name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else jinja.filters["toml"](name)
-    return jinja.get_template("starter/plan.toml").render(
-        file=path.as_posix() if path else None,
-        sheet=sheet,
-        identifier=identifier,
-        arm=arm,
-        outcome=next(reversed(named or outcomes), None),
-        columns=usable,
-    )
+    guesses = {"identifier": identifier, "arm": arm, "outcome": next(reversed(named or outcomes), None)}
+    file = path.as_posix() if path else None
+    return jinja.get_template("starter/plan.toml").render(guesses, file=file, sheet=sheet, columns=usable)
 
 
 def _candidate(column: Column) -> ColumnSummary:

@@ -16,14 +16,11 @@ def observed_decimals(sd: float) -> int:
 def characteristic(covariate: Covariate, arm: Index, arms: int) -> Characteristic:
     known = ~np.isnan(covariate.values)
     groups = [covariate.values[known & (arm == each)] for each in range(arms)]
-    categories = [
-        Category(
-            label=label,
-            counts=[int((group == code).sum()) for group in groups],
-            shares=[float((group == code).mean()) if group.size else None for group in groups],
-        )
-        for code, label in enumerate(covariate.levels or [])
-    ]
+    categories = []
+    for code, label in enumerate(covariate.levels or []):
+        counts = [int((group == code).sum()) for group in groups]
+        shares = [count / group.size if group.size else None for count, group in zip(counts, groups, strict=True)]
+        categories.append(Category(label=label, counts=counts, shares=shares))
     return Characteristic(
         label=covariate.label,
         unit=covariate.unit,

@@ -43,11 +43,8 @@ def borrow(plan: Borrow) -> Borrowed:
     studies, binary = [each.study for each in plan.studies], plan.studies[0].total is not None
     sizes = np.array([study.size for study in studies])
     sd = float(np.sqrt(np.average([study.se**2 * study.size for study in studies], weights=sizes)))
-    vague = (
-        VAGUE_LOG_ODDS
-        if binary
-        else Normal(float(np.average([study.estimate for study in studies], weights=sizes)), sd)
-    )
+    center = float(np.average([study.estimate for study in studies], weights=sizes))
+    vague = VAGUE_LOG_ODDS if binary else Normal(center, sd)
     tau_scale = plan.tau_scale or vague.sd / 2
     if plan.weight is not None:
         density = borrowing.power_prior(studies, plan.weight, vague)

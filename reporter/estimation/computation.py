@@ -14,7 +14,7 @@ from reporter.estimation.contrasts import AnalysisKey
 from reporter.estimation.posteriors import Posterior
 from reporter.plan.schema import Plan, Report
 from reporter.results.computation import Agreement, FitRecord, PriorCheckRecord, SampledParameter
-from reporter.results.record import ParameterName
+from reporter.results.record import ParameterName, Printed
 
 TRACE_POINTS = 400
 LAGS = 20
@@ -40,10 +40,8 @@ def traces(chains: Chains, names: list[ParameterName]) -> list[Trace]:
     """The traces of the first few parameters, covariates last."""
     step = max(1, chains.written.shape[1] // TRACE_POINTS)
     iterations = range(chains.burn_in + 1, chains.iterations + 1, step)
-    chosen = sorted(
-        range(len(names)),
-        key=lambda index: (names[index].role != "effect", names[index].place or 0, bool(names[index].covariate)),
-    )
+    ranks = [(name.role != "effect", name.place or 0, bool(name.covariate)) for name in names]
+    chosen = sorted(range(len(names)), key=ranks.__getitem__)
     draws = {index: chains.written[:, :, index] for index in sorted(chosen[:MOST_TRACES])}
     return [
         Trace(names[index], iterations, each[:, ::step].copy(), autocorrelation(each, LAGS), Density.from_draws(each))
@@ -65,19 +63,9 @@ def record_fit(key: AnalysisKey, fit: Fit, names: list[ParameterName], report: R
     for name, posterior, diagnostics in zip(names, posteriors, chains.diagnostics, strict=True):
         density = posterior.density
         interval = density.hpd(report.level) if report.interval == "hpd" else density.eti(report.level)
-        parameters.append(
-            SampledParameter(
-                parameter=name,
-                measure=NUMBER.name,
-                point=density.median,
-                interval=interval,
-                decimals=min(precision.for_spread(density.spread), precision.for_error(posterior.error)),
-                sd=density.sd,
-                rhat=diagnostics.rhat,
-                ess=diagnostics.ess,
-                mcse=diagnostics.mcse,
-            )
-        )
+        decimals = min(precision.for_spread(density.spread), precision.for_error(posterior.error))
+        printed = Printed(measure=NUMBER.name, point=density.median, interval=interval, decimals=decimals)
+        parameters.append(SampledParameter.copying(printed, diagnostics, parameter=name, sd=density.sd))
     agreement = [
         Agreement(
             arm=names[index].arm,
@@ -91,19 +79,7 @@ def record_fit(key: AnalysisKey, fit: Fit, names: list[ParameterName], report: R
         )
         for index, effect in fit.effects.items()
     ]
-    return FitRecord(
-        **key.fields,
-        sampler=chains.sampler,
-        iterations=chains.iterations,
-        burn_in=chains.burn_in,
-        acceptance=chains.acceptance,
-        ess_target=ess_target,
-        least_ess=chains.least_ess,
-        worst_rhat=chains.worst_rhat,
-        disagreement=chains.disagreement,
-        parameters=parameters,
-        agreement=agreement,
-    )
+    return FitRecord.copying(chains, **key.fields, ess_target=ess_target, parameters=parameters, agreement=agreement)
 
 
 def record_prior_check(check: PriorCheck, outcome: str, prior: str) -> PriorCheckRecord:

@@ -17,12 +17,8 @@ def describe_outcome(
     """A `planned` outcome has placeholders for data."""
     outcome, model = endpoint.outcome, endpoint.unadjusted_set.model
     important, margin = map(outcome.margin, [outcome.important, outcome.success.margin if outcome.success else None])
-    success = outcome.success and Criterion(
-        prior=outcome.criterion_prior,
-        probability=outcome.success.probability,
-        aim=outcome.success.aim,
-        margin=Threshold.of(outcome, margin) if margin else None,
-    )
+    threshold = Threshold.of(outcome, margin) if margin else None
+    success = outcome.success and Criterion.copying(outcome.success, prior=outcome.criterion_prior, margin=threshold)
     sets = {name: _describe_set(endpoint, rows, planned) for name, rows in endpoint.sets.items()}
     spreads = [seen.values["sd"] for seen in sets["unadjusted"].observed if seen.values.get("sd")]
     return OutcomeRecord(

@@ -73,21 +73,14 @@ def _hypotheses(outcome: Outcome, effect: Effect, place: str) -> Iterator[Hypoth
     ranges = [
         [on_model_scale(end, outcome.link("effect")) if math.isfinite(end) else end for end in h.range] for h in stated
     ]
-    own, likelihoods = np.array(
-        [
-            _weigh(effect, lower, upper, f"{place}.hypotheses.{name}")
-            for name, (lower, upper) in zip(outcome.hypotheses, ranges, strict=True)
-        ]
-    ).T
+    places = [f"{place}.hypotheses.{name}" for name in outcome.hypotheses]
+    own, likelihoods = np.array([_weigh(effect, a, b, at) for at, (a, b) in zip(places, ranges, strict=True)]).T
     given = np.log([each.probability or 1 for each in stated])
     priors = special.log_softmax(given if given.any() or np.isinf(own).any() else own)
     posteriors = special.log_softmax(priors + likelihoods)
     for at, (name, each) in enumerate(outcome.hypotheses.items()):
         before, after = (float(logs[at] - special.logsumexp(np.delete(logs, at))) for logs in (priors, posteriors))
-        yield HypothesisRecord(
-            key=name,
-            **dict(HypothesisRange.of(name, each)),
-            prior=math.exp(priors[at]),
-            posterior=math.exp(posteriors[at]),
-            vs_rest=_factor(after - before),
+        chances = {"prior": math.exp(priors[at]), "posterior": math.exp(posteriors[at])}
+        yield HypothesisRecord.copying(
+            HypothesisRange.of(name, each), key=name, vs_rest=_factor(after - before), **chances
         )

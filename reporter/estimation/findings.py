@@ -21,11 +21,9 @@ def informative_priors(
 ) -> Iterator[Finding]:
     """A belief or a historical prior is meant to be informative, and a plan cannot change a structural one."""
     believed = {term.parameter for term in prior.terms if term.belief or term.family == "historical"}
-    moved = {
-        name: influence
-        for name, influence in zip(rows.parameter_names, influences(joint), strict=True)
-        if name.role in STATEABLE and influence.informative and name not in believed
-    }
+    stateable = [name for name in rows.parameter_names if name.role in STATEABLE and name not in believed]
+    by_name = dict(zip(rows.parameter_names, influences(joint), strict=True))
+    moved = {name: by_name[name] for name in stateable if by_name[name].informative}
     if moved:
         details = {"pull": [each.pull for each in moved.values()], "share": [each.share for each in moved.values()]}
         yield Finding(kind="informative_nuisance_prior", parameters=list(moved), details=details, **key.fields)

@@ -22,10 +22,8 @@ def count_harms(plan: Plan, events: Sequence[Event], group: Index, groups: int, 
 
     def harm(label: str, own: Sequence[Event], system: str = "", people: Iterable[int] | None = None) -> Harm:
         persons = [event.person for event in own]
-        affected, counted = (
-            np.bincount(group[list(each)], minlength=groups)
-            for each in (set(persons) if people is None else people, persons)
-        )
+        affected = np.bincount(group[list(set(persons) if people is None else people)], minlength=groups)
+        counted = np.bincount(group[persons], minlength=groups)
         shares = [count / size if size else None for count, size in zip(affected, sizes, strict=True)]
         return Harm(
             label=label,

@@ -69,13 +69,11 @@ def impute(endpoint: Endpoint, priors: Mapping[str, ResolvedPrior], seed: int) -
             mend = "a covariate has a level that occurs only in incomplete rows, so it cannot be imputed. Group it."
             raise InputError.at(f"{endpoint.place}.adjust", mend)
         drawing, sampling = rng.integers(2**62, size=2).tolist()  # the same for every prior, so that they differ less
-        draws = {
-            key: imputation.ImputationDraw.given(
-                model, seen, prior.joint(endpoint.fullest_set), np.random.default_rng(drawing)
-            )
-            for key, prior in priors.items()
-            if isinstance(model, Regression) and not seen.all()
-        }
+        draws = {}
+        for key, prior in priors.items():
+            if isinstance(model, Regression) and not seen.all():
+                joint = prior.joint(endpoint.fullest_set)
+                draws[key] = imputation.ImputationDraw.given(model, seen, joint, np.random.default_rng(drawing))
         yield Completion(filled, ~seen, draws, sampling)
 
 

@@ -188,10 +188,8 @@ class OutcomeAnalysis:
         self.posterior_checks[rows.name] = check
         self._add("checks", [PosteriorCheckRecord(replicates=check.replicates, p_values=check.p_values, **subject)])
         if check.misfits:
-            self._add(
-                "findings",
-                [Finding(kind="poor_fit", details={"features": check.misfits}, outcome=self.key, model=rows.name)],
-            )
+            details = {"features": check.misfits}
+            self._add("findings", [Finding(kind="poor_fit", details=details, outcome=self.key, model=rows.name)])
         if rows.name == self.outcome.primary_model:
             self.time_course = self.endpoint.modeler.time_course(model, own.flat, report.level)
             for key in (key for key in pooled.derived if key.of_arm):

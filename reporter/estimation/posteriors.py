@@ -82,14 +82,8 @@ class Posterior:
 
 
 def _summarize(density: Density, level: float) -> Fields:
-    return {
-        "mean": density.mean,
-        "median": density.median,
-        "mode": density.mode,
-        "sd": density.sd,
-        "hpd": density.hpd(level),
-        "eti": density.eti(level),
-    }
+    points = {"mean": density.mean, "median": density.median, "mode": density.mode}
+    return points | {"sd": density.sd, "hpd": density.hpd(level), "eti": density.eti(level)}
 
 
 def printed_classical(estimate: ClassicalEstimate, measure: Measure, spread: float) -> Printed:

@@ -57,19 +57,14 @@ def software() -> dict[str, str]:
 def study_fields(plan: Plan) -> dict[str, Any]:
     """The fields that open every stored result."""
     study = plan.study.model_dump(exclude={"seed"})
-    if not any(outcome.compares_arms for outcome in plan.outcomes.values()) and plan.study.design in (
-        "randomized",
-        "nonrandomized",
-    ):
+    compares = any(outcome.compares_arms for outcome in plan.outcomes.values())
+    if not compares and plan.study.design in ("randomized", "nonrandomized"):
         study["design"] = "single_group"
+    settings = SettingsRecord.copying(plan.report, plan.mcmc, plan.study)
     return {
         "software": software(),
         "study": StudyRecord(**study, population=plan.data.population),
-        "settings": SettingsRecord(
-            **plan.report.model_dump(include={"level", "interval", "ratios", "style"}),
-            **plan.mcmc.model_dump(),
-            seed=plan.study.seed,
-        ),
+        "settings": settings,
     }
 
 

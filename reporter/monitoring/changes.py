@@ -15,15 +15,8 @@ from reporter.plan.schema import Plan
 from reporter.results.monitoring import Change, ListedEvent, Participant
 
 Participants = Mapping[str, Participant]
-OPEN_KEYS = (
-    "study.",
-    "data.",
-    "adverse_events.",
-    "monitoring.target.",
-    "monitoring.discontinued.",
-    "monitoring.site",
-    "monitoring.enrolled",
-)
+OPEN_KEYS = ("study.", "data.", "adverse_events.")
+OPEN_MONITORING_KEYS = tuple(f"monitoring.{key}" for key in ("target.", "discontinued.", "site", "enrolled"))
 
 
 def plan_values(plan: Plan, closed: bool) -> dict[str, str]:
@@ -39,7 +32,11 @@ def plan_values(plan: Plan, closed: bool) -> dict[str, str]:
     values = dict(flat(plan.model_dump(exclude_unset=True, by_alias=True, serialize_as_any=True, exclude={"text"}), ""))
     if closed:
         return {key: value for key, value in values.items() if not (plan.monitoring.coded and key.startswith("arms."))}
-    return {key: value for key, value in values.items() if key.startswith(OPEN_KEYS) or key.endswith(".due")}
+    return {
+        key: value
+        for key, value in values.items()
+        if key.startswith(OPEN_KEYS + OPEN_MONITORING_KEYS) or key.endswith(".due")
+    }
 
 
 def plan_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[tuple[str, str | None, str | None]]:

@@ -188,12 +188,9 @@ class _Dates:
                 raise InputError.at(f"{endpoint.place}.due", f"is missing. {mend}")
             periods = np.fmax(periods, enrolled + wait) if wait else periods
             known = known if periods.ndim > 2 else endpoint.modeler.is_analyzable(endpoint.y)
-            faults = {
-                "outcome_undated": periods[0] != periods[1],
-                "outcome_before_enrollment": (enrolled > periods[1].T).T,
-            }
+            faults = {"undated": periods[0] != periods[1], "before_enrollment": (enrolled > periods[1].T).T}
             for kind, faulty in faults.items():
-                self._flag(kind, (faulty & known).reshape(size, -1).any(axis=1), enrolled, endpoint.label)
+                self._flag(f"outcome_{kind}", (faulty & known).reshape(size, -1).any(axis=1), enrolled, endpoint.label)
         days = np.where(np.isnan(periods[1].T), endpoint.timeline.default_days(endpoint.y, enrolled), periods[1].T).T
         return DatedOutcome(endpoint, days)
 

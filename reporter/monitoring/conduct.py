@@ -102,10 +102,7 @@ def _enrollment(cohort: Cohort, day: int, sites: list[LabelledCount]) -> Enrollm
             planned = round(target.participants * min(1, elapsed / span))
         if wanted <= 0:
             completed = date.fromordinal(ordered[target.participants - 1])
-        elif (
-            n >= FEWEST
-            and 1 - enrollment.arrives_within(n - 1, max(np.ptp(ordered), 1), 1, day - ordered[-1]) < STALLED
-        ):
+        elif n >= FEWEST and _has_stalled(ordered, day):
             stalled = True
         elif n >= FEWEST and elapsed:  # the first participant only starts the clock
             steps = np.unique(np.ceil(wanted * np.linspace(0.02, 1, 20) ** 2))
@@ -127,3 +124,8 @@ def _enrollment(cohort: Cohort, day: int, sites: list[LabelledCount]) -> Enrollm
         p_on_time=p_on_time,
         sites=sites,
     )
+
+
+def _has_stalled(enrolled: Index, day: int) -> bool:
+    pause, span = day - enrolled[-1], max(np.ptp(enrolled), 1)
+    return 1 - enrollment.arrives_within(len(enrolled) - 1, span, 1, pause) < STALLED

@@ -25,11 +25,14 @@ class Guidelines:
     def interim(self, key: str, day: int) -> Interim:
         return self._interims.setdefault((key, day), Interim(self.cohort, self.allocation, key, day))
 
+    def _enrolled(self, day: int) -> int:
+        return int(self.cohort.present(day).sum())
+
     def _progress(self, day: int) -> int:
         """What the looks are counted in. Outcomes and events are those of the primary outcome."""
         unit, (key, dated) = self.cohort.plan.monitoring.looks_by, next(iter(self.cohort.outcomes.items()))
         if unit == "enrolled":
-            return int(self.cohort.present(day).sum())
+            return self._enrolled(day)
         y = self.cohort.values(key, day)
         y = y[dated.endpoint.modeler.has_primary_value(y)]
         return int(dated.endpoint.timeline.describe(y)["events"]) if unit == "events" and len(y) else len(y)
@@ -70,11 +73,11 @@ class Guidelines:
             Look(
                 number=number,
                 day=date.fromordinal(day),
-                enrolled=int(self.cohort.present(day).sum()),
+                enrolled=self._enrolled(day),
                 final=number > planned,
-                readings=readings,
+                readings=each,
             )
-            for number, day, readings in found
+            for number, day, each in found
         ]
 
     @property

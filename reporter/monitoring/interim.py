@@ -73,11 +73,8 @@ class Interim:
         if len(arms) < 1 + bool(labels) or arms[0]:
             return {}
         rows, names = np.isin(assigned, arms) & self.cohort.present(self.day), [labels[arm] for arm in arms if labels]
-        silent = [
-            labels[arm]
-            for arm in arms[1:]
-            if modeler.is_uninformative(self.y[has & (self.members(0) | self.members(arm))])
-        ]
+        pairs = {labels[arm]: self.y[has & (self.members(0) | self.members(arm))] for arm in arms[1:]}
+        silent = [label for label, y in pairs.items() if modeler.is_uninformative(y)]
         if labels and len(silent) == len(arms) - 1:  # the posterior would be the prior
             return {}
         covariates = self.endpoint.covariates if outcome.primary_model == "adjusted" else []

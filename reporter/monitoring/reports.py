@@ -120,17 +120,12 @@ class Reports:
 
 def _substance(record: Record) -> dict[str, Any]:
     """What a report must differ in to be a revision: neither how it is stored, nor what is decided from the rest."""
-    return {
-        name: _substance(value) if isinstance(value, Record) else value
-        for name, value in record.facts().items()
-        if name not in ("format", "software", "edition")
-    }
+    facts = {name: value for name, value in record.facts().items() if name not in ("format", "software", "edition")}
+    return {name: _substance(value) if isinstance(value, Record) else value for name, value in facts.items()}
 
 
 def _edition(plan: dict[str, str], previous: OpenResults | None, same_day: OpenResults | None) -> Edition:
     changed = [change for each in (previous, same_day) if each for change in changes.plan_changes(each.plan, plan)]
-    return Edition(
-        revision=same_day.edition.revision + 1 if same_day else 0,
-        previous=Totals(**previous.monitoring.model_dump(include=set(Totals.model_fields))) if previous else None,
-        plan_changes=list(dict.fromkeys(changed)),
-    )
+    revision = same_day.edition.revision + 1 if same_day else 0
+    totals = Totals.copying(previous.monitoring) if previous else None
+    return Edition(revision=revision, previous=totals, plan_changes=list(dict.fromkeys(changed)))

@@ -27,11 +27,8 @@ def require_dates(plan: Plan) -> None:
         if outcome.column is None:
             problems.add(f"outcomes.{key}.column", "is missing. A cut-off needs each participant's outcome.")
         elif outcome.date is None and outcome.due is None:
-            problems.add(
-                f"outcomes.{key}",
-                "has neither `date` nor `due`, so the cut-off cannot apply. Name its column of dates, or give the days "
-                "from enrollment until it is due.",
-            )
+            mend = "Name its column of dates, or give the days from enrollment until it is due."
+            problems.add(f"outcomes.{key}", f"has neither `date` nor `due`, so the cut-off cannot apply. {mend}")
         for place, text in outcome.monitoring_faults():
             problems.add(f"outcomes.{key}.{place}", text)
     problems.stop_if_any()
@@ -48,15 +45,10 @@ def _require_horizon(plan: Plan) -> None:
 
 def _require_blinding(plan: Plan) -> None:
     blind, problems = plan.model_copy(update={"arms": None}), Problems()
-    pooled = {
-        folded(name)
-        for each in [(None, None), *((s.file, s.sheet) for s in plan.sources)]
-        for name in blind.columns(*each)
-    }
+    files = [(None, None), *((source.file, source.sheet) for source in plan.sources)]
+    pooled = {folded(name) for each in files for name in blind.columns(*each)}
     for key in ("column", "received") if plan.arms else ():
         if (name := getattr(plan.arms, key)) and folded(name) in pooled:
-            problems.add(
-                f"arms.{key}",
-                f"{name} is used elsewhere in the plan, and would reach the open report. Remove that use.",
-            )
+            fault = f"{name} is used elsewhere in the plan, and would reach the open report."
+            problems.add(f"arms.{key}", f"{fault} Remove that use.")
     problems.stop_if_any()

@@ -18,6 +18,7 @@ from analyses.sequential.trials.binary import BinaryTrials
 from reporter.base.measures import MEASURES, Measure
 from reporter.outcomes.missing_data import MissingData
 from reporter.outcomes.modeler import Modeler, Obstacle
+from reporter.outcomes.outcome_type import OutcomeType
 from reporter.outcomes.reader import Reader, SummaryRows
 from reporter.outcomes.simulator import RARE, Simulator
 from reporter.outcomes.timeline import MOST_ENUMERATED, Timeline
@@ -86,11 +87,8 @@ class BinaryTimeline(EventTimeline[BinaryOutcome]):
     def exact_predictive_success(self, belief: Fit, judged: Fit, index: int, more: list[int]) -> float | None:
         model, claim = judged.joint.model, self.outcome.criterion
         assert isinstance(model, Logistic) and claim is not None
-        if (
-            self.outcome.ratio != "odds_ratio"
-            or len(model.parameters) > model.design.arms
-            or max(more) > MOST_ENUMERATED
-        ):
+        is_plain = self.outcome.ratio == "odds_ratio" and len(model.parameters) == model.design.arms
+        if not is_plain or max(more) > MOST_ENUMERATED:
             return None
         asked = claim.measure.model_name, claim.region, claim.threshold
         return by_two_counts(belief, judged, index, (more[0], more[1]), *asked)
@@ -129,3 +127,6 @@ class BinarySimulator(Simulator[BinaryOutcome]):
     def trials(self, truth: Scenario, effects: Array, schedule: Schedule, rng: np.random.Generator) -> Trials:
         linked = self._linear_predictors(truth, effects)
         return BinaryTrials(special.expit(linked) if self._by_odds else np.exp(np.minimum(linked, 0)), schedule, rng)
+
+
+TYPE = OutcomeType(EventReader, BinaryModeler, BinaryTimeline, EventMissingData, BinarySimulator)

@@ -15,6 +15,7 @@ from analyses.sequential.trials.normal import NormalTrials
 from reporter.base.errors import InputError
 from reporter.outcomes.missing_data import MissingData
 from reporter.outcomes.modeler import Modeler, Obstacle
+from reporter.outcomes.outcome_type import OutcomeType
 from reporter.outcomes.reader import Reader, SummaryRows
 from reporter.outcomes.simulator import Simulator
 from reporter.outcomes.timeline import Timeline
@@ -151,3 +152,6 @@ class ContinuousSimulator(MeasurementSimulator[ContinuousOutcome]):
 
     def trials(self, truth: Scenario, effects: Array, schedule: Schedule, rng: np.random.Generator) -> Trials:
         return NormalTrials(self._linear_predictors(truth, effects), truth.sd or 0, schedule, rng)
+
+
+TYPE = OutcomeType(ContinuousReader, ContinuousModeler, ContinuousTimeline, ContinuousMissingData, ContinuousSimulator)

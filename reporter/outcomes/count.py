@@ -14,8 +14,10 @@ from analyses.sequential.trials.tallies import CountTrials
 from reporter.base.errors import Problems
 from reporter.outcomes.missing_data import MissingData
 from reporter.outcomes.modeler import Modeler
+from reporter.outcomes.outcome_type import OutcomeType
 from reporter.outcomes.reader import Reader
 from reporter.outcomes.simulator import RARE, Simulator
+from reporter.outcomes.timeline import Timeline
 from reporter.plan.outcomes.base import Expected
 from reporter.plan.outcomes.count import CountOutcome
 from reporter.plan.section import Fault
@@ -87,3 +89,6 @@ class CountSimulator(Simulator[CountOutcome]):
     def trials(self, truth: Scenario, effects: Array, schedule: Schedule, rng: np.random.Generator) -> Trials:
         rates = np.exp(self._linear_predictors(truth, effects))
         return CountTrials(rates, truth.exposure, truth.dispersion or 0, schedule, rng)
+
+
+TYPE = OutcomeType(CountReader, CountModeler, Timeline, CountMissingData, CountSimulator)

@@ -12,7 +12,9 @@ from analyses.engine.model import Model
 from analyses.models.ordinal import ProportionalOdds
 from analyses.sequential.trials.base import Schedule, Trials
 from analyses.sequential.trials.tallies import CategoricalTrials
+from reporter.outcomes.missing_data import MissingData
 from reporter.outcomes.modeler import Modeler
+from reporter.outcomes.outcome_type import OutcomeType
 from reporter.outcomes.reader import Reader
 from reporter.outcomes.simulator import RARE, Simulator
 from reporter.outcomes.timeline import Timeline
@@ -72,3 +74,6 @@ class OrdinalSimulator(Simulator[OrdinalOutcome]):
         cutpoints = special.logit(np.cumsum(arms / arms.sum(axis=1, keepdims=True), axis=1)[:, :-1])
         below = special.expit(cutpoints - np.outer(effects, [0, not truth.treatment])[:, :, None])
         return CategoricalTrials(np.diff(below, prepend=0, append=1), schedule, rng)
+
+
+TYPE = OutcomeType(OrdinalReader, OrdinalModeler, OrdinalTimeline, MissingData, OrdinalSimulator)

@@ -9,6 +9,8 @@ from analyses.engine.model import Model
 from analyses.models.one_parameter import Location
 from analyses.models.row_model import EFFECT_SD
 from reporter.outcomes.modeler import Modeler
+from reporter.outcomes.outcome_type import OutcomeType
+from reporter.outcomes.reader import Reader
 from reporter.plan.outcomes.published import PublishedEstimate
 
 UNKNOWN_SCALE = 10  # standard errors stand for the outcome's SD, as in a trial of 400
@@ -27,3 +29,6 @@ class PublishedModeler(Modeler[PublishedEstimate]):
     def details(self) -> dict[str, Any]:
         stated = self.outcome.model_dump(include={"estimate", "log_estimate", "ci", "ci_level"})
         return stated | {"se": self.outcome.estimate_and_se()[1]}
+
+
+TYPE = OutcomeType(Reader, PublishedModeler, timeline=None, missing_data=None)

@@ -12,6 +12,7 @@ from reporter.base.errors import listed, quoted
 from reporter.outcomes.continuous import MeasurementModeler, MeasurementReader, mean_and_sd
 from reporter.outcomes.missing_data import MissingData
 from reporter.outcomes.modeler import Obstacle, TimeCourse
+from reporter.outcomes.outcome_type import OutcomeType
 from reporter.outcomes.timeline import Timeline
 from reporter.plan.outcomes.repeated import RepeatedOutcome
 from reporter.tables.table import Table
@@ -118,3 +119,6 @@ class RepeatedMissingData(MissingData[RepeatedOutcome]):
 
     def as_predictors(self, y: Array) -> Array:
         return np.asarray(np.nanmean(y, axis=1, keepdims=True))
+
+
+TYPE = OutcomeType(RepeatedReader, RepeatedModeler, RepeatedTimeline, RepeatedMissingData)

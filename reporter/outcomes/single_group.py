@@ -16,8 +16,9 @@ from analyses.sequential.predictive_probability import by_one_count
 from analyses.sequential.trials.base import Schedule, Trials
 from analyses.sequential.trials.binary import ProportionTrials
 from analyses.sequential.trials.normal import SingleMeanTrials
-from reporter.outcomes.binary import EventModeler, EventTimeline
+from reporter.outcomes.binary import EventMissingData, EventModeler, EventReader, EventTimeline
 from reporter.outcomes.continuous import MeasurementModeler, MeasurementReader, MeasurementSimulator
+from reporter.outcomes.outcome_type import OutcomeType
 from reporter.outcomes.simulator import Simulator
 from reporter.outcomes.timeline import MOST_ENUMERATED
 from reporter.plan.outcomes.single_group import SingleMean, SingleProportion
@@ -75,3 +76,9 @@ class SingleMeanSimulator(MeasurementSimulator[SingleMean]):
 
     def trials(self, truth: Scenario, effects: Array, schedule: Schedule, rng: np.random.Generator) -> Trials:
         return SingleMeanTrials(effects[:, None], truth.sd or 0, schedule, rng)
+
+
+PROPORTION = OutcomeType(EventReader, ProportionModeler, ProportionTimeline, EventMissingData, ProportionSimulator)
+
+
+MEAN = OutcomeType(SingleMeanReader, SingleMeanModeler, simulator=SingleMeanSimulator)

@@ -17,6 +17,7 @@ from reporter.base.errors import NotEstimableError, Problems
 from reporter.base.measures import MEASURES
 from reporter.outcomes.missing_data import MissingData
 from reporter.outcomes.modeler import Modeler, TimeCourse
+from reporter.outcomes.outcome_type import OutcomeType
 from reporter.outcomes.reader import Reader
 from reporter.outcomes.simulator import Simulator
 from reporter.outcomes.timeline import Timeline
@@ -150,3 +151,6 @@ class SurvivalSimulator(Simulator[TimeToEventOutcome]):
 
     def trials(self, truth: Scenario, effects: Array, schedule: Schedule, rng: np.random.Generator) -> Trials:
         return SurvivalTrials(np.exp(self._linear_predictors(truth, effects)), schedule, rng)
+
+
+TYPE = OutcomeType(SurvivalReader, SurvivalModeler, SurvivalTimeline, SurvivalMissingData, SurvivalSimulator)

@@ -21,8 +21,5 @@ class AdverseEvents(Source):
     @property
     def columns(self) -> list[str]:
         parts = (self.severity, self.serious, self.fatal, self.hospitalized)
-        return [
-            *filter(None, [self.term, self.system, self.onset]),
-            *self.where,
-            *(each.column for each in parts if each),
-        ]
+        named = filter(None, [self.term, self.system, self.onset])
+        return [*named, *self.where, *(each.column for each in parts if each)]

@@ -71,13 +71,12 @@ class Belief(Section):
         mode = None if self.mode is None else on_model_scale(self.mode, link)
         found: tuple[float, float] | None
         if link == "proportion":
-            beta = (
-                elicitation.beta_with_size(self.sample_size, points[0])
-                if self.sample_size
-                else elicitation.beta_through(*points)
-                if mode is None
-                else elicitation.beta_with_mode(mode, points[0])
-            )
+            if self.sample_size:
+                beta = elicitation.beta_with_size(self.sample_size, points[0])
+            else:
+                beta = (
+                    elicitation.beta_through(*points) if mode is None else elicitation.beta_with_mode(mode, points[0])
+                )
             found = (beta.alpha, beta.beta) if beta else None
         elif self.sample_size:
             raise ValueError("`sample_size` applies only to a proportion. Give the most likely value as `mode`")

@@ -107,11 +107,8 @@ class Monitoring(Section):
 
     @property
     def columns(self) -> list[str | None]:
-        return [
-            self.enrolled,
-            self.site,
-            *([self.discontinued.date, self.discontinued.reason] if self.discontinued else []),
-        ]
+        leaving = [self.discontinued.date, self.discontinued.reason] if self.discontinued else []
+        return [self.enrolled, self.site, *leaving]
 
     def faults(self) -> Iterator[Fault]:
         if len(set(map(type, self.looks))) > 1 or self.looks != sorted(set(self.looks)):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
@@ -13,18 +13,9 @@ from reporter.plan.beliefs import Belief, Link
 from reporter.plan.borrowing import Borrow
 from reporter.plan.section import Fault, Number, Positive, Section, Text
 
-DistributionName = Literal[
-    "normal",
-    "student_t",
-    "cauchy",
-    "inverse_gamma",
-    "half_normal",
-    "half_t",
-    "half_cauchy",
-    "uniform",
-    "exponential",
-    "beta",
-]
+OnCoefficients = Literal["normal", "student_t", "cauchy"]
+OnSpreads = Literal["half_normal", "half_t", "half_cauchy", "uniform", "exponential"]
+DistributionName = Literal[OnCoefficients, "inverse_gamma", OnSpreads, "beta"]
 
 
 @dataclass(frozen=True)
@@ -54,8 +45,7 @@ FORMS = (
     Parameterization("exponential", ("mean",), lambda mean: Gamma(1, mean)),
     Parameterization("exponential", ("rate",), lambda rate: Gamma(1, 1 / rate)),
 )
-ON_COEFFICIENTS: tuple[DistributionName, ...] = ("normal", "student_t", "cauchy")
-ON_SPREADS: tuple[DistributionName, ...] = ("half_normal", "half_t", "half_cauchy", "uniform", "exponential")
+ON_COEFFICIENTS, ON_SPREADS = get_args(OnCoefficients), get_args(OnSpreads)
 
 
 # The power of the unit that each key carries, for autoscaling

@@ -22,10 +22,8 @@ class Success(Section):
 
     def faults(self) -> Iterator[Fault]:
         if self.aim != "superiority" and self.margin is None:
-            yield (
-                "margin",
-                f"is missing. {self.aim.replace('_', '-').capitalize()} needs the largest acceptable difference.",
-            )
+            aim = self.aim.replace("_", "-").capitalize()
+            yield "margin", f"is missing. {aim} needs the largest acceptable difference."
         if self.margin is not None and "aim" not in self.model_fields_set:
             yield "aim", 'is missing. Say what the margin is for: "superiority", "non_inferiority" or "equivalence".'
 

@@ -112,20 +112,15 @@ class Plan(Section):
     @property
     def participant_columns(self) -> list[str]:
         """The columns that describe a participant, other than an outcome."""
-        names = [
-            *([self.arms.column, self.arms.received] if self.arms else []),
-            *self.monitoring.columns,
-            *self.baseline,
-            *(name for outcome in self.outcomes.values() for name in outcome.participant_columns),
-        ]
+        arms = [self.arms.column, self.arms.received] if self.arms else []
+        of_outcomes = [name for outcome in self.outcomes.values() for name in outcome.participant_columns]
+        names = [*arms, *self.monitoring.columns, *self.baseline, *of_outcomes]
         return [name for name in dict.fromkeys(names) if name is not None]
 
     def columns(self, file: str | None, sheet: str | None) -> set[str]:
         """The columns that are read from a file and sheet; with neither, from the participants' file."""
-        names = [
-            self.data.id,
-            *(n for each in self.sources if (each.file, each.sheet) == (file, sheet) for n in each.columns),
-        ]
+        sources = [each for each in self.sources if (each.file, each.sheet) == (file, sheet)]
+        names = [self.data.id, *(name for each in sources for name in each.columns)]
         if file is None and sheet is None:
             names += [*self.participant_columns, *self.data.where]
             names += [name for variable in self.variables.values() for name in variable.where]
@@ -134,19 +129,15 @@ class Plan(Section):
     def faults(self) -> Iterator[Fault]:
         for key, outcome in self.outcomes.items():
             if outcome.has_visits and outcome.column and not outcome.is_separate:
-                yield (
-                    f"outcomes.{key}.file",
-                    "is missing. Name the file that has one row for each participant and visit.",
-                )
+                mend = "Name the file that has one row for each participant and visit."
+                yield f"outcomes.{key}.file", f"is missing. {mend}"
             if outcome.is_separate and self.data.id is None:
                 yield "data.id", f"is missing. Name the column on which the rows of outcomes.{key} are joined."
             if outcome.compares_arms and self.arms is None:
                 yield "arms", "is missing. Add [arms] with the `column` that holds the arm, and its `control` value."
             if self.arms and not outcome.compares_arms:
-                yield (
-                    f"outcomes.{key}.type",
-                    "describes a single group. Remove [arms], or choose a type that compares arms.",
-                )
+                mend = "Remove [arms], or choose a type that compares arms."
+                yield f"outcomes.{key}.type", f"describes a single group. {mend}"
         yield from ((f"monitoring.{key}", text) for key, text in self.monitoring.faults_for(self.outcomes))
         if self.adverse_events and not (self.adverse_events.is_separate and self.data.id):
             yield "adverse_events", "needs a `file` with one row for each event, and data.id to join it on."

@@ -96,11 +96,8 @@ class Section(BaseModel):
         if kind == "value_error":
             return f"{error['ctx']['error']}."
         if kind in ("too_long", "too_short"):
-            bound = (
-                f"at most {most}"
-                if (most := error["ctx"].get("max_length"))
-                else f"at least {error['ctx']['min_length']}"
-            )
+            most = error["ctx"].get("max_length")
+            bound = f"at most {most}" if most else f"at least {error['ctx']['min_length']}"
             return f"has {len(error['input'])} entries, and must have {bound}."
         wanted = EXPECTED.get(kind, error["msg"].replace("Input should", "must").replace("'", '"'))
         return f"{wanted}, but is {quoted(error['input'])}."

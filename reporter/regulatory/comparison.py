@@ -65,11 +65,8 @@ def _without_placeholders(migrated: Any, written: Any) -> Any:
     """The migrated record, less each field that a migration added as null."""
     if isinstance(migrated, dict):
         had = written if isinstance(written, dict) else {}
-        return {
-            name: _without_placeholders(value, had.get(name))
-            for name, value in migrated.items()
-            if name in had or value is not None
-        }
+        kept = {name: value for name, value in migrated.items() if name in had or value is not None}
+        return {name: _without_placeholders(value, had.get(name)) for name, value in kept.items()}
     if isinstance(migrated, list) and isinstance(written, list) and len(migrated) == len(written):
         return list(map(_without_placeholders, migrated, written))
     return migrated
@@ -109,10 +106,6 @@ def _alike(old: FlatValue, new: FlatValue, sizes: dict[str, float]) -> bool:
 
 
 def _shown(result: FlatValue | None) -> str:
-    return (
-        "nothing"
-        if result is None
-        else quoted(result.value)
-        if isinstance(result.value, str)
-        else json.dumps(result.value)
-    )
+    if result is None:
+        return "nothing"
+    return quoted(result.value) if isinstance(result.value, str) else json.dumps(result.value)

@@ -49,10 +49,8 @@ def _induced_draws(analysis: OutcomeAnalysis, prior: ResolvedPrior) -> dict[Meas
     """Draws of each derived measure of the lead contrast from the prior, where it has a value."""
     if not (wanted := analysis.outcome.derived_measures):
         return {}
-    joint, rng = (
-        prior.joint(analysis.endpoint.unadjusted_set),
-        stream(analysis.plan.study.seed, analysis.key, "induced"),
-    )
+    joint = prior.joint(analysis.endpoint.unadjusted_set)
+    rng = stream(analysis.plan.study.seed, analysis.key, "induced")
     with np.errstate(all="ignore"):  # a vague prior may well overflow
         derived = joint.model.induced(predictive_checks.prior_draws(joint, DRAWS, rng), rng)
     draws = {

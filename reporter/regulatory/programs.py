@@ -34,14 +34,11 @@ def _columns(rows: AnalysisSet) -> list[tuple[str, str]]:
 
 def data_sets(analysis: Analysis) -> dict[str, bytes]:
     """The files that the programs read, by name. They hold no identifier."""
-    return {
-        f"{stem}.csv": numeric_csv(
-            ["y", *(column for _, column in _columns(rows))],
-            np.column_stack([rows.y, rows.design.predictors]),
-            digits=17,
-        )
-        for _, rows, stem in _covered(analysis)
-    }
+    files = {}
+    for _, rows, stem in _covered(analysis):
+        names = ["y", *(column for _, column in _columns(rows))]
+        files[f"{stem}.csv"] = numeric_csv(names, np.column_stack([rows.y, rows.design.predictors]), digits=17)
+    return files
 
 
 def _parameters(prior: Distribution) -> SimpleNamespace:
@@ -78,12 +75,10 @@ def _model(analysis: OutcomeAnalysis, rows: AnalysisSet, prior: ResolvedPrior, s
     intercept, *slopes = prior.joint(rows).priors
     residual = slopes.pop() if analysis.endpoint.modeler.program_family == "normal" else None
     sd = float(np.clip(rows.model.scale, *residual.central(0.98))) if isinstance(residual, Beta) else rows.model.scale
-    terms = [
-        SimpleNamespace(
-            name=name, column=column, label=identifier(p.arm, p.covariate, p.level), prior=_parameters(each)
-        )
-        for (name, column), p, each in zip(_columns(rows), rows.parameter_names[1:], slopes, strict=False)
-    ]
+    terms = []
+    for (name, column), about, slope in zip(_columns(rows), rows.parameter_names[1:], slopes, strict=False):
+        label = identifier(about.arm, about.covariate, about.level)
+        terms.append(SimpleNamespace(name=name, column=column, label=label, prior=_parameters(slope)))
     return SimpleNamespace(
         name=f"{stem}-{word}",
         data=f"{stem}.csv",

@@ -3,27 +3,10 @@
 import re
 from collections.abc import Iterable
 
-ABBREVIATIONS = {
-    *(
-        "AIDS",
-        "ARDS",
-        "ANCA",
-        "APTT",
-        "ASAT",
-        "ALAT",
-        "CABG",
-        "COPD",
-        "COVID",
-        "CTCAE",
-        "DRESS",
-        "ECOG",
-        "EGFR",
-        "GERD",
-        "GORD",
-    ),
-    *("HELLP", "ICANS", "LVEF", "MRSA", "NASH", "NAFLD", "NSAID", "NSTEMI", "NYHA", "PCOS", "SARS", "SIADH", "SIRS"),
-    *("STEMI", "TEAE", "LATAM", "EMEA", "APAC", "VIII"),
-}
+ABBREVIATION = re.compile(
+    "AIDS|ARDS|ANCA|APTT|ASAT|ALAT|CABG|COPD|COVID|CTCAE|DRESS|ECOG|EGFR|GERD|GORD|HELLP|ICANS|LVEF|MRSA|NASH|NAFLD"
+    "|NSAID|NSTEMI|NYHA|PCOS|SARS|SIADH|SIRS|STEMI|TEAE|LATAM|EMEA|APAC|VIII"
+)
 LONGEST_CODE = 8  # characters
 # Other words of up to three letters are taken for abbreviations.
 SHORT_WORD = re.compile(
@@ -46,7 +29,10 @@ def sentence_case(label: str, among: Iterable[str]) -> str:
     def word(match: re.Match[str]) -> str:
         text = match[0]
         is_word = (
-            len(text) > 3 and text.isalpha() and re.search("[^B-DF-HJ-NP-TV-XZ]", text) and text not in ABBREVIATIONS
+            len(text) > 3
+            and text.isalpha()
+            and re.search("[^B-DF-HJ-NP-TV-XZ]", text)
+            and not ABBREVIATION.fullmatch(text)
         )
         return text.lower() if is_word or SHORT_WORD.fullmatch(text) else text
 

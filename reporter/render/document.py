@@ -40,10 +40,8 @@ class Document:
 def compose(name: str, context: Mapping[str, Any], overrides: Path | None = None, styled: bool = True) -> Document:
     """Render `templates/<name>`, then number its tables and figures and align their numbers."""
     drawings: dict[str, Drawing] = {}
-    jinja = environment(
-        {**context, "document": name, "place": lambda figure, drawing: drawings.update({figure: drawing}) or ""},
-        overrides,
-    )
+    own = {"document": name, "place": lambda figure, drawing: drawings.update({figure: drawing}) or ""}
+    jinja = environment({**context, **own}, overrides)
     try:
         text = jinja.get_template(f"{name}/document.html").render()
         stylesheet = jinja.get_template("styles/document.css").render() if styled else ""

@@ -23,14 +23,10 @@ def draws_files(analysis: Analysis) -> Iterator[tuple[str, bytes]]:
     for file, (outcome, _, draws) in zip(files, fits, strict=True):
         chains, iterations, _ = draws.chains.written.shape
         derived = draws.chains.derived
-        names = [
-            *map(_column_name, draws.names),
-            *(identifier(key.measure, outcome.endpoint.arms[key.arm]) for key in derived),
-        ]
+        names = [*map(_column_name, draws.names)]
+        names += [identifier(key.measure, outcome.endpoint.arms[key.arm]) for key in derived]
         values = np.dstack([draws.chains.written, *derived.values()]).reshape(chains * iterations, -1)
         draw = np.arange(len(values))
         table = np.column_stack([draw // iterations + 1, draw % iterations + 1, draw + 1, values])
-        yield (
-            f"draws/{file}.csv",
-            numeric_csv([".chain", ".iteration", ".draw", *distinct_names(names)], table, digits=9),
-        )
+        header = [".chain", ".iteration", ".draw", *distinct_names(names)]
+        yield f"draws/{file}.csv", numeric_csv(header, table, digits=9)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from inspect import isfunction
 
 from markupsafe import Markup
 
@@ -112,11 +113,9 @@ def roughly(value: float, measure: str = "", digits: int = 3) -> str:
         return power_of_ten(math.log10(value), digits=2)
     small = value < 1 if MEASURES[measure].is_ratio else MEASURES[measure].is_proportion and value < 0.1
     decimals = precision.for_digits(value * MEASURES[measure].factor, digits - small)
-    return (
-        percent(value, decimals=max(1, decimals))
-        if MEASURES[measure].is_proportion and 0 < value < 1
-        else on_scale(value, measure, decimals if abs(value) >= 1000 else max(0, decimals))
-    )
+    if MEASURES[measure].is_proportion and 0 < value < 1:
+        return percent(value, decimals=max(1, decimals))
+    return on_scale(value, measure, decimals if abs(value) >= 1000 else max(0, decimals))
 
 
 def rough_ends(ends: Pair, measure: str) -> list[str]:
@@ -171,29 +170,5 @@ def day(when: date) -> str:
     return f"{calendar.month_name[when.month]} {when.day}, {when.year}"
 
 
-FILTERS = {
-    function.__name__: function
-    for function in (
-        fixed,
-        significant,
-        plain,
-        plain_percent,
-        percent,
-        share,
-        p_value,
-        bayes_factor,
-        shown,
-        threshold,
-        day,
-        roughly,
-        as_stated,
-        with_error,
-        within,
-        as_fraction,
-        in_points,
-        sample_size,
-        prior_value,
-        rough_ends,
-        shift_size,
-    )
-}
+# Each function here is a filter of the same name.
+FILTERS = {name: each for name, each in globals().items() if isfunction(each) and each.__module__ == __name__}

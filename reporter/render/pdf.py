@@ -142,10 +142,8 @@ def _float_displays(
         tops, bottoms = ([box[side] for box in places if box] for side in (1, 3))
         for element, top, bottom, above in zip(elements, tops, bottoms, [tops[0], *bottoms], strict=False):
             long = element.get("data-kind") == "Table" and bottom - top > SPLITTABLE * page
-            if (
-                element.get("data-kind") == "Table"
-                and boxes[f"{element.get('id')}-grid"][2] > boxes[element.attrib["id"]][2] + 1
-            ):
+            grid = boxes.get(f"{element.get('id')}-grid")
+            if element.get("data-kind") == "Table" and grid and grid[2] > boxes[element.attrib["id"]][2] + 1:
                 _squeeze(element.findall(".//table")[0], boxes[element.attrib["id"]])  # WeasyPrint would clip it
                 long = True
             if long:

@@ -134,18 +134,9 @@ class Reading(Record):
 
     @classmethod
     def of(cls, name: str, rule: Rule, arm: str | None, value: float | None, look: int, applies: bool) -> Self:
-        return cls(
-            rule=name,
-            outcome=rule.outcome,
-            prior=rule.prior,
-            quantity=rule.quantity,
-            arm=arm,
-            value=value,
-            above=rule.above is not None,
-            threshold=rule.threshold(look),
-            applies=applies,
-            reached=applies and value is not None and bool(rule.is_reached(value, look)),
-        )
+        reached = applies and value is not None and bool(rule.is_reached(value, look))
+        judged = {"value": value, "threshold": rule.threshold(look), "applies": applies, "reached": reached}
+        return cls.copying(rule, rule=name, arm=arm, above=rule.above is not None, **judged)
 
 
 class Look(Record):

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, Self, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -31,6 +31,14 @@ def decided(rule: Callable[..., T]) -> T:
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def copying(cls, *sources: object, **given: Any) -> Self:
+        """A record that takes each field which is not `given` from the first source with an attribute of that name."""
+        names = cls.model_fields.keys() - given.keys()
+        return cls(
+            **{name: getattr(each, name) for each in sources[::-1] for name in names if hasattr(each, name)}, **given
+        )
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1) + "\n"

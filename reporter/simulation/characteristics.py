@@ -112,9 +112,6 @@ def _curve(design: TrialDesign, truth: Truth, replicates: int, team: Workers) ->
     )
     effects = np.unique(np.clip(spaced, *design.simulator.effect_bounds(truth.scenario))).tolist()
     task = f"Drawing the power curve of {truth.name}"
-    return PowerCurve(
-        scenario=truth.name,
-        replicates=trials,
-        effects=[design.outcome.measure.to_reader_scale(effect) for effect in effects],
-        p_success=[team.run(design, truth.at(effect), trials, task).mean("success") for effect in effects],
-    )
+    chances = [team.run(design, truth.at(effect), trials, task).mean("success") for effect in effects]
+    shown = list(map(design.outcome.measure.to_reader_scale, effects))
+    return PowerCurve(scenario=truth.name, replicates=trials, effects=shown, p_success=chances)

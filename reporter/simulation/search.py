@@ -66,13 +66,8 @@ def find_threshold(
         return _chances(design.with_threshold(step / STEPS), nulls, trials, workers, f"Trying {step / STEPS:.2%}")
 
     tries = np.unique(np.clip(STEPS - np.round(STEPS * target * np.array([1e3, 4, 1, 0.25, 0])), STEPS // 2, STEPS - 1))
-    step, error = _least(
-        lambda step: max(errors(step).values()),
-        target,
-        False,
-        list(map(int, tries)),
-        lambda s: special.ndtri(s / STEPS),
-    )
+    steps, largest = list(map(int, tries)), lambda step: max(errors(step).values())
+    step, error = _least(largest, target, False, steps, lambda step: special.ndtri(step / STEPS))
     worst = errors(step or STEPS - 1)
     others = [each for each in truths if step and not each.is_null]
     rest = _chances(design.with_threshold((step or 0) / STEPS), others, trials, workers, "Checking the threshold")

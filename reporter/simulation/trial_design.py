@@ -60,11 +60,8 @@ class TrialDesign:
     @property
     def rules_at_criterion(self) -> list[str]:
         """The rules that claim success at the final criterion's own threshold."""
-        return [
-            name
-            for name, rule in self.rules.items()
-            if rule.quantity == "p_benefit" and set(rule.above or []) == {self.criterion.threshold}
-        ]
+        on_benefit = {name: rule for name, rule in self.rules.items() if rule.quantity == "p_benefit"}
+        return [name for name, rule in on_benefit.items() if set(rule.above or []) == {self.criterion.threshold}]
 
     def with_threshold(self, threshold: float) -> Self:
         moved = {name: self.rules[name].model_copy(update={"above": [threshold]}) for name in self.rules_at_criterion}
@@ -195,10 +192,8 @@ def _truth(plan: Plan, design: TrialDesign, name: str, scenario: Scenario) -> Tr
         elif scenario.design_prior and not isinstance(scenario.design_prior, str):
             form, values = scenario.design_prior.resolve("effect", link, _unit(plan, design, scenario))
             belief, source = form.build(*values.values()), "computed" if scenario.design_prior.belief else "plan"
-            stated = PriorTerm.model_validate(
-                {"parameter": ParameterName(role="effect"), "family": form.family, "values": values}
-                | {"source": source, "centered": False}
-            )
+            effect_name = ParameterName(role="effect")
+            stated = PriorTerm.copying(form, parameter=effect_name, values=values, source=source, centered=False)
     except ValueError as error:
         raise InputError.at(place, f"{error}.") from None
     effect, (lowest, highest) = belief.median if belief else effect, simulator.effect_bounds(scenario)

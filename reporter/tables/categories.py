@@ -61,12 +61,9 @@ def read_categories(column: Column, named: Sequence[str] = ()) -> Factor:
     abbreviated = all(re.fullmatch("[A-Z]{2}", label) for label in others) and "NO" not in others
     alone = len(others) == 1 and not column.interim
     meant = {identity(value) for value in named}
-    unclear = [
-        identity(cell) in {"na", "n/a"} - meant
-        and (cell != "NA" or bool(is_place) or abbreviated or alone)
-        and not column.is_real(cell)
-        for cell in (tidy(cell) for cell in cells)
-    ]
+    texts = [text for text in map(tidy, cells) if text != "NA" or is_place or abbreviated or alone]
+    doubtful = {text for text in texts if identity(text) in {"na", "n/a"} - meant and not column.is_real(text)}
+    unclear = [tidy(cell) in doubtful for cell in cells]
     mend = f"List it under {column.setting('missing')}, or as a level under {column.setting('real')}."
     column.refuse(np.array(unclear)[inverse], f"may be a missing value or a level. {mend}")
     return factor

@@ -267,8 +267,6 @@ class Column:
         self.refuse(np.array([not name for name in names]), "is blank. Give every row its identifier.")
         if unique and len(set(names)) < len(names):
             counts = Counter(names)
-            self.refuse(
-                np.array([counts[name] > 1 for name in names]),
-                "is repeated. Correct a slip, or choose one row for each participant with data.where.",
-            )
+            mend = "Correct a slip, or choose one row for each participant with data.where."
+            self.refuse(np.array([counts[name] > 1 for name in names]), f"is repeated. {mend}")
         return names

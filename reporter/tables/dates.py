@@ -119,10 +119,7 @@ def _day(cell: Cell, order: str) -> float:
     named = [number for number, name in enumerate(MONTHS, 1) if len(month) >= 3 and name.startswith(month)]
     try:
         century = 0 if len(year) == 4 else 1900 if int(year) >= CENTURY_TURNS else 2000
-        return (
-            date(century + int(year), named[0] if named else int(month), int(day)).toordinal()
-            if len(year) in (2, 4)
-            else np.inf
-        )
+        day_number = date(century + int(year), named[0] if named else int(month), int(day)).toordinal()
+        return day_number if len(year) in (2, 4) else np.inf
     except (ValueError, OverflowError):
         return np.inf

@@ -30,13 +30,9 @@ def conversion(kind: str, display_format: str) -> Conversion | None:
         return _time if kind != "sav" else lambda seconds: timedelta(seconds=seconds)
     if kind == "sav":
         return _dates(SPSS_EPOCH, DAY) if SPSS_SECONDS.fullmatch(name) else None
-    return (
-        _dates(SAS_EPOCH, 1)
-        if SAS_DAYS.fullmatch(name)
-        else _dates(SAS_EPOCH, DAY)
-        if SAS_SECONDS.fullmatch(name)
-        else None
-    )
+    if SAS_DAYS.fullmatch(name):
+        return _dates(SAS_EPOCH, 1)
+    return _dates(SAS_EPOCH, DAY) if SAS_SECONDS.fullmatch(name) else None
 
 
 def _dates(epoch: date, per_day: int) -> Conversion:

@@ -39,12 +39,8 @@ def read_indicator(column: "Column", event: str, key: str, others: Sequence[str]
     if column.is_real(""):
         return np.where((factor.codes < 0) & ~blank, np.nan, factor.codes == place)
     too_early = column.interim and (factor.codes >= 0).sum() < EARLY_EVENTS
-    if (
-        place >= 0
-        and not factor.counts[rest].any()
-        and blank.any()
-        and not ("" in column.declared.missing or too_early)
-    ):
+    is_settled = "" in column.declared.missing or too_early
+    if place >= 0 and not factor.counts[rest].any() and blank.any() and not is_settled:
         mend = f'If a blank means no event, set {column.setting("real")} = [""]; if it means not known,'
         fault = f'holds only the event and blanks. {mend} {column.setting("missing")} = [""].'
         raise InputError.at(f"{column.file}, column {column.name}", fault)

@@ -26,11 +26,9 @@ def read_table(path: Path, wanted: Collection[str], sheet: str | None = None) ->
     try:
         if suffix in WORKBOOKS:
             return read_workbook(content, path.name, wanted, sheet)
-        return (
-            read_parquet(content, path.name, wanted)
-            if suffix == ".parquet"
-            else read_statistical(path, content, wanted)
-        )
+        if suffix == ".parquet":
+            return read_parquet(content, path.name, wanted)
+        return read_statistical(path, content, wanted)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each library fails on a damaged file in many ways of its own

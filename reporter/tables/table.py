@@ -64,11 +64,8 @@ class Table:
                 mend = "Save it with commas, semicolons, tabs or bars between the cells."
                 raise InputError.at(self.file, f"reads as a single column. {mend}")
             headed = [each for each in self.names if folded(each).endswith(f" {folded(name)}")]
-            hint = (
-                f"Use one of {listed([*map(quoted, headed)])}."
-                if headed[1:]
-                else suggest(name, filter(None, self.names))
-            )
+            choices = f"Use one of {listed([*map(quoted, headed)])}."
+            hint = choices if headed[1:] else suggest(name, filter(None, self.names))
             raise InputError.at(key, f"{self.file} has no column {quoted(name)}. {hint}")
         if len(places) > 1:
             raise InputError.at(key, f"{self.file} has {len(places)} columns named {quoted(name)}. Rename all but one.")
@@ -128,21 +125,15 @@ def _marked(cells: Iterable[Cell]) -> list[str]:
 def _has_decimal_comma(text: str) -> bool:
     """Whether it is a number with one, and cannot be a list of choices such as 1,3."""
     choices = re.fullmatch(r"([1-9]\d?),([1-9]\d?)", text := folded(text))
-    return (
-        number(text, ".") is None
-        and number(text, ",") is not None
-        and not (choices and int(choices[1]) < int(choices[2]))
-    )
+    may_be_choices = choices and int(choices[1]) < int(choices[2])
+    return number(text, ".") is None and number(text, ",") is not None and not may_be_choices
 
 
 def chosen_columns(names: Sequence[str], wanted: Collection[str]) -> list[int]:
     """The places of the wanted columns; of all named ones, if none is wanted."""
     keys = set(map(folded, wanted))
-    return [
-        place
-        for place, name in enumerate(map(folded, names))
-        if (name in keys or any(kept.fullmatch(name) for kept in UNNAMED) if keys else name)
-    ]
+    kept = [name in keys or any(each.fullmatch(name) for each in UNNAMED) for name in map(folded, names)]
+    return [place for place, name in enumerate(names) if (kept[place] if keys else folded(name))]
 
 
 def refuse_size(file: str, rows: int, columns: int) -> None:

@@ -150,11 +150,9 @@ def _decoded(table: Table) -> Table:
         return table
     decoded = _as_text([text.encode("iso-8859-1") for text in texts], table.file)
     meant: dict[Cell, str] = dict(zip(texts, decoded, strict=True))
-    return replace(
-        table,
-        cells={place: _cells(meant.get(cell, cell) for cell in column) for place, column in table.cells.items()},
-        labels={name: meant.get(label, label) for name, label in table.labels.items()},
-    )
+    decoded_cells = {at: _cells(meant.get(cell, cell) for cell in column) for at, column in table.cells.items()}
+    labels = {name: meant.get(label, label) for name, label in table.labels.items()}
+    return replace(table, cells=decoded_cells, labels=labels)
 
 
 def _refuse_truncation(content: bytes, file: str, row_bytes: int) -> None:

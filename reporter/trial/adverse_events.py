@@ -64,10 +64,8 @@ def read_events(plan: AdverseEvents, dataset: Dataset) -> list[Event]:
         return []
     table, person, flags = table.take(is_event), person[is_event], flags[:, is_event].tolist()
     blank = [""] * len(person)
-    terms, systems = (
-        labels_in(table, name, f"{KEY}.{key}") if name else blank
-        for key, name in (("term", plan.term), ("system", plan.system))
-    )
+    terms = labels_in(table, plan.term, f"{KEY}.term") if plan.term else blank
+    systems = labels_in(table, plan.system, f"{KEY}.system") if plan.system else blank
     onsets = np.full((2, len(person)), np.nan)
     if plan.onset:
         onsets = read_periods(table.column(plan.onset, f"{KEY}.onset"), table.dates)

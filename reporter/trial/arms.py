@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,13 +27,8 @@ def read_arms(column: Column, arms: Arms) -> Factor:
     for value, label in arms.labels.items():
         with problems:
             labels[column.level(found, value, f"arms.labels.{value}")] = label
-    named = Factor(
-        [
-            Level(level.key, labels.get(place, level.label), level.names | {identity(labels.get(place, level.label))})
-            for place, level in enumerate(found.levels)
-        ],
-        found.codes,
-    )
+    levels = [replace(level, label=labels.get(place, level.label)) for place, level in enumerate(found.levels)]
+    named = Factor([replace(level, names=level.names | {identity(level.label)}) for level in levels], found.codes)
     order = []
     for key, value in [("arms.control", arms.control), *(("arms.treatment", value) for value in arms.treatment)]:
         with problems:

@@ -85,11 +85,8 @@ def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
     first, last = days[:, assigned & ~np.isnan(days[0])]
     exact = first.size and (first.min(), first.max()) == (last.min(), last.max())  # no partial date at either end
     enrolled = (date.fromordinal(int(first.min())), date.fromordinal(int(last.max()))) if exact else None
-    if (
-        first.size
-        and plan.study.data_cutoff
-        and (latest := date.fromordinal(int(first.max()))) > plan.study.data_cutoff
-    ):
+    latest = date.fromordinal(int(first.max(initial=1)))
+    if plan.study.data_cutoff and latest > plan.study.data_cutoff:
         mend = "It names the day on which the files were cut, and removes no row. Correct it, or cut the files."
         raise InputError.at("study.data_cutoff", f"is before the last enrollment, on {latest}. {mend}")
     total = len(dataset.everyone.rows)
@@ -148,11 +145,8 @@ def read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[
         y = unknown
     else:
         y, outcome = reader_of(outcome).read_by_participant(rows, person, len(table.rows), place)
-    subgroups = [
-        Covariate.read(name, table.column(name, f"{place}.subgroups"), grouping=True)
-        for name in outcome.subgroups
-        if not dataset.interim
-    ]
+    names = [] if dataset.interim else outcome.subgroups
+    subgroups = [Covariate.read(name, table.column(name, f"{place}.subgroups"), grouping=True) for name in names]
     for each in subgroups:
         if not 2 <= len(each.levels or []) <= limits.SUBGROUPS:
             raise InputError.at(
@@ -161,12 +155,8 @@ def read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[
     name = outcome.cluster
     cluster = Covariate.read(name, table.column(name, f"{place}.cluster"), grouping=True) if name else None
     adjusted = [covariates[name] for name in outcome.adjust if name in covariates]
-    return replace(
-        Endpoint.of(key, outcome, adjusted, column.label, column.declared.unit),
-        cluster=cluster,
-        subgroups=subgroups,
-        y=y,
-    )
+    endpoint = Endpoint.of(key, outcome, adjusted, column.label, column.declared.unit)
+    return replace(endpoint, cluster=cluster, subgroups=subgroups, y=y)
 
 
 def read_covariates(plan: Plan, table: Table, problems: Problems) -> dict[str, Covariate]:

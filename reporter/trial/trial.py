@@ -66,10 +66,8 @@ def planned_trial(plan: Plan) -> Trial:
                 endpoints.append(Endpoint.of(key, outcome, []).with_summaries(levels))
             else:
                 covariates = Covariate.placeholders(outcome.adjust, plan.variables, target)
-                sites = [
-                    replace(each, values=np.arange(target) % 7.0)
-                    for each in Covariate.placeholders([*filter(None, [outcome.cluster])], plan.variables, target)
-                ]
+                sites = Covariate.placeholders([*filter(None, [outcome.cluster])], plan.variables, target)
+                sites = [replace(each, values=np.arange(target) % 7.0) for each in sites]
                 subgroups = Covariate.placeholders(outcome.subgroups, plan.variables, target)
                 endpoint = replace(
                     Endpoint.of(key, outcome, covariates), cluster=next(iter(sites), None), subgroups=subgroups

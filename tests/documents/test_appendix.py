@@ -71,6 +71,7 @@ def assert_meets_the_pdf_specifications(folder):
 @pytest.mark.parametrize(
     ("name", "population"), [("cdisc-pilot", "intention-to-treat"), ("sufentanil", "per-protocol")]
 )
+@pytest.mark.slow
 def test_the_reference_trials(tmp_path, name, population):
     results = reporter.appendix(shared("plans", f"{name}.toml"), out=tmp_path)
     page = read_page(tmp_path / "appendix.html")
@@ -91,6 +92,7 @@ def test_the_reference_trials(tmp_path, name, population):
 
 
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.slow
 def test_every_model_has_an_appendix(tmp_path, name):
     reporter.appendix(MODELS[name].write(tmp_path, 80), out=tmp_path / "out", formats="html")
     page = read_page(tmp_path / "out/appendix.html")

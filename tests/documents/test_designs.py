@@ -8,6 +8,7 @@ from reporter.commands.validate.reference_models import simulate
 from tests.support import WEAK, assert_inside_margins, binary, continuous, measurements, pdf_text, plan, two_by_two
 
 
+@pytest.mark.slow
 def test_six_arms_with_long_labels_stay_inside_the_margins(run):
     names = [f"arm {k} given as a slow intravenous infusion twice every week" + "ly" for k in range(6)]
     data = measurements(180).assign(arm=names * 30)
@@ -94,6 +95,7 @@ DESIGNS = {
 
 @pytest.mark.usefixtures("largest_shift")
 @pytest.mark.parametrize("name", DESIGNS)
+@pytest.mark.slow
 def test_each_design_gives_a_sound_manuscript(write, name):
     """Their numbers are tested in `tests/reporter/estimation`."""
     report = write(*DESIGNS[name])

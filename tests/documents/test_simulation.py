@@ -11,6 +11,7 @@ from tests.support import assert_sound, read_page
 @pytest.mark.parametrize(
     "name", ["log-normal", "risk ratio", "ordinal", "Poisson", "time to event", "proportion", "mean"]
 )
+@pytest.mark.slow
 def test_every_type_gets_a_report(tmp_path, name):
     more = (
         'scenarios.unsure = { design_prior = "p", '

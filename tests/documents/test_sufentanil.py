@@ -12,7 +12,7 @@ from PIL import Image
 import reporter
 from tests.support import assert_agrees, assert_inside_margins, pdf_text, shared, text_of, word_text
 
-pytestmark = pytest.mark.xdist_group("sufentanil")  # so that one worker builds it
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("sufentanil")]  # one worker builds it
 
 
 @pytest.mark.parametrize("seed", [0, 123, 2**40])

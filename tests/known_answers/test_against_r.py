@@ -141,7 +141,7 @@ def assert_predictive_checks(results):
         assert_probability(ours.p_values[feature] / sides, min(p, 1 - p) if sides == 2 else p, both)
 
 
-@pytest.mark.parametrize("name", R["posteriors"])
+@pytest.mark.parametrize("name", [pytest.param(n, marks=[pytest.mark.slow] * ("site" in n)) for n in R["posteriors"]])
 def test_a_regression(analyze, name):
     """One test for each, so that all of its assertions share a fit."""
     results = analyze(name)

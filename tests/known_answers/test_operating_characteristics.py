@@ -45,6 +45,7 @@ def test_a_small_binary_design_agrees_with_enumeration(tmp_path):
     assert_sound(read_page(tmp_path / "simulation.html"))
 
 
+@pytest.mark.slow
 def test_the_searches_find_pococks_threshold_and_the_textbook_size(tmp_path):
     text = shared("plans", "five-looks.toml").read_text().replace("0.9921", "0.975")
     text = text.replace(
@@ -122,6 +123,7 @@ def test_a_margin_on_the_risk_difference_sets_what_counts_as_an_error(tmp_path):
     assert none.p_success == pytest.approx(stats.norm.cdf(0.1 / (0.48 / 300) ** 0.5 - 1.645), abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_found_threshold_holds_even_if_the_board_never_stops_for_futility(tmp_path):
     rule = 'rules.futility = { outcome = "y", prior = "p", quantity = "p_benefit", below = 0.9 }'
     text = design("log-normal", 20_000, rule, "power_curves = false\nfind.type_i_error = 0.025")

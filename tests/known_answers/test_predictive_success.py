@@ -73,6 +73,7 @@ priors.p.residual_variance = { dist = "inverse_gamma", shape = 0.001, scale = 0.
 
 
 @pytest.mark.parametrize("name", list(MODELS))
+@pytest.mark.slow
 def test_every_model_can_be_monitored(tmp_path, name):
     path = MODELS[name].write(tmp_path, 120)
     keys = 'better = "lower"\ndue = 30\nunit = "days"\nsuccess = { probability = 0.9 }'

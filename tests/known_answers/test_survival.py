@@ -186,7 +186,7 @@ def test_the_largest_shifts_after_censoring_span_the_worst_and_the_best_case(arm
         cox = sm.PHReg(case.y, treated[:, None], case.status).fit().params[0]
         return np.array([cox, *(each[0] for each in kaplan_meier_differences(case, 150).values())])
 
-    changes = model.early_censoring(estimates(rows)[None, :1], arm, 0).changes(np.array([-12.0, 0, 12]), 150)
+    changes = model.early_censoring(estimates(rows)[None, :1], arm, 0).effect_changes(np.array([-12.0, 0, 12]), 150)
     ours = np.array([each[2] - each[0] for each in changes.values()]) * (1 if arm else -1)
     assert ours == pytest.approx(estimates(worst) - estimates(best), rel=0.1)
 

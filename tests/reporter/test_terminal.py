@@ -13,6 +13,8 @@ import reporter
 from tests.processes import LINUX_ONLY, quick_command
 from tests.support import ROOT, WEAK, continuous, measurements
 
+pytestmark = pytest.mark.slow
+
 WITHOUT_PRIVILEGE = ["setpriv", "--bounding-set=-dac_override"] if sys.platform == "linux" and os.geteuid() == 0 else []
 
 

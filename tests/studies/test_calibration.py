@@ -6,8 +6,9 @@ from scipy import stats
 
 from tests.studies.calibration import ALPHA, ESS, MODELS, WRONG, one
 
+pytestmark = pytest.mark.slow
+
 DATASETS, CLUSTERED_DATASETS = 32, 12
-LONG = {"borrowing", "repeated", "logistic, clustered", "time to event, clustered", "Student t", "negative binomial"}
 
 
 def uniformity(name):
@@ -24,7 +25,7 @@ def uniformity(name):
     return 2 * np.minimum(below, 1 - below).min() * len(below)
 
 
-@pytest.mark.parametrize("name", [pytest.param(each, marks=[pytest.mark.slow] * (each in LONG)) for each in MODELS])
+@pytest.mark.parametrize("name", MODELS)
 def test_true_values_have_uniform_ranks(name):
     assert uniformity(name) > ALPHA
 

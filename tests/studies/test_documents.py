@@ -8,6 +8,8 @@ from tests import proofreading
 from tests.studies.documents import proofread
 from tests.support import binary, continuous, measurements, read_page, two_by_two
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("seed", [16, 17, 19, 20, 22, 25])
 def test_a_varied_trial_gives_a_sound_document(seed, tmp_path):

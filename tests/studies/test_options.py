@@ -7,6 +7,8 @@ from reporter.plan.outcomes.base import REGRESSION_KEYS
 from tests.studies import awkward, options
 from tests.studies.options import Design
 
+pytestmark = pytest.mark.slow
+
 ADJUSTED = [Design(outcome, ("adjust",) * (outcome != "risk ratio")) for outcome in awkward.OUTCOMES]
 OTHERS = [
     Design("time to event"),

@@ -31,11 +31,8 @@ def demo_files() -> dict[str, bytes]:
         np.asarray(participants["arm"]) == "active", np.asarray(participants["pain_week_12"]) == ""
     )
     events["id"] = [participants["id"][at] for at in events["id"]]
-    return {
-        PLAN: (Path(__file__).parent / PLAN).read_bytes(),
-        "simulated-trial.csv": _csv(participants | timing),
-        "simulated-events.csv": _csv(events),
-    }
+    data = {"simulated-trial.csv": _csv(participants | timing), "simulated-events.csv": _csv(events)}
+    return {PLAN: (Path(__file__).parent / PLAN).read_bytes()} | data
 
 
 def _csv(columns: Columns) -> bytes:

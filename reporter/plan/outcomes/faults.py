@@ -58,10 +58,8 @@ def prior_faults(outcome: "Outcome") -> Iterator[Fault]:
         if prior.borrow and not all(
             outcome.historical_statistic in each.model_fields_set for each in prior.borrow.studies
         ):
-            yield (
-                f"priors.{name}.borrow",
-                "takes `events` and `total` for an odds ratio, or `mean`, `sd` and `n` for a mean difference.",
-            )
+            wanted = "`events` and `total` for an odds ratio, or `mean`, `sd` and `n` for a mean difference"
+            yield f"priors.{name}.borrow", f"takes {wanted}."
         for column in sorted(prior.coefficients.keys() - set(outcome.adjust)):
             yield f"priors.{name}.coefficients.{column}", f"is not under `adjust`. {suggest(column, outcome.adjust)}"
         for key, role, stated in prior.entries:

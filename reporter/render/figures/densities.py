@@ -64,13 +64,8 @@ def updates(effects: Sequence[Effect], titles: Sequence[str], axis: Axis, legend
     peaks = [effect.curve.grid[effect.curve(effect.curve.grid).argmax()] for effect in effects]
     centers = [*(effect.prior.median for effect in effects if not effect.prior.bounded), *peaks]
     middle = effects[0].posterior.median
-    xs = axis.spanning(
-        [
-            *np.clip([*np.ravel(ranges), *centers], middle - 3 * widest, middle + 3 * widest),
-            *(e.posterior.median for e in effects),
-        ],
-        0.08,
-    )
+    near = np.clip([*np.ravel(ranges), *centers], middle - 3 * widest, middle + 3 * widest)
+    xs = axis.spanning([*near, *(effect.posterior.median for effect in effects)], 0.08)
     styles = [{"color": VERMILION, "linestyle": DASHES[1]}, {"color": PALE, "linewidth": 6}, {"color": BLUE}]
     top = canvas.legend(0.05, 0, list(zip(legend, styles, strict=True))) + 0.1
     width = canvas.width / columns

@@ -84,12 +84,6 @@ def _plot(canvas: Canvas, rows: Sequence[Row], axis: Axis, xs: Range, columns: R
             canvas.line(panel.x(point), y, linestyle="", **marker)
             for beyond, edge, arrow in ((lower < min(xs), panel.left, "<"), (upper > max(xs), panel.right, ">")):
                 if beyond.any():
-                    canvas.line(
-                        [edge] * beyond.sum(),
-                        y[beyond],
-                        linestyle="",
-                        marker=arrow,
-                        markersize=3,
-                        color=marker["color"],
-                    )
+                    style = {"linestyle": "", "marker": arrow, "markersize": 3, "color": marker["color"]}
+                    canvas.line([edge] * beyond.sum(), y[beyond], **style)
     return panel

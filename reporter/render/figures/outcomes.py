@@ -59,15 +59,8 @@ def trajectories(
     """Posterior means with their intervals at each visit, beside the observed means as open marks."""
     canvas, times = Canvas(TEXT_WIDTH), course.times
     seen = np.array([np.nanmean(y[arm == number], axis=0) for number in range(len(arms))])
-    panel = Panel(
-        canvas,
-        0.7,
-        _keys(canvas, 0.7, arms),
-        TEXT_WIDTH - 0.85,
-        1.8,
-        padded(times, 0.08),
-        padded(np.r_[course.bands.ravel(), seen.ravel()]),
-    )
+    xs, ys = padded(times, 0.08), padded(np.r_[course.bands.ravel(), seen.ravel()])
+    panel = Panel(canvas, 0.7, _keys(canvas, 0.7, arms), TEXT_WIDTH - 0.85, 1.8, xs, ys)
     for number in range(len(arms)):
         x, style = panel.x(times) + 0.07 * (number - (len(arms) - 1) / 2), series_style(number)
         lower, middle, upper = panel.y(course.bands[:, :, number])
@@ -102,13 +95,8 @@ def stacked(shares: Sequence[Sequence[float]], arms: Sequence[str], levels: Sequ
             panel.fill(np.array([start, end]), [1, 1], _tint(BLUE, depth))
             if end - start > 0.055:
                 color = "white" if depth > 0.6 else INK
-                canvas.text(
-                    float(panel.x((start + end) / 2)),
-                    top + (height - LINE) / 2,
-                    f"{fixed(100 * (end - start))}%",
-                    ha="center",
-                    color=color,
-                )
+                x, y = float(panel.x((start + end) / 2)), top + (height - LINE) / 2
+                canvas.text(x, y, f"{fixed(100 * (end - start))}%", ha="center", color=color)
         canvas.segments(panel.x(edges[1:-1])[:, None], [top, panel.bottom], color="white", linewidth=0.6)
         if previous is not None:
             canvas.segments(np.column_stack([previous, panel.x(edges[1:-1])]), [top - 0.14, top], linewidth=0.3)

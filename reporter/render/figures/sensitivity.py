@@ -16,11 +16,8 @@ def sweeps(both: Sequence[Sweep], threshold: float, across: Sequence[Axis], down
     """Columns for the prior's SD and its mean; rows for the estimate, the probability and the Bayes factor."""
     canvas = Canvas(FULL_WIDTH)
     factors = np.concatenate([each.log_bayes_factors for each in both])
-    ranges = (
-        padded([0, *np.concatenate([each.quantiles.ravel() for each in both])]),
-        (0.0, 1.0),
-        padded([-1.2, 1.2, *np.clip(factors, factors.max() - 25, None)]),
-    )
+    effects = padded([0, *np.concatenate([each.quantiles.ravel() for each in both])])
+    ranges = effects, (0.0, 1.0), padded([-1.2, 1.2, *np.clip(factors, factors.max() - 25, None)])
     for column, (sweep, axis) in enumerate(zip(both, across, strict=True)):
         x = sweep.values
         rows = sweep.quantiles[:, 1], sweep.probabilities, sweep.log_bayes_factors

@@ -58,13 +58,10 @@ class OutcomeView(View):
     def estimate(self, arm: str | None, **named: str) -> Estimate:
         """The `model`, `prior`, `measure` and `visit` that are not named are the primary ones."""
         outcome = self._outcome
-        usual = {
-            "model": self.main.model,
-            "prior": self.primary.key,
-            "measure": outcome.measure,
-            "visit": outcome.primary_visit,
-        }
-        return matching(self.estimates, arm=arm, **(usual | {"subgroup": None} | named))[0]
+        usual = {"model": self.main.model, "prior": self.primary.key, "measure": outcome.measure}
+        return matching(
+            self.estimates, arm=arm, **(usual | {"visit": outcome.primary_visit, "subgroup": None} | named)
+        )[0]
 
     def classical(self, model: str, parameter: ParameterName) -> ClassicalRecord | None:
         return next(iter(matching(self._classical, model=model, parameter=parameter)), None)

@@ -21,11 +21,8 @@ from reporter.render.word.tables import table_xml
 from reporter.render.word.text import NAMESPACE, Writer, paragraph
 
 HEADINGS = {"h1": "Title", "h2": "Heading1", "h3": "Heading2", "h4": "Heading3"}
-CLASSES = {"notes": "TableNote", "equation": "Equation", "code": "Code"} | {
-    "to-h2": "toc1",
-    "to-h3": "toc2",
-    "to-figure": "tableoffigures",
-}
+CLASSES = {"notes": "TableNote", "equation": "Equation", "code": "Code"}
+CLASSES |= {"to-h2": "toc1", "to-h3": "toc2", "to-figure": "tableoffigures"}
 CONTAINERS = ("header", "div", "section", "blockquote", "figure")
 
 

@@ -22,7 +22,7 @@ def models(tmp_path_factory):
     """Those of the known-answer plans, and those of the calibration study."""
     plans = {name: each.write(tmp_path_factory.mktemp("plan"), 120) for name, each in PLANNED.items()}
     planned = {
-        ("planned", name): Project.read(plan, None).trial.endpoints[0].sets[-1].model for name, plan in plans.items()
+        ("planned", name): Project.read(plan, None).trial.endpoints[0].fullest_set.model for name, plan in plans.items()
     }
     return planned | {("built", name): case(100, np.random.default_rng(1))[0].model for name, case in BUILT.items()}
 

@@ -74,6 +74,7 @@ def test_every_limit_is_tried():
 
 @LINUX_ONLY
 @pytest.mark.parametrize("name", PAST)
+@pytest.mark.slow
 def test_input_past_a_limit_is_refused_within_caps_on_memory_and_time(tmp_path, name):
     (text, rows), limit = PAST[name], getattr(limits, name.partition(",")[0])
     (tmp_path / "plan.toml").write_text(text)

@@ -1,7 +1,11 @@
 """The demo's documents. `tests/test_packaging.py` has its bytes."""
 
+import pytest
+
 import reporter
 from tests.support import assert_sound, read_page
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_demo_has_an_appendix_with_operating_characteristics(tmp_path):

@@ -12,6 +12,7 @@ from reporter.commands.validate import known_answers
 from tests.support import assert_sound, read_page
 
 
+@pytest.mark.slow
 def test_every_known_answer_is_reproduced(tmp_path):
     found = reporter.validate(out=tmp_path, formats="html")
     assert (found.failures, len(found.models)) == (0, 10)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pikepdf
+import pytest
 from fontTools.ttLib import TTFont
 
 from tests.support import ROOT, binary, two_by_two
@@ -27,6 +28,7 @@ assert harfbuzz_subset is None
 """
 
 
+@pytest.mark.slow
 def test_the_pdf_is_the_same_without_harfbuzz_subset_and_on_another_day(run):
     """The label has a letter that the fallback font supplies, and one that no font has."""
     folder = run(binary().replace("relapse", "relapse ☃ \U000f1234"), two_by_two((20, 100), (10, 100)), "pdf").folder
