@@ -28,14 +28,14 @@ workers = click.option(
     "--workers", type=click.IntRange(1, 1024), metavar="N", help="Threads for a simulation.  [default: one a core]"
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Simulate on this Dask cluster.")
-formats = click.option(
-    "--format",
-    "formats",
-    metavar="LIST",
-    multiple=True,
-    callback=lambda _c, _p, given: ",".join(given) or None,
-    help=f"Any of {','.join(FORMATS)}.  [default: all but draws]",
-)
+
+
+def _joined(_context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]) -> str | None:
+    return ",".join(given) or None
+
+
+FORMATS_HELP = f"Any of {','.join(FORMATS)}.  [default: all but draws]"
+formats = click.option("--format", "formats", metavar="LIST", multiple=True, callback=_joined, help=FORMATS_HELP)
 
 
 @click.group()

@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NoReturn
 
 import click
 
@@ -28,24 +29,24 @@ def running() -> Iterator[Progress]:
     except InputError as error:
         count = len(error.problems)
         lines = [f"{count} problem{'s' * (count > 1)} to mend:", *(f"  {problem}" for problem in error.problems)]
-        click.echo("\n".join(lines), err=True)
-        sys.exit(2)
+        _fail("\n".join(lines), status=2)
     except ReporterError as error:
-        click.echo(error, err=True)
-        sys.exit(1)
+        _fail(error)
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
         mend = "Check that the disk, and the folder for temporary files, have room and can be written."
-        click.echo(f"{error.strerror or error}{place}. Earlier output is as it was. {mend}", err=True)
-        sys.exit(1)
+        _fail(f"{error.strerror or error}{place}. Earlier output is as it was. {mend}")
     except MemoryError:
-        click.echo("Ran out of memory. Close other programs, or ask for fewer outcomes or draws.", err=True)
-        sys.exit(1)
+        _fail("Ran out of memory. Close other programs, or ask for fewer outcomes or draws.")
     except KeyboardInterrupt:
-        click.echo("Interrupted. Earlier output is as it was.", err=True)
-        sys.exit(1)
+        _fail("Interrupted. Earlier output is as it was.")
     finally:
         log.removeHandler(handler)
+
+
+def _fail(message: object, status: int = 1) -> NoReturn:
+    click.echo(message, err=True)
+    sys.exit(status)
 
 
 @contextmanager

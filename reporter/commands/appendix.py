@@ -20,9 +20,10 @@ from reporter.commands.results import Results
 from reporter.estimation.study import Analysis, analyze_trial, software
 from reporter.monitoring.history import History
 from reporter.regulatory.folder import FRAME, ORIGIN, frame_checksum
+from reporter.regulatory.programs import program_models
 from reporter.regulatory.record import appendix_results
 from reporter.render.printing import Written
-from reporter.render.programs import write_programs
+from reporter.render.templating import environment
 from reporter.results.analysis import StudyResults
 from reporter.results.appendix import MANIFEST, PLAN, RESULTS, TABLE, AppendixManifest
 from reporter.results.flat import flat_table
@@ -31,6 +32,7 @@ from reporter.simulation.trial_design import read_design
 from reporter.simulation.workers import Resources
 from reporter.trial.dataset import Replacement
 
+TOOLS = {"brms": "r", "jags": "r", "sas": "sas", "stata": "do"}  # with the suffix of their programs
 TYPESETTING = ("Jinja2", "Matplotlib", "WeasyPrint", "pikepdf", "python-docx")
 
 
@@ -49,9 +51,8 @@ def appendix(
     resources = Resources(folder / SIMULATED, workers, scheduler)
     made = Appendix.of(path, path.parent.joinpath, replacement(data), resources, progress)
     written = made.write(chosen, progress)
-    write_files(
-        folder, written.files | {ORIGIN: made.origin(path, folder)}, made.project.run_name(made.analysis.results)
-    )
+    run = made.project.run_name(made.analysis.results)
+    write_files(folder, written.files | {ORIGIN: made.origin(path, folder)}, run)
     if written.failure:
         log.warning(written.failure)
     if History(folder).issues("closed"):
@@ -104,31 +105,25 @@ class Appendix(Inputs):
             read_design(plan)  # so that its faults come before any work
         analysis = analyze_trial(plan, inputs.project.trial, progress)
         simulated = simulate_design(plan, resources, progress) if plan.simulation else None
-        results = appendix_results(plan, analysis, simulated, locate, data, progress)
+        results = appendix_results(plan, analysis.with_results(simulation=simulated), locate, data, progress)
         return cls(**vars(inputs), analysis=analysis, results=results)
 
     def write(self, formats: Collection[str], progress: Progress) -> Written:
+        """Every file of the appendix folder, with its manifest. Nothing is yet put on disk."""
         plan, record = self.project.plan, self.results.to_json()
-        programs = write_programs(self.analysis, self.project.templates)
-        letter = plan.model_copy(
-            update={"report": plan.report.model_copy(update={"paper": "letter", "layout": "article"})}
-        )
-        sources = {
-            key: [] if each.is_summarized else [self.manifest.data, each.file] for key, each in plan.outcomes.items()
+        programs = _programs(self.analysis, self.project.templates)
+        letter = plan.report.model_copy(update={"paper": "letter", "layout": "article"})
+        project, data = replace(self.project, plan=plan.model_copy(update={"report": letter})), self.manifest.data
+        sources = {key: [] if each.is_summarized else [data, each.file] for key, each in plan.outcomes.items()}
+        sources["adverse_events"] = [data, plan.adverse_events.file if plan.adverse_events else None]
+        seen = {
+            "manifest": self.manifest,
+            "estimands": {key: outcome.estimand for key, outcome in plan.outcomes.items()},
+            "sources": {key: list(dict.fromkeys(filter(None, names))) for key, names in sources.items()},
+            "programs": programs,
         }
-        sources["adverse_events"] = [self.manifest.data, plan.adverse_events.file if plan.adverse_events else None]
-        written = replace(self.project, plan=letter).render(
-            "appendix",
-            replace(self.analysis, results=self.results),
-            formats,
-            progress,
-            s=self.results.simulation,
-            manifest=self.manifest,
-            estimands={key: outcome.estimand for key, outcome in plan.outcomes.items()},
-            sources={key: list(dict.fromkeys(filter(None, names))) for key, names in sources.items()},
-            programs=[vars(program) for program in programs],
-        )
-        files = written.files | {program.path: program.text.encode() for program in programs}
+        written = project.render("appendix", replace(self.analysis, results=self.results), formats, progress, **seen)
+        files = written.files | {program["path"]: program["text"].encode() for program in programs}
         files |= {RESULTS: record.encode(), TABLE: flat_table(json.loads(record)), PLAN: self.plan}
         made = sorted(set(formats) - ({"pdf"} if written.failure else set()))
         checksums = {name: checksum(content) for name, content in sorted(files.items())}
@@ -145,3 +140,13 @@ class Appendix(Inputs):
 def _ways(folder: Path, place: Path) -> list[str]:
     relative = [os.path.relpath(place, folder)] if place.drive == folder.drive else []
     return relative if place.is_relative_to(folder) else [*relative, str(place)]
+
+
+def _programs(analysis: Analysis, overrides: Path | None) -> list[dict[str, str]]:
+    """Each fit's program in each tool, as the `outcome`, `model`, `prior`, `tool`, `path` and `text`."""
+    jinja, programs = environment({}, overrides, html=False), []
+    for key, model in program_models(analysis).items():
+        for tool, suffix in TOOLS.items():
+            text = jinja.get_template(f"programs/{tool}.{suffix}").render(fit=model, tool=tool).strip() + "\n"
+            programs.append(key.fields | {"tool": tool, "path": f"programs/{tool}/{model.name}.{suffix}", "text": text})
+    return programs

@@ -28,6 +28,7 @@ def replacement(data: DataSource) -> Replacement:
 
 
 def out_folder(out: PathLike | None, plan: PathLike, *within: str) -> Path:
+    """`out` if it is given, and otherwise `output/<plan name>/<within>`."""
     return Path(out or Path("output", Path(plan).stem, *within))
 
 

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Collection
 from datetime import date
-from functools import partial
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -20,7 +19,6 @@ from reporter.monitoring.history import History, Session
 from reporter.monitoring.reports import READINGS, RECORDS, RESULTS, Reports
 from reporter.monitoring.requirements import require_monitoring
 from reporter.plan.reading import read_plan
-from reporter.plan.schema import Report
 from reporter.render.document import compose
 from reporter.render.figures.monitoring import MonitoringCatalog
 from reporter.render.printing import in_formats
@@ -51,35 +49,31 @@ def dsmb(
     require_monitoring(parsed := read_plan(Path(plan)))
     templates, cohort = templates_of(parsed, locate), read_cohort(parsed, locate, given)
     allocation = None if open_only else read_allocation(parsed, locate, given, cohort.affected(day.toordinal()))
-    reports, issue = Reports(parsed, cohort, day, history), partial(_issue, history, parsed.report, templates, chosen)
+    reports = Reports(parsed, cohort, day, history)
     with locked(history.root):
         progress("Writing the open report")
-        issue(results := reports.open_results(), None)
+        _issue(reports, templates, chosen, results := reports.open_results(), None)
         if allocation:
             progress("Writing the closed report")
             if parsed.monitoring.coded and allocation.labels:
                 with history.key() as key:
                     allocation = allocation.coded(key)
             with warnings.catch_warnings(action="ignore"), threadpool_limits(1):  # a warning could tell of the arms
-                issue(*reports.closed_results(allocation))
+                _issue(reports, templates, chosen, *reports.closed_results(allocation))
     return results
 
 
 def _issue(
-    history: History,
-    report: Report,
-    templates: Path | None,
-    formats: Collection[str],
-    results: OpenResults,
-    listings: Listings | None,
+    reports: Reports, templates: Path | None, formats: Collection[str], results: OpenResults, listings: Listings | None
 ) -> None:
     """Write whatever of a report is not yet there."""
+    history, report = reports.history, reports.plan.report
     records: dict[str, Record | None] = {RESULTS: results, RECORDS: listings}
     closed = isinstance(results, ClosedResults)
     if isinstance(results, ClosedResults):
         records[READINGS] = results.path[-1]
     session: Session = "closed" if closed else "open"
-    folder = history.place(session, results.monitoring.cutoff, revision := results.edition.revision).folder
+    folder = history.folder(session, results.monitoring.cutoff, revision := results.edition.revision)
     known, files = folder.exists(), {name: each.to_json().encode() for name, each in records.items() if each}
     if wanted := {each for each in formats if not any((folder / name).exists() for name in (f"report.{each}", each))}:
         seen = {"r": results, "listings": listings, "closed": closed, "prospective": False, "paper": report.paper}

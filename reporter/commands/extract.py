@@ -16,10 +16,10 @@ def extract(folder: PathLike, out: PathLike, *, data: DataSource = None) -> None
     source = AppendixFolder.open(Path(folder), replacement(data))
     if Path(out).resolve().is_relative_to(source.path.resolve()):
         raise InputError.at("--out", "is within the appendix folder, which holds no participant's data. Name another.")
-    inputs = Inputs.read(source.path / PLAN, source.locate, source.data)
+    project = Inputs.read(source.path / PLAN, source.locate, source.data).project
     if differences := [*source.tampering(), *source.changed_inputs()]:
         raise ReporterError(" ".join([*differences, "Nothing was extracted."]))
-    project = inputs.project
+
     if not (files := data_sets(describe_trial(project.plan, project.trial))):
         raise InputError.at(str(folder), "has no programs, so there is nothing to extract.")
     write_files(Path(out), files, None)

@@ -13,7 +13,7 @@ from reporter.base.errors import InputError
 from reporter.base.spelling import folded
 from reporter.commands.common import PathLike
 from reporter.render.templating import environment
-from reporter.render.views import View
+from reporter.render.views.base import View
 from reporter.tables.categories import is_categorical
 from reporter.tables.column import Column
 from reporter.tables.readers import read_table
@@ -50,9 +50,8 @@ def starting_plan(table: Table, path: Path | None, sheet: str | None) -> str:
     names = [name for name in table.names if name and table.names.count(name) == 1]
     columns = [_candidate(table.column(name, name)) for name in names]
     identifier = next((each for each in columns if each.unique and re.search(ID, folded(each.name))), None)
-    arms = [
-        each for each in columns if 2 <= len(each.levels) <= 6 and re.search(ARM, folded(each.name).replace("_", " "))
-    ]
+    factors = [each for each in columns if 2 <= len(each.levels) <= 6]
+    arms = [each for each in factors if re.search(ARM, folded(each.name).replace("_", " "))]
     arm = min(arms, key=lambda each: not folded(each.name).startswith("trt"), default=None)
     usable = [each for each in columns if each not in (identifier, arm) and (each.numeric or len(each.levels) > 1)]
     uncensored = [each for each in usable if not re.search(CENSORING, folded(each.name))]

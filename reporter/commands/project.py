@@ -76,21 +76,17 @@ class Project:
         progress(f"Wording the {name}")
         seen = context(analysis.results, prospective=not analysis.results.estimates and name != "manuscript") | more
         seen |= {"text": self.text, "paper": self.plan.report.paper, "draw": Catalog(analysis.outcomes)}
+        seen |= {"s": analysis.results.simulation}
         written = in_formats(compose(name, seen, self.templates), name, self.plan.report, formats, progress)
         return replace(written, files=written.files | dict(draws_files(analysis) if "draws" in formats else ()))
 
     def write(
-        self,
-        name: str,
-        analysis: Analysis,
-        folder: Path,
-        formats: Collection[str],
-        progress: Progress,
-        simulated: SimulationResults | None = None,
+        self, name: str, analysis: Analysis, folder: Path, formats: Collection[str], progress: Progress
     ) -> Results:
         """Write a document with its stored record, which is that of the simulation if there is one."""
+        simulated = analysis.results.simulation
         stem, record = (name, simulated) if simulated else ("results", analysis.results)
-        written = self.render(name, analysis, formats, progress, s=simulated) if formats else None
+        written = self.render(name, analysis, formats, progress) if formats else None
         files = {f"{stem}.json": record.to_json().encode()} | (written.files if written else {})
         write_files(folder, files, self.run_name(record), extended=["results.json"])
         if written and written.failure:

@@ -32,5 +32,6 @@ def simulate(
     design, (first, *_) = read_design(whole)
     project = Project.planned(scaled_plan(whole, design, first.scenario, first.effect), Path(plan).parent)
     simulated = simulate_design(whole, Resources(folder / SIMULATED, workers, scheduler), progress)
-    project.write("simulation", describe_trial(project.plan, project.trial), folder, chosen, progress, simulated)
+    analysis = describe_trial(project.plan, project.trial).with_results(simulation=simulated)
+    project.write("simulation", analysis, folder, chosen, progress)
     return simulated

@@ -60,28 +60,25 @@ def verify(
 
     `data` is the participants' data, or a folder with every input, if they are not where the plan had them.
     """
-    found = verify_folder(
-        AppendixFolder.open(Path(folder), replacement(data)), Resources(None, workers, scheduler), progress
-    )
+    appendix = AppendixFolder.open(Path(folder), replacement(data))
+    found = verify_folder(appendix, Resources(None, workers, scheduler), progress)
     if found.differences:
         raise VerificationError(found)
     return found
 
 
 def verify_folder(folder: AppendixFolder, resources: Resources, progress: Progress) -> Verification:
-    writer = folder.manifest.software.get("bayes-reporter", VERSION)
-    if writer != VERSION:
-        return _verify_other_version(folder, writer, resources, progress)
+    if folder.manifest.software.get("bayes-reporter", VERSION) != VERSION:
+        return _verify_other_version(folder, resources, progress)
     manifest, differences = folder.manifest, [*folder.tampering(), *folder.changed_inputs()]
     again = Appendix.of(folder.path / PLAN, folder.locate, folder.data, resources, progress)
     notes = list(_other_libraries(manifest, again.manifest))
     with suppress(InputError):
         if checksum(folder.locate(PLAN).read_bytes()) != manifest.plan_sha256 and not differences:
             notes.append(f"{manifest.plan} itself has changed since. The folder's own copy was used.")
-    try:
+    recorded = {}
+    with suppress(ValueError):
         recorded = json.loads(folder.content(RESULTS) or b"{}")
-    except ValueError:
-        recorded = {}
     compared = compare(recorded, json.loads(again.results.to_json()))
     differences += _named(compared.differences)
     if compared.slight:
@@ -94,10 +91,9 @@ def verify_folder(folder: AppendixFolder, resources: Resources, progress: Progre
         drawn = [name for name in unlike if name.startswith(("appendix.", "figures/"))]
         differences += [f"{name} is not what these results give." for name in unlike if name not in drawn]
         differences += [f"{name} is missing." for name in written.files if folder.content(name) is None]
-        if "appendix.html" in drawn and _words(written.files["appendix.html"]) != _words(
-            folder.content("appendix.html")
-        ):
-            differences.append("appendix.html does not say what these results give.")
+        page = "appendix.html"
+        if page in drawn and _words(written.files[page]) != _words(folder.content(page)):
+            differences.append(f"{page} does not say what these results give.")
         elif checksum(written.text.encode()) != manifest.text_sha256:
             differences.append("The appendix is worded differently from what these results give.")
         elif drawn:
@@ -105,9 +101,7 @@ def verify_folder(folder: AppendixFolder, resources: Resources, progress: Progre
     return Verification(compared.numbers, len(manifest.files), differences, notes)
 
 
-def _verify_other_version(
-    folder: AppendixFolder, writer: str, resources: Resources, progress: Progress
-) -> Verification:
+def _verify_other_version(folder: AppendixFolder, resources: Resources, progress: Progress) -> Verification:
     """The checksums and the stored results. The documents are not made again, since each version has its own words."""
     manifest, differences = folder.manifest, [*folder.tampering(), *folder.changed_inputs()]
     notes = [] if differences else [f"Every file and input has the checksum that {MANIFEST} records."]
@@ -125,6 +119,7 @@ def _verify_other_version(
         numbers = compared.numbers
         differences += _named(sorted(compared.differences, key=lambda each: not _is_estimate(each)))
         notes += [*_agreement(compared), *_other_libraries(manifest, again.manifest)]
+    writer = manifest.software["bayes-reporter"]
     notes += [
         f"bayes-reporter {writer} wrote this folder, and this is {VERSION}, whose methods and wording may differ. "
         "So the documents, tables and programs were checked by their checksums alone.",
@@ -141,9 +136,9 @@ def _agreement(compared: Comparison) -> Iterator[str]:
     """How far the differences reach, if there are any."""
     if compared.differences:
         moved = {each.place.keys["outcome"]: None for each in filter(_is_estimate, compared.differences)}
-        yield f"{compared.agreeing:,} of {compared.numbers:,} stored numbers agree with the repeat. " + (
-            f"The posterior estimates differ for: {', '.join(moved)}." if moved else "Every posterior estimate agrees."
-        )
+        which = f"The posterior estimates differ for: {', '.join(moved)}."
+        agreeing = f"{compared.agreeing:,} of {compared.numbers:,} stored numbers agree with the repeat."
+        yield f"{agreeing} {which if moved else 'Every posterior estimate agrees.'}"
 
 
 def _other_libraries(recorded: AppendixManifest, here: AppendixManifest) -> Iterator[str]:

@@ -9,11 +9,12 @@ from reporter.trial.covariates import Covariate
 
 
 def observed_decimals(sd: float) -> int:
-    """Two significant digits of the SD, and one decimal at least while it is under 100."""
+    """The decimals of observed values: two significant digits of the SD, and at least one while it is under 100."""
     return max(precision.for_spread(sd), int(sd < 100))
 
 
 def characteristic(covariate: Covariate, arm: Index, arms: int) -> Characteristic:
+    """One baseline variable summarized by arm. `arm` is each participant's, and `arms` their number."""
     known = ~np.isnan(covariate.values)
     groups = [covariate.values[known & (arm == each)] for each in range(arms)]
     categories = []

@@ -19,6 +19,8 @@ VAGUE_LOG_ODDS = Normal(0, 2)  # about as informative as one participant
 
 @dataclass(frozen=True)
 class Borrowed:
+    """A prior made from historical control arms, with its record."""
+
     prior: Mixture  # on the control arm's mean in the population
     historical: Mixture  # the same without any vague part
     record: Borrowing
@@ -40,6 +42,7 @@ class Borrowed:
 
 
 def borrow(plan: Borrow) -> Borrowed:
+    """The power prior or meta-analytic prior that a plan's historical controls give."""
     studies, binary = [each.study for each in plan.studies], plan.studies[0].total is not None
     sizes = np.array([study.size for study in studies])
     sd = float(np.sqrt(np.average([study.se**2 * study.size for study in studies], weights=sizes)))
@@ -56,11 +59,10 @@ def borrow(plan: Borrow) -> Borrowed:
     matched = mean * (1 - mean) / variance - 1 if binary else sd**2 / variance
     mixture = borrowing.as_mixture(density)
     lower, upper = np.quantile(draws, WIDE_TAILS)
-    record = Borrowing(
-        method=plan.method,
+    record = Borrowing.copying(
+        plan,
         studies=len(studies),
         participants=int(sizes.sum()),
-        weight=plan.weight,
         robust=robust,
         tau_scale=tau_scale,
         vague=(vague.mean, vague.sd),

@@ -9,7 +9,7 @@ from reporter.base.measures import NUMBER
 from reporter.estimation.contrasts import FittedContrast
 from reporter.estimation.posteriors import printed_classical
 from reporter.estimation.priors import ResolvedPrior
-from reporter.results.estimates import AugmentedEstimate, ClassicalRecord, Shrinkage
+from reporter.results.comparators import AugmentedEstimate, ClassicalRecord, Shrinkage
 from reporter.trial.analysis_sets import AnalysisSet
 from reporter.trial.endpoint import Endpoint
 
@@ -19,7 +19,7 @@ RESCALING = 100  # of the pseudo-record, which makes its likelihood normal to we
 def classical_records(
     endpoint: Endpoint, rows: AnalysisSet, estimates: Sequence[ClassicalEstimate | None], spread: float
 ) -> Iterator[ClassicalRecord]:
-    """`spread` is the posterior SD that sets the decimals of an effect."""
+    """A record of each classical estimate that exists. The posterior SD `spread` sets an effect's decimals."""
     for name, estimate in zip(rows.parameter_names, estimates, strict=False):
         if estimate is not None:
             scale = (endpoint.outcome.measure, spread) if name.role == "effect" else (NUMBER, estimate.se)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from analyses.checks.predictive_checks import PriorCheck
+import numpy as np
+
 from analyses.core.arrays import Array
 from analyses.core.density import Density
 from analyses.engine.convergence import autocorrelation
@@ -13,7 +14,7 @@ from reporter.base.measures import NUMBER
 from reporter.estimation.contrasts import AnalysisKey
 from reporter.estimation.posteriors import Posterior
 from reporter.plan.schema import Plan, Report
-from reporter.results.computation import Agreement, FitRecord, PriorCheckRecord, SampledParameter
+from reporter.results.computation import Agreement, FitRecord, SampledParameter
 from reporter.results.record import ParameterName, Printed
 
 TRACE_POINTS = 400
@@ -56,9 +57,8 @@ def mcmc_settings(plan: Plan) -> Settings:
 def record_fit(key: AnalysisKey, fit: Fit, names: list[ParameterName], report: Report, ess_target: int) -> FitRecord:
     chains = fit.chains
     assert chains is not None
-    posteriors = [
-        Posterior.from_draws(NUMBER, chains.written[:, :, at], each) for at, each in enumerate(chains.diagnostics)
-    ]
+    draws = np.moveaxis(chains.written, 2, 0)  # by parameter
+    posteriors = [Posterior.from_draws(NUMBER, own, each) for own, each in zip(draws, chains.diagnostics, strict=True)]
     parameters = []
     for name, posterior, diagnostics in zip(names, posteriors, chains.diagnostics, strict=True):
         density = posterior.density
@@ -67,9 +67,8 @@ def record_fit(key: AnalysisKey, fit: Fit, names: list[ParameterName], report: R
         printed = Printed(measure=NUMBER.name, point=density.median, interval=interval, decimals=decimals)
         parameters.append(SampledParameter.copying(printed, diagnostics, parameter=name, sd=density.sd))
     agreement = [
-        Agreement(
-            arm=names[index].arm,
-            visit=names[index].visit,
+        Agreement.copying(
+            names[index],
             integrated=effect.posterior.median,
             sampled=posteriors[index].density.median,
             decimals=precision.for_error(chains.diagnostics[index].mcse),
@@ -80,9 +79,3 @@ def record_fit(key: AnalysisKey, fit: Fit, names: list[ParameterName], report: R
         for index, effect in fit.effects.items()
     ]
     return FitRecord.copying(chains, **key.fields, ess_target=ess_target, parameters=parameters, agreement=agreement)
-
-
-def record_prior_check(check: PriorCheck, outcome: str, prior: str) -> PriorCheckRecord:
-    return PriorCheckRecord(
-        outcome=outcome, prior=prior, replicates=check.replicates, central_80=check.central_80, outside=check.outside
-    )

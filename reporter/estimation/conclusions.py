@@ -10,7 +10,7 @@ from reporter.results.estimates import Conclusion, Finding
 
 
 def conclude(lead: FittedContrast, alike: Sequence[FittedContrast], findings: Sequence[Finding]) -> Conclusion:
-    """`alike` holds the same contrast under every model and prior, and `lead` is the primary one among them."""
+    """The conclusion on the primary contrast `lead`. `alike` holds that contrast under every model and prior."""
     criterion, important = lead.outcome.criterion, lead.importance()
     by_prior = {each.key.prior: each for each in alike if each.key.model == lead.key.model}
     other = next((each for each in alike if each.key.prior == lead.key.prior and each is not lead), None)
@@ -51,11 +51,10 @@ def conclude(lead: FittedContrast, alike: Sequence[FittedContrast], findings: Se
 def _with_quotable_bayes_factor(
     lead: FittedContrast, by_prior: Iterable[FittedContrast], findings: Sequence[Finding]
 ) -> FittedContrast | None:
-    """The primary prior's, or else that of the soundest which is not diffuse."""
+    """The contrast whose Bayes factor is quoted: the primary prior's, or else the soundest that is not diffuse."""
     if not lead.prior.diffuse:
         return lead
     doubted = {finding.prior for finding in findings if finding.arm in (None, lead.arm)}
     graded = [each for each in by_prior if not each.prior.diffuse]
-    return min(
-        graded, key=lambda each: (abs(each.effect.prior.median) > 1e-12, each.key.prior in doubted), default=None
-    )
+    graded.sort(key=lambda each: (abs(each.effect.prior.median) > 1e-12, each.key.prior in doubted))
+    return graded[0] if graded else None

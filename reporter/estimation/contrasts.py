@@ -70,7 +70,7 @@ class FittedContrast:
         return self._with_error(max(0.0, upper - lower), claim.measure)
 
     def _below(self, measure: Measure, value: float) -> float:
-        """Draws of a measure that shares the effect's sign are not allowed to contradict the effect's own curve."""
+        """The probability below a value. Draws of a measure that shares the effect's sign may not contradict it."""
         if math.isinf(value):
             return float(value > 0)
         p, null = self.posteriors[measure].density.below(value), self.outcome.null or 0
@@ -93,6 +93,7 @@ class FittedContrast:
 
     @property
     def verdict(self) -> Verdict:
+        """Benefit or harm where either is highly probable, and otherwise uncertain."""
         return "benefit" if self.p_benefit >= HIGH else "harm" if 1 - self.p_benefit >= HIGH else "uncertain"
 
     @property
@@ -158,5 +159,5 @@ class FittedContrast:
 
     @property
     def log_bayes_factor(self) -> float:
-        """For an effect against none."""
+        """The log Bayes factor for an effect against none."""
         return self.effect.log_evidence - self.effect.curve.at(self.outcome.null or 0)

@@ -14,19 +14,16 @@ from reporter.trial.endpoint import Endpoint
 def describe_outcome(
     endpoint: Endpoint, priors: Sequence[PriorRecord], point: PointEstimate, planned: bool
 ) -> OutcomeRecord:
-    """A `planned` outcome has placeholders for data."""
+    """An outcome's record, apart from its results. A `planned` outcome has placeholders for data."""
     outcome, model = endpoint.outcome, endpoint.unadjusted_set.model
     important, margin = map(outcome.margin, [outcome.important, outcome.success.margin if outcome.success else None])
     threshold = Threshold.of(outcome, margin) if margin else None
     success = outcome.success and Criterion.copying(outcome.success, prior=outcome.criterion_prior, margin=threshold)
     sets = {name: _describe_set(endpoint, rows, planned) for name, rows in endpoint.sets.items()}
     spreads = [seen.values["sd"] for seen in sets["unadjusted"].observed if seen.values.get("sd")]
-    return OutcomeRecord(
-        key=endpoint.key,
-        type=outcome.type,
-        label=endpoint.label,
-        unit=endpoint.unit,
-        better=outcome.better,
+    return OutcomeRecord.copying(
+        endpoint,
+        outcome,
         measure=outcome.measure.name,
         derived=[each.name for each in outcome.derived_measures],
         summary=point,
@@ -36,9 +33,7 @@ def describe_outcome(
         benchmark=None if outcome.compares_arms else outcome.null,
         important=Threshold.of(outcome, important) if important else None,
         success=success,
-        one_sided=outcome.one_sided,
         hypotheses=[HypothesisRange.of(key, each) for key, each in outcome.hypotheses.items()],
-        prior_odds=outcome.prior_odds,
         powered_for=outcome.family.powered_for if outcome.family else None,
         covariates=[covariate.label for covariate in endpoint.covariates],
         covariate_sd=model.covariate_sd if isinstance(model, RowModel) else NUISANCE_SD,
@@ -49,7 +44,6 @@ def describe_outcome(
         primary_visit=outcome.primary_visit_label,
         imputations=endpoint.imputations if not planned else outcome.missing.imputations if outcome.missing else 0,
         n_imputed=int(endpoint.is_imputable.sum()) if endpoint.imputations else None,
-        primary_model=outcome.primary_model,
         sets=list(sets.values()),
         priors=list(priors),
     )

@@ -17,6 +17,7 @@ from reporter.trial.endpoint import Endpoint
 def compare_draws(
     endpoint: Endpoint, draws: Sequence[Array], fitted: Sequence[FittedContrast], report: Report, point: PointEstimate
 ) -> Iterator[ExternalEstimate]:
+    """The estimate from each set of external draws, with its distance from our own posterior."""
     outcome = endpoint.outcome
     for number, (named, values) in enumerate(zip(outcome.draws, draws, strict=True)):
         key = AnalysisKey(endpoint.key, named.model or outcome.primary_model, named.prior or outcome.primary_prior)
@@ -24,9 +25,8 @@ def compare_draws(
         ours = by_arm.get(identity(named.arm)) if named.arm else next(iter(by_arm.values()))
         if ours is None or (named.arm is None and len(by_arm) > 1):
             mend = suggest(named.arm or "", [each.arm for each in by_arm.values()])
-            raise InputError.at(
-                f"{endpoint.place}.draws.{number}.arm", f"must name a treatment arm by its label. {mend}"
-            )
+            place = f"{endpoint.place}.draws.{number}.arm"
+            raise InputError.at(place, f"must name a treatment arm by its label. {mend}")
         theirs = Posterior(outcome.measure, Density.from_draws(values), "mcmc", effective_size(values[None]))
         posterior = ours.effect.posterior
         yield ExternalEstimate(

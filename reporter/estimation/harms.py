@@ -15,7 +15,7 @@ from reporter.trial.adverse_events import Event
 
 
 def count_harms(plan: Plan, events: Sequence[Event], group: Index, groups: int, arms: int) -> Harms:
-    """`group` is each participant's, or -1 if absent. The first `arms` groups are compared, control first."""
+    """Adverse events by `group`: each participant's, or -1. The first `arms` groups are compared, control first."""
     source, sizes = plan.adverse_events, np.bincount(group[group >= 0], minlength=groups)
     assert source is not None
     events = [event for event in events if group[event.person] >= 0]
@@ -61,7 +61,7 @@ def count_harms(plan: Plan, events: Sequence[Event], group: Index, groups: int, 
 
 
 def _by_frequency(harms: Iterable[Harm]) -> list[Harm]:
-    """Pooled over the groups, so that the order tells nothing of them."""
+    """The most frequent first, pooled over the groups so that the order tells nothing of them."""
     return sorted(harms, key=lambda harm: (-sum(harm.participants), -sum(harm.events), harm.label, harm.system))
 
 

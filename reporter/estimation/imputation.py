@@ -31,6 +31,7 @@ class Completion:
     missing: Index  # which of their rows those are
     draws: dict[str, imputation.ImputationDraw]  # by prior; none if no outcome is missing
     seed: int
+    complete_cases: AnalysisSet  # of the primary model, with nothing imputed
 
     def analysis_set(self, model: str, prior: str, arm: int = 0, shift: float = 0) -> AnalysisSet:
         """A model's completed rows. `shift` is added to the linear predictor of one arm's missing outcomes."""
@@ -44,6 +45,7 @@ class Completion:
 
 
 def impute(endpoint: Endpoint, priors: Mapping[str, ResolvedPrior], seed: int) -> Iterator[Completion]:
+    """The multiple imputations of an outcome's missing values and covariates."""
     rows, arms = endpoint.is_imputable, endpoint.arms
     y, arm = endpoint.y[rows], endpoint.arm[rows]
     seen = endpoint.modeler.is_analyzable(y)
@@ -74,19 +76,15 @@ def impute(endpoint: Endpoint, priors: Mapping[str, ResolvedPrior], seed: int) -
             if isinstance(model, Regression) and not seen.all():
                 joint = prior.joint(endpoint.fullest_set)
                 draws[key] = imputation.ImputationDraw.given(model, seen, joint, np.random.default_rng(drawing))
-        yield Completion(filled, ~seen, draws, sampling)
+        yield Completion(filled, ~seen, draws, sampling, endpoint.primary_set)
 
 
 def delta_analysis(
-    completions: list[Completion],
-    complete_cases: AnalysisSet,
-    lead: FittedContrast,
-    prior: ResolvedPrior,
-    report: Report,
-    point: PointEstimate,
+    completions: list[Completion], lead: FittedContrast, prior: ResolvedPrior, report: Report, point: PointEstimate
 ) -> DeltaAnalysis | None:
     """Repeat a contrast's analysis with its treatment arm's missing outcomes shifted against its conclusion."""
     endpoint, arm, claim = completions[0].endpoint, lead.contrast.treated, lead.claim_at_stake
+    complete_cases = completions[0].complete_cases
     measure, index = endpoint.outcome.measure, complete_cases.contrasts[lead.contrast]
     missing = int((completions[0].missing & (endpoint.fullest_set.design.arm == arm)).sum())
     if not (missing and endpoint.missing_data.can_shift_imputations):
@@ -112,9 +110,8 @@ def delta_analysis(
             values = pattern_mixture.as_derived(observed, index, base, moved, False, claim.measure.model_name, unmoved)
             p = pattern_mixture.region_probability(shifted, moved, values, claim.region)
         printed = Posterior(measure, shifted, "mcmc", ess).printed(report, point, base.spread)
-        return Delta(
-            shift=measure.to_reader_scale(shift + 0.0), estimate=printed, p=p, tipped=bool(claim.is_met(p)) != holds
-        )
+        tipped = bool(claim.is_met(p)) != holds
+        return Delta(shift=measure.to_reader_scale(shift + 0.0), estimate=printed, p=p, tipped=tipped)
 
     return DeltaAnalysis(
         outcome=endpoint.key,

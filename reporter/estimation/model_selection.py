@@ -54,9 +54,7 @@ def compare_models(
     for contrast, across in zip(full.contrasts, zip(*effects, strict=True), strict=True):
         curve = average([effect.curve for effect in across])
         effect = Effect(across[0].prior, curve, *curve.posterior(prior.effect))
-        averaged.append(
-            FittedContrast(key, contrast, outcome, prior.record, full.n, effect, {outcome.measure: posterior(effect)})
-        )
-    return ModelSelection(
-        outcome=endpoint.key, n=round(full.design.size), candidates=ranked, inclusion=inclusion
-    ), averaged
+        by_measure = {outcome.measure: posterior(effect)}
+        averaged.append(FittedContrast(key, contrast, outcome, prior.record, full.n, effect, by_measure))
+    selection = ModelSelection(outcome=endpoint.key, n=round(full.design.size), candidates=ranked, inclusion=inclusion)
+    return selection, averaged

@@ -25,13 +25,13 @@ from reporter.estimation.description import describe_outcome
 from reporter.estimation.external_draws import compare_draws
 from reporter.estimation.imputation import Completion, delta_analysis, impute
 from reporter.estimation.model_selection import compare_models
-from reporter.estimation.posteriors import PointEstimate, Posterior
+from reporter.estimation.posteriors import Fields, PointEstimate, Posterior
 from reporter.estimation.priors import resolve_priors
 from reporter.estimation.subgroups import analyze_subgroups
 from reporter.estimation.tipping_points import PriorSensitivity, sweep_priors
 from reporter.outcomes.modeler import TimeCourse
 from reporter.plan.schema import Plan
-from reporter.results.computation import PosteriorCheckRecord
+from reporter.results.computation import PosteriorCheckRecord, PriorCheckRecord
 from reporter.results.estimates import ArmEstimate, Estimate, Finding
 from reporter.results.outcomes import OutcomeRecord
 from reporter.results.priors import BorrowedWeight
@@ -77,7 +77,7 @@ class OutcomeAnalysis:
 
     @property
     def point_estimate(self) -> PointEstimate:
-        """Means where every fit has a sound one, so that no table mixes means and medians."""
+        """The kind of point estimate: means only where every fit has a sound one, so that no table mixes the two."""
         report = self.plan.report
         if self.outcome.measure.is_ratio and report.ratios == "log":
             return "median"
@@ -93,7 +93,7 @@ class OutcomeAnalysis:
         for key in keys:
             joint, rng = self.priors[key].joint(self.endpoint.unadjusted_set), self._stream(key)
             self.prior_checks[key] = check = predictive_checks.check_prior(joint, rng)
-            self._add("prior_checks", [computation.record_prior_check(check, self.key, key)])
+            self._add("prior_checks", [PriorCheckRecord.copying(check, outcome=self.key, prior=key)])
 
     def run(self, progress: Progress, keep_draws: bool) -> None:
         """Fit every model under every prior, and make every record."""
@@ -145,7 +145,7 @@ class OutcomeAnalysis:
         for lead in self.contrasts(outcome.criterion_prior) if completions else ():
             progress(f"Shifting the missing outcomes of {self.key}")
             judged = self.priors[outcome.criterion_prior]
-            self._add("deltas", [delta_analysis(completions, endpoint.primary_set, lead, judged, report, point)])
+            self._add("deltas", [delta_analysis(completions, lead, judged, report, point)])
         return point, within_subgroups
 
     def _fit(self, model: str, completions: list[Completion], keep_draws: bool) -> None:
@@ -155,9 +155,8 @@ class OutcomeAnalysis:
         rows, streams = versions[0][self.outcome.primary_prior], {key: self._stream(model, key) for key in self.priors}
         settings, target = mcmc_settings(self.plan), IMPUTED_ESS if completions else rows.model.ess_target
         joints = [{key: prior.joint(each[key]) for key, prior in self.priors.items()} for each in versions]
-        for prior, *each in zip(
-            self.priors.values(), *(fit(own, settings, target, streams) for own in joints), strict=True
-        ):
+        by_version = (fit(own, settings, target, streams) for own in joints)
+        for prior, *each in zip(self.priors.values(), *by_version, strict=True):
             key, fits = AnalysisKey(self.key, model, prior.record.key), [fitted for _, fitted in each]
             pooled = pool(fits) if completions else fits[0]
             self.fitted += FittedContrast.all_of(self.endpoint, rows, prior.record, pooled)
@@ -180,7 +179,8 @@ class OutcomeAnalysis:
 
     def _add_checks(self, rows: AnalysisSet, own: mcmc.Chains, pooled: mcmc.Chains) -> None:
         """What is shown under the primary prior alone. `own` are the chains of these very rows."""
-        model, report, subject = rows.model, self.plan.report, {"outcome": self.key, "model": rows.name}
+        model, report = rows.model, self.plan.report
+        subject: Fields = {"outcome": self.key, "model": rows.name}
         self.traces[rows.name] = computation.traces(own, rows.parameter_names)
         if not isinstance(model, RowModel) or self.outcome.is_summarized:
             return
@@ -188,14 +188,12 @@ class OutcomeAnalysis:
         self.posterior_checks[rows.name] = check
         self._add("checks", [PosteriorCheckRecord(replicates=check.replicates, p_values=check.p_values, **subject)])
         if check.misfits:
-            details = {"features": check.misfits}
-            self._add("findings", [Finding(kind="poor_fit", details=details, outcome=self.key, model=rows.name)])
+            self._add("findings", [Finding(kind="poor_fit", details={"features": check.misfits}, **subject)])
         if rows.name == self.outcome.primary_model:
             self.time_course = self.endpoint.modeler.time_course(model, own.flat, report.level)
             for key in (key for key in pooled.derived if key.of_arm):
-                draws = Posterior.from_draws(
-                    BY_MODEL_NAME[key.measure], pooled.derived[key], pooled.derived_diagnostics[key]
-                )
+                measure = BY_MODEL_NAME[key.measure]
+                draws = Posterior.from_draws(measure, pooled.derived[key], pooled.derived_diagnostics[key])
                 printed = dict(draws.printed(report, "median"))
                 self._add("by_arm", [ArmEstimate(outcome=self.key, arm=rows.arms[key.arm], **printed)])
 
@@ -216,17 +214,13 @@ class OutcomeAnalysis:
             self._add("shrinkage", (comparators.shrinkage(each, observed.point) for each in self.fitted))
 
     def _add_conclusions(self) -> None:
-        if evidence.is_asked(self.outcome):
-            self._add(
-                "evidence", (evidence.weigh_evidence(each) for key in self.priors for each in self.contrasts(key))
-            )
+        for key in self.priors if evidence.is_asked(self.outcome) else ():
+            self._add("evidence", map(evidence.weigh_evidence, self.contrasts(key)))
+        level = self.plan.report.level
+        planned = [each for each in self.fitted if each.key.model in self.endpoint.sets]  # so not the averaged one
         for lead in self.contrasts() if self.outcome.null is not None else ():
-            alike = [
-                each for each in self.fitted if each.contrast == lead.contrast and each.key.model in self.endpoint.sets
-            ]
+            alike = [each for each in planned if each.contrast == lead.contrast]
             self._add("conclusions", [conclude(lead, alike, self.records["findings"])])
-            if self.outcome.compares_arms and (
-                swept := sweep_priors(self.endpoint, lead, self.priors, self.plan.report.level)
-            ):
+            if self.outcome.compares_arms and (swept := sweep_priors(self.endpoint, lead, self.priors, level)):
                 self.sensitivity[lead.arm] = swept
                 self._add("tipping", [swept.record])

@@ -38,7 +38,7 @@ class Posterior:
 
     @classmethod
     def from_draws(cls, measure: Measure, draws: Array, diagnostics: Diagnostics) -> Self:
-        """Under imputation the error of the mean, not the chains' effective size, limits the digits."""
+        """The posterior that MCMC draws give. Under imputation, the error of the mean limits its digits."""
         density, ess = Density.from_draws(draws), diagnostics.ess
         if diagnostics.imputed:
             ess = min(ess, (LIMIT_ERROR / IMPUTED_LIMIT_ERROR * density.spread / diagnostics.mcse) ** 2)
@@ -87,13 +87,14 @@ def _summarize(density: Density, level: float) -> Fields:
 
 
 def printed_classical(estimate: ClassicalEstimate, measure: Measure, spread: float) -> Printed:
+    """A classical estimate as readers see it, with the decimals that the SD `spread` calls for."""
     point, lower, upper = map(measure.to_reader_scale, (estimate.estimate, *estimate.interval))
     decimals = precision.for_estimate(measure, point, (lower, upper), spread, error=spread * 1e-5)
     return Printed(measure=measure.name, point=point, interval=(lower, upper), decimals=decimals)
 
 
 def posteriors_by_measure(outcome: Outcome, fit: Fit, index: int) -> dict[Measure, Posterior]:
-    """For the effect at `index`: the model's own measure, and then each derived one."""
+    """The posteriors of the effect at `index`: in the model's own measure, and then in each derived one."""
     chains, arm, density = fit.chains, fit.joint.model.parameters[index].arm, fit.effects[index].posterior
     own = Posterior(outcome.measure, density, "exact" if chains is None else "integration")
     if chains is None:

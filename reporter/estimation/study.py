@@ -2,9 +2,9 @@
 
 import platform
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import scipy
@@ -27,8 +27,14 @@ from reporter.trial.trial import Trial
 
 @dataclass(frozen=True)
 class Analysis:
+    """A trial's stored results, with each outcome's curves and draws."""
+
     results: StudyResults
     outcomes: dict[str, OutcomeAnalysis]
+
+    def with_results(self, **parts: object) -> Self:
+        """The same analysis, with these fields of its results replaced."""
+        return replace(self, results=self.results.model_copy(update=parts))
 
 
 def describe_trial(plan: Plan, trial: Trial, check_priors: bool = False) -> Analysis:
@@ -40,6 +46,8 @@ def describe_trial(plan: Plan, trial: Trial, check_priors: bool = False) -> Anal
 
 
 def analyze_trial(plan: Plan, trial: Trial, progress: Progress, keep_draws: bool = False) -> Analysis:
+    """The full analysis of every outcome, which are shared among processes."""
+
     def run(endpoint: Endpoint) -> OutcomeAnalysis:
         outcome = OutcomeAnalysis(plan, trial, endpoint)
         outcome.run(silent if is_forked_copy() else progress, keep_draws)
@@ -50,22 +58,19 @@ def analyze_trial(plan: Plan, trial: Trial, progress: Progress, keep_draws: bool
 
 
 def software() -> dict[str, str]:
+    """The versions of the software that computes the results."""
     python = platform.python_version()
     return {"bayes-reporter": VERSION, "Python": python, "NumPy": np.__version__, "SciPy": scipy.__version__}
 
 
 def study_fields(plan: Plan) -> dict[str, Any]:
     """The fields that open every stored result."""
-    study = plan.study.model_dump(exclude={"seed"})
+    study = plan.study.model_dump(exclude={"seed"}) | {"population": plan.data.population}
     compares = any(outcome.compares_arms for outcome in plan.outcomes.values())
     if not compares and plan.study.design in ("randomized", "nonrandomized"):
         study["design"] = "single_group"
     settings = SettingsRecord.copying(plan.report, plan.mcmc, plan.study)
-    return {
-        "software": software(),
-        "study": StudyRecord(**study, population=plan.data.population),
-        "settings": settings,
-    }
+    return {"software": software(), "study": StudyRecord(**study), "settings": settings}
 
 
 def _gather(plan: Plan, trial: Trial, outcomes: list[OutcomeAnalysis]) -> Analysis:
@@ -74,16 +79,11 @@ def _gather(plan: Plan, trial: Trial, outcomes: list[OutcomeAnalysis]) -> Analys
         for field, each in outcome.records.items():
             records[field] += each
     rows, sizes, arms = trial.rows, trial.sizes, len(trial.arms)
+    total = sum(sizes) or None
     record = StudyResults(
         **study_fields(plan),
         rules=thresholds.RULES,
-        flow=Flow(
-            rows=rows.total if rows else None,
-            filtered=rows.filtered if rows else 0,
-            no_arm=rows.no_arm if rows else 0,
-            participants=sum(sizes) or None,
-            enrolled=rows.enrolled if rows else None,
-        ),
+        flow=Flow.copying(rows, rows=rows.total, participants=total) if rows else Flow.without_rows(total),
         arms=[Arm(label=label, n=n or None) for label, n in zip(trial.arms, sizes, strict=False)],
         baseline=[characteristic(covariate, rows.arm, len(sizes)) for covariate in trial.baseline if rows],
         outcomes=[outcome.record() for outcome in outcomes],

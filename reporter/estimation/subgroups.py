@@ -31,16 +31,15 @@ FLAT = LikelihoodCurve(np.array([-1.0, 0, 1]), np.zeros(3))
 def analyze_subgroups(
     endpoint: Endpoint, lead: FittedContrast, prior: ResolvedPrior, report: Report, point: PointEstimate
 ) -> Iterator[tuple[Subgroups, list[Estimate]]]:
-    """For each variable, a contrast of the primary analysis by subgroup. Each subgroup has its own other parameters."""
+    """A primary contrast by subgroup, for each variable. Each subgroup has its own nuisance parameters."""
     measure, whole, overall = endpoint.outcome.measure, endpoint.primary_set, lead.effect.posterior
     scale = SPREAD_LOG_RATIO if measure.is_ratio else SPREAD_DIFFERENCE * whole.model.scale
     plausible = Normal(overall.median, float(np.hypot(overall.spread, 2 * scale)))
     compared = lead.contrast.involves(whole.design.arm)
     for variable in endpoint.subgroups:
         codes = variable.values[whole.participants]
-        members = {
-            level: np.flatnonzero((codes == code) & compared) for code, level in enumerate(variable.levels or [])
-        }
+        levels = variable.levels or []
+        members = {level: np.flatnonzero((codes == code) & compared) for code, level in enumerate(levels)}
         fits = [_fit(endpoint, lead.contrast, prior, rows, plausible, report.level) for rows in members.values()]
         centers = [overall.median, *(each.estimate for _, each in fits if each and each.se < 2 * scale)]
         x = even_grid(min(centers) - 7 * plausible.sd, max(centers) + 7 * plausible.sd, min(overall.spread, scale))
@@ -84,6 +83,5 @@ def _fit(
     )
     model = endpoint.modeler.model(design, whole.y[rows])
     (index,) = model.effects
-    return integrate(JointPosterior(model.compact, priors), index, [plausible], guiding=False).curve, model.classical(
-        level
-    )[index]
+    curve = integrate(JointPosterior(model.compact, priors), index, [plausible], guiding=False).curve
+    return curve, model.classical(level)[index]

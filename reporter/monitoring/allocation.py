@@ -28,7 +28,7 @@ class Allocation:
     planned: list[int]  # each arm's place in the plan's order
 
     def coded(self, key: dict[str, str]) -> Self:
-        """Under the codes of `key`, which gains a random one for each new arm. They also set the order."""
+        """The allocation under the codes of `key`, which gains a random one for each new arm. Codes set the order."""
         for label in (label for label in self.labels if label not in key):
             free = [code for letter in string.ascii_uppercase if (code := f"arm {letter}") not in key.values()]
             key[label] = secrets.choice(free[: sum(each not in key for each in self.labels)])
@@ -38,7 +38,7 @@ class Allocation:
 
 
 def read_allocation(plan: Plan, locate: Locate, data: Replacement, affected: Collection[int] = ()) -> Allocation:
-    """`affected` are the participants who have an adverse event."""
+    """Each participant's assigned and received arm. `affected` are those who have an adverse event."""
     dataset = Dataset(plan, locate, data)
     if plan.arms is None:
         one_group = np.zeros(len(dataset.participants.rows), dtype=int)
@@ -62,7 +62,7 @@ def read_allocation(plan: Plan, locate: Locate, data: Replacement, affected: Col
 
 
 def _with_those_to_come(column: Column, arms: Arms) -> Column:
-    """With stand-in rows, so that no arm is empty or rare."""
+    """The column of arms with stand-in rows, so that no arm is empty or rare."""
     seen, named = column.factor([arms.control, *arms.treatment, *arms.labels]).levels, named_arms(arms, [])
     absent = [each for each in named if not any(each.names & level.names for level in seen)]
     unnamed = [level for level in seen if not any(each.names & level.names for each in named)]

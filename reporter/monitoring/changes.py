@@ -15,12 +15,15 @@ from reporter.plan.schema import Plan
 from reporter.results.monitoring import Change, ListedEvent, Participant
 
 Participants = Mapping[str, Participant]
-OPEN_KEYS = ("study.", "data.", "adverse_events.")
 OPEN_MONITORING_KEYS = tuple(f"monitoring.{key}" for key in ("target.", "discontinued.", "site", "enrolled"))
+OPEN_KEYS = ("study.", "data.", "adverse_events.", *OPEN_MONITORING_KEYS)
 
 
 def plan_values(plan: Plan, closed: bool) -> dict[str, str]:
-    """By dotted key. Where a file lies is no part of the plan's meaning, and an arm's name may be a secret."""
+    """The plan's values by dotted key, less its files' places and whatever this report may not show.
+
+    Where a file lies is no part of the plan's meaning, and an arm's name may be a secret.
+    """
 
     def flat(value: Any, key: str) -> Iterator[tuple[str, str]]:
         if isinstance(value, dict):
@@ -32,14 +35,11 @@ def plan_values(plan: Plan, closed: bool) -> dict[str, str]:
     values = dict(flat(plan.model_dump(exclude_unset=True, by_alias=True, serialize_as_any=True, exclude={"text"}), ""))
     if closed:
         return {key: value for key, value in values.items() if not (plan.monitoring.coded and key.startswith("arms."))}
-    return {
-        key: value
-        for key, value in values.items()
-        if key.startswith(OPEN_KEYS + OPEN_MONITORING_KEYS) or key.endswith(".due")
-    }
+    return {key: value for key, value in values.items() if key.startswith(OPEN_KEYS) or key.endswith(".due")}
 
 
 def plan_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[tuple[str, str | None, str | None]]:
+    """Each key that differs, with its old value and its new one."""
     return [(key, old.get(key), new.get(key)) for key in sorted({*old, *new}) if old.get(key) != new.get(key)]
 
 
@@ -51,19 +51,18 @@ def _plain(values: Array) -> list[Any]:
 
 
 def participants_on(cohort: Cohort, allocation: Allocation, day: int) -> dict[str, Participant]:
+    """Each enrolled participant's record as it stood on `day`, by identifier."""
     events, labels = defaultdict(list), [*allocation.labels, None]
     for event in cohort.events_by(day):
-        shared = {name: getattr(event, name) for name in ListedEvent.model_fields if name not in ("onset", "exact")}
         onset = None if np.isnan(event.onset[0]) else date.fromordinal(int(event.onset[0]))
-        events[event.person].append(ListedEvent(onset=onset, exact=event.onset[0] == event.onset[1], **shared))
+        events[event.person].append(ListedEvent.copying(event, onset=onset, exact=event.onset[0] == event.onset[1]))
     settled, accrued, running = {}, {}, {}
     for key, dated in cohort.outcomes.items():
         y = cohort.values(key, day)
         settled[key] = dated.endpoint.timeline.final_values(y)
         accrued[key] = _plain(dated.endpoint.timeline.accrued_follow_up(y))
-        running[key] = list(
-            map(list, zip(_plain(y), _plain(np.where(dated.days < day, dated.days, np.nan)), strict=True))
-        )
+        days = _plain(np.where(dated.days < day, dated.days, np.nan))
+        running[key] = list(map(list, zip(_plain(y), days, strict=True)))
     endpoints = [dated.endpoint for dated in cohort.outcomes.values()]
     covariates = [*cohort.baseline, *(each for one in endpoints for each in (*one.covariates, one.cluster) if each)]
     baseline = {
@@ -97,7 +96,7 @@ def new_events(old: Participants, new: Participants) -> list[tuple[str, ListedEv
 
 
 def record_changes(old: Participants, new: Participants, since: date) -> list[Change]:
-    """Both are as of `since`. Arms and outcomes come first."""
+    """What differs between two sets of records, both as of `since`. Arms and outcomes come first."""
     found: list[tuple[str, str, str, object, object]] = []
     for name in sorted({*old, *new}):
         if name not in old or name not in new:

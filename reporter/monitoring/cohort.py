@@ -34,6 +34,8 @@ USUAL_BLANKS = 10  # reasons for leaving, from which they are no mere gaps
 
 
 class Flaw(NamedTuple):
+    """A fault of data quality in one record."""
+
     kind: str
     subject: str  # an outcome's label, if it concerns one
     participant: str
@@ -42,6 +44,8 @@ class Flaw(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class DatedOutcome:
+    """An outcome, with the day on which each of its values became known."""
+
     endpoint: Endpoint
     days: Array  # on which each value became known; infinite if it cannot be placed
 
@@ -53,7 +57,7 @@ class DatedOutcome:
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """Each array has an entry for every row of the participants' file. A day that has not come is infinite."""
+    """The blinded, dated records, with an entry for each participant. A day that has not come is infinite."""
 
     plan: Plan
     ids: list[str]
@@ -68,9 +72,11 @@ class Cohort:
     flaws: list[Flaw]
 
     def present(self, day: int) -> Index:
+        """Who was enrolled by `day`."""
         return self.enrolled <= day
 
     def values(self, key: str, day: int) -> Array:
+        """An outcome's values as they were known on `day`."""
         dated = self.outcomes[key]
         y = dated.endpoint.timeline.at_cutoff(dated.endpoint.y, dated.days, day)
         y[~self.present(day)] = np.nan
@@ -97,7 +103,7 @@ class Cohort:
 
 
 def read_cohort(plan: Plan, locate: Locate, data: Replacement) -> Cohort:
-    """The arms' columns are never among those that are read."""
+    """The trial's dated records. The arms' columns are never among those that are read."""
     plan = plan.model_copy(update={"arms": None})
     dataset, problems, site = Dataset(plan, locate, data, interim=True), Problems(), plan.monitoring.site
     table, ids, dates = dataset.participants, dataset.identifiers, _Dates(plan, dataset)
@@ -118,9 +124,8 @@ def read_cohort(plan: Plan, locate: Locate, data: Replacement) -> Cohort:
         *(flaw for key, rows in dataset.strangers.items() for flaw in _strangers(plan, key, rows, names.get(key, ""))),
         *(Flaw("no_rows", names.get(key, ""), "", 0) for key in dataset.empty),
     ]
-    sites = [""] * len(ids)
-    if site:  # a site may be called NA, as a region is
-        sites = read_categories(table.column(site, "monitoring.site")).row_labels
+    # A site may be called NA, as a region is.
+    sites = read_categories(table.column(site, "monitoring.site")).row_labels if site else [""] * len(ids)
     baseline = [covariates[name] for name in plan.baseline]
     return Cohort(plan, ids, enrolled, sites, ended, reasons, completed, baseline, outcomes, dated, flaws)
 
@@ -148,7 +153,7 @@ class _Dates:
         return enrolled
 
     def of_leaving(self, enrolled: Array) -> tuple[Array, list[str], Index]:
-        """With each one's reason, and whether it was completion."""
+        """Each participant's day of leaving, their reason, and whether it was completion."""
         table, leaving, reasons = self.dataset.participants, self.plan.monitoring.discontinued, [""] * len(enrolled)
         if leaving is None:
             return np.full(len(enrolled), np.inf), reasons, np.zeros(len(enrolled), dtype=bool)
@@ -158,9 +163,8 @@ class _Dates:
         first[staying] = last[staying] = np.nan
         reasons = ["" if identity(each) in STILL_IN | NOT_A_NUMBER else each for each in reasons]
         unexplained = ~np.isnan(first) & np.array([not each for each in reasons])
-        completed = np.isin(
-            [identity(each) for each in reasons], [identity(each) for each in leaving.completions if each]
-        )
+        completions = [identity(each) for each in leaving.completions if each]
+        completed = np.isin([identity(each) for each in reasons], completions)
         if "" in leaving.completions or ADAM_REASON.fullmatch(leaving.reason or ""):
             completed |= unexplained
         elif leaving.reason and "completions" not in leaving.model_fields_set and unexplained.sum() >= USUAL_BLANKS:
@@ -181,9 +185,8 @@ class _Dates:
             rows, person = self.dataset.rows_of(outcome, endpoint.place, outcome.has_visits)
             stated = read_periods(rows.column(outcome.date, f"{endpoint.place}.date"), rows.dates)
             periods = np.array([reader_of(outcome).by_participant(each, rows, person, size) for each in stated])
-            if (
-                wait := endpoint.timeline.least_wait(endpoint.y, (periods[1].T - np.nan_to_num(enrolled, posinf=0)).T)
-            ) == np.inf:
+            wait = endpoint.timeline.least_wait(endpoint.y, (periods[1].T - np.nan_to_num(enrolled, posinf=0)).T)
+            if wait == np.inf:
                 mend = "Most non-events have no date, so give the days after which no event means none."
                 raise InputError.at(f"{endpoint.place}.due", f"is missing. {mend}")
             periods = np.fmax(periods, enrolled + wait) if wait else periods
@@ -196,7 +199,7 @@ class _Dates:
 
 
 def _strangers(plan: Plan, key: str, rows: Table, subject: str) -> Iterator[Flaw]:
-    """Each shows from its own date, if it has one."""
+    """A flaw for each row of someone who is no participant. Each shows from its own date, if it has one."""
     columns = {f"outcomes.{name}": outcome.date for name, outcome in plan.outcomes.items()}
     dates, days = columns.get(key, plan.adverse_events.onset if plan.adverse_events else None), np.zeros(len(rows.rows))
     if dates and days.size:

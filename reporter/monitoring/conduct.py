@@ -26,7 +26,7 @@ STALLED = 0.001  # the chance of so long a pause at the earlier rate, below whic
 def describe_conduct(
     plan: Plan, cohort: Cohort, day: int, flaws: Iterable[Flaw], allocation: Allocation | None = None
 ) -> OpenResults:
-    """Without an `allocation`, everyone is in one group. Those with no arm form a last group, with a blank label."""
+    """The trial's conduct by `day`, pooled if there is no `allocation`. Those with no arm form a last group."""
     present, arms = cohort.present(day), allocation.labels if allocation else []
     assigned = received = np.zeros(len(present), dtype=int)
     if allocation:
@@ -58,9 +58,8 @@ def describe_conduct(
     for key, dated in cohort.outcomes.items():
         has, overdue = dated.endpoint.modeler.has_primary_value(cohort.values(key, day)), cohort.overdue(key, day)
         counts = {"recorded": count(has), "pending": count(~has & ~overdue), "missing": count(~has & overdue)}
-        completeness.append(
-            Completeness(label=dated.endpoint.label, visit=dated.endpoint.timeline.visit_name, **counts)
-        )
+        visit = dated.endpoint.timeline.visit_name
+        completeness.append(Completeness(label=dated.endpoint.label, visit=visit, **counts))
     harms = count_harms(plan, cohort.events_by(day), received, groups, len(arms)) if plan.adverse_events else None
     quality = Counter((flaw.kind, flaw.subject) for flaw in flaws)
     monitoring = Conduct(
@@ -75,17 +74,16 @@ def describe_conduct(
         completeness=completeness,
         quality=[(*key, number) for key, number in sorted(quality.items())],
     )
-    baseline = [characteristic(each.among(present), assigned[present], groups) for each in cohort.baseline]
+    baseline = []
+    for covariate in cohort.baseline:  # a level that only later participants have is not yet known
+        row = characteristic(covariate.among(present), assigned[present], groups)
+        baseline.append(row.model_copy(update={"categories": [each for each in row.categories if any(each.counts)]}))
     return OpenResults(
         **study_fields(plan),
         plan={},
-        flow=Flow(rows=None, filtered=0, no_arm=0, participants=enrolled, enrolled=None),
+        flow=Flow.without_rows(enrolled),
         arms=[Arm(label=label or "no arm recorded", n=n) for label, n in zip(labels, count(present), strict=False)],
-        baseline=[  # a level that only later participants have is not yet known
-            each.model_copy(update={"categories": [level for level in each.categories if any(level.counts)]})
-            for each in baseline
-            if enrolled
-        ],
+        baseline=baseline if enrolled else [],
         harms=harms,
         monitoring=monitoring,
     )
@@ -94,8 +92,8 @@ def describe_conduct(
 def _enrollment(cohort: Cohort, day: int, sites: list[LabelledCount]) -> Enrollment:
     target, ordered = cohort.plan.monitoring.target, np.sort(cohort.enrolled[cohort.present(day)]).astype(int)
     days, counts = np.unique(ordered, return_counts=True)
-    n, planned, completed, p_on_time, forecast = len(ordered), None, None, None, []
-    stalled = False
+    n, stalled, forecast = len(ordered), False, []
+    planned = completed = p_on_time = None
     if target and n:
         elapsed, wanted = day - ordered[0], target.participants - n
         if target.by and (span := target.by.toordinal() - ordered[0]) > 0:

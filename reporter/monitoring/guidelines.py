@@ -17,6 +17,8 @@ from reporter.results.monitoring import Look, Reading
 
 @dataclass(frozen=True, eq=False)
 class Guidelines:
+    """The plan's monitoring rules, applied to the data up to `day`."""
+
     cohort: Cohort
     allocation: Allocation
     day: int
@@ -65,27 +67,25 @@ class Guidelines:
         return [day for day in found if day <= last]
 
     def looks(self, final: bool = True) -> list[Look]:
-        found = [(at + 1, day, list(self._readings(day, at, at_look=True))) for at, day in enumerate(self.look_days)]
+        """The looks that have taken place, with their readings. The final analysis is among them only if `final`."""
+
+        def look(number: int, day: int, readings: Iterator[Reading]) -> Look:
+            when, enrolled = date.fromordinal(day), self._enrolled(day)
+            return Look(number=number, day=when, enrolled=enrolled, final=number > planned, readings=list(readings))
+
         planned = len(self.cohort.plan.monitoring.looks)
+        found = [look(at + 1, day, self._readings(day, at, at_look=True)) for at, day in enumerate(self.look_days)]
         if final and self.final_day is not None:
-            found.append((planned + 1, self.final_day, list(self._criteria(self.final_day))))
-        return [
-            Look(
-                number=number,
-                day=date.fromordinal(day),
-                enrolled=self._enrolled(day),
-                final=number > planned,
-                readings=each,
-            )
-            for number, day, each in found
-        ]
+            found.append(look(planned + 1, self.final_day, self._criteria(self.final_day)))
+        return found
 
     @property
     def withholds(self) -> bool:
+        """Whether efficacy results are still kept from the board."""
         return self.cohort.plan.monitoring.withhold_efficacy and self.final_day is None
 
     def is_withheld(self, key: str) -> bool:
-        """An outcome stays in view only if all of its rules apply at every report."""
+        """Whether an outcome is kept from view. It stays in view if it has rules, and all apply at every report."""
         own = [rule.every_report for rule in self.cohort.plan.monitoring.rules.values() if rule.outcome == key]
         return self.withholds and not (own and all(own))
 
@@ -120,19 +120,9 @@ class Guidelines:
         for key, outcome in self.cohort.plan.outcomes.items():
             if (claim := outcome.criterion) is None:
                 continue
+            prior, fits = outcome.criterion_prior, self.interim(key, day).fits
+            rule = {"rule": "success", "quantity": "success", "above": True, "applies": True}
             for arm in self._arms:
-                prior = outcome.criterion_prior
-                fitted = self.interim(key, day).fits.get((prior, arm))
-                value = fitted.contrast.chance(claim).p if fitted else None
-                yield Reading(
-                    rule="success",
-                    outcome=key,
-                    prior=prior,
-                    quantity="success",
-                    arm=arm,
-                    value=value,
-                    above=True,
-                    threshold=claim.threshold,
-                    applies=True,
-                    reached=value is not None and bool(claim.is_met(value)),
-                )
+                value = fitted.contrast.chance(claim).p if (fitted := fits.get((prior, arm))) else None
+                reached = value is not None and bool(claim.is_met(value))
+                yield Reading.copying(claim, outcome=key, prior=prior, arm=arm, value=value, reached=reached, **rule)

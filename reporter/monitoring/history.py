@@ -34,7 +34,7 @@ class IssuedReport:
 
 @dataclass(frozen=True)
 class History:
-    """Hold `locked(root)` while changing it."""
+    """The issued reports under one folder. Hold `locked(root)` while changing it."""
 
     root: Path
 
@@ -47,10 +47,9 @@ class History:
         ]
         return {issue.cutoff: issue for issue in sorted(found, key=lambda issue: (issue.cutoff, issue.revision))}
 
-    def place(self, session: Session, cutoff: date, revision: int) -> IssuedReport:
-        return IssuedReport(
-            cutoff, revision, self.root / str(cutoff) / (f"{session}-revision-{revision}" if revision else session)
-        )
+    def folder(self, session: Session, cutoff: date, revision: int) -> Path:
+        """Where that report is, or will be."""
+        return self.root / str(cutoff) / (f"{session}-revision-{revision}" if revision else session)
 
     def add(self, folder: Path, files: Mapping[str, bytes], private: bool) -> None:
         """Write a new folder, or further formats for one that exists."""

@@ -34,6 +34,8 @@ class InterimFit:
 
 @dataclass(frozen=True, eq=False)
 class Interim:
+    """The interim analysis of one outcome on one day."""
+
     cohort: Cohort
     allocation: Allocation
     key: str
@@ -48,6 +50,7 @@ class Interim:
         return self.cohort.values(self.key, self.day)
 
     def members(self, arm: int) -> Index:
+        """Who was enrolled in an arm by that day."""
         return np.asarray((self.allocation.assigned == arm) & self.cohort.present(self.day))
 
     @cached_property
@@ -95,8 +98,8 @@ class Interim:
 
     def estimates(self) -> list[Estimate]:
         contrasts = [each.contrast for each in self.fits.values()]
-        report = self.cohort.plan.report
-        return [each for one in contrasts for each in one.estimates(report, "median", contrasts[0])]
+
+        return [each for one in contrasts for each in one.estimates(self.cohort.plan.report, "median", contrasts[0])]
 
     def record(self, withheld: bool) -> InterimOutcome:
         outcome, timeline, observed = self.endpoint.outcome, self.endpoint.timeline, []
@@ -104,14 +107,10 @@ class Interim:
             y = self.y[self.endpoint.modeler.has_primary_value(self.y) & self.members(arm)]
             observed.append(Observed(arm=label, n=len(y), values=timeline.describe(y) if len(y) else {}))
         spreads = [each.values.get("sd") or 0 for each in observed]
-        return InterimOutcome(
-            key=self.key,
-            type=outcome.type,
-            label=self.endpoint.label,
-            unit=self.endpoint.unit,
-            better=outcome.better,
+        return InterimOutcome.copying(
+            self.endpoint,
+            outcome,
             measure=outcome.measure.name,
-            null=outcome.null,
             decimals=observed_decimals(max(spreads, default=0) or 1),
             model=outcome.primary_model,
             priors=outcome.prior_labels,

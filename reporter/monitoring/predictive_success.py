@@ -20,13 +20,11 @@ def predictive_success(interim: Interim, prior: str, arm: str | None) -> float:
     pair = [0, interim.allocation.labels.index(arm)] if arm else [0]
     now, more = (each[pair] for each in _information(interim))
     whole = np.round(more).astype(int).tolist()
-    if (
-        exact := interim.endpoint.timeline.exact_predictive_success(belief.fit, judged.fit, judged.index, whole)
-    ) is not None:
+    exact = interim.endpoint.timeline.exact_predictive_success(belief.fit, judged.fit, judged.index, whole)
+    if exact is not None:
         return exact
-    first, second = (
-        PosteriorBatch.of_one(each.contrast.effect.posterior, each.contrast.effect.curve) for each in (belief, judged)
-    )
+    effects = belief.contrast.effect, judged.contrast.effect
+    first, second = (PosteriorBatch.of_one(each.posterior, each.curve) for each in effects)
     growth, region = predictive_probability.information_ratio(now, now + more), judged.contrast.effect_region(claim)
     return float(predictive_probability.by_information(first, second, growth, region, claim.threshold, ESTIMATES)[0])
 
@@ -41,13 +39,10 @@ def _information(interim: Interim) -> tuple[Array, Array]:
     lacking = np.maximum(target.participants * shares - members.sum(axis=1), 0)
     unenrolled = lacking * max(target.participants - members.sum(), 0) / (lacking.sum() or 1)
     horizon = max(final.toordinal() - day, 0) if final else math.inf
-    days_left = np.minimum(
-        cohort.enrolled + (math.inf if timeline.outcome.due is None else timeline.outcome.due) - day, horizon
-    )
+    due = timeline.outcome.due
+    days_left = np.minimum(cohort.enrolled + (math.inf if due is None else due) - day, horizon)
     left, overdue = cohort.ended <= day, cohort.overdue(interim.key, day)
-    waits = np.r_[
-        days_left, horizon / 2 if timeline.outcome.due is None else timeline.outcome.due
-    ]  # the last is a newcomer's
+    waits = np.r_[days_left, horizon / 2 if due is None else due]  # the last is a newcomer's
     chances = timeline.chance_of_information(y, overdue, left & ~cohort.completed, np.maximum(waits, 0))
     has = timeline.adds_information(y)
     awaited = ~has & ~overdue & ~(left & timeline.modeler.has_primary_value(y))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from reporter.estimation.posteriors import Fields
 from reporter.monitoring import changes
 from reporter.monitoring.allocation import Allocation
 from reporter.monitoring.cohort import Cohort, Flaw
@@ -21,6 +22,8 @@ RESULTS, RECORDS, READINGS = "results.json", "records.json", "readings.json"
 
 @dataclass(frozen=True, eq=False)
 class Reports:
+    """The maker of one cut-off's open and closed results."""
+
     plan: Plan
     cohort: Cohort
     cutoff: date
@@ -36,35 +39,34 @@ class Reports:
         return [issue for day, issue in issues.items() if day < self.cutoff], issues.get(self.cutoff)
 
     def open_results(self) -> OpenResults:
-        """Which outcomes lack a date can tell of the outcomes, so only the board hears of it."""
+        """The pooled results, or those already issued if nothing changed. Flaws of outcomes are for the board alone.
+
+        Which outcomes lack a date can tell of the outcomes themselves.
+        """
         flaws = [each for each in self.cohort.flaws if each.day <= self.day and not each.kind.startswith("outcome")]
         results = describe_conduct(self.cohort.plan, self.cohort, self.day, flaws)
         results = results.model_copy(update={"plan": changes.plan_values(self.plan, closed=False)})
         earlier, issued = self._earlier("open")
-        previous, same_day = (
-            each.read(RESULTS, OpenResults) if each else None for each in ([None, *earlier][-1], issued)
-        )
+        previous = earlier[-1].read(RESULTS, OpenResults) if earlier else None
+        same_day = issued.read(RESULTS, OpenResults) if issued else None
         if same_day and _substance(same_day) == _substance(results):
             return same_day
         return OpenResults(**results.facts() | {"edition": _edition(results.plan, previous, same_day)})
 
     def closed_results(self, allocation: Allocation) -> tuple[ClosedResults, Listings]:
-        """Those already issued for this cut-off, if nothing has changed since."""
+        """The results by arm and their listings, or those already issued for this cut-off if nothing has changed."""
         cohort, day = self.cohort, self.day
         armless = np.flatnonzero(cohort.present(day) & (allocation.assigned < 0))
-        flaws = [each for each in cohort.flaws if each.day <= day] + [
-            Flaw("no_arm", "", cohort.ids[at], 0) for at in armless
-        ]
+        flaws = [each for each in cohort.flaws if each.day <= day]
+        flaws += [Flaw("no_arm", "", cohort.ids[at], 0) for at in armless]
         untreated = [at for at in cohort.affected(day) if allocation.received[at] < 0 <= allocation.assigned[at]]
         flaws += [Flaw("event_untreated", "", cohort.ids[at], 0) for at in untreated]
         people, plan = changes.participants_on(cohort, allocation, day), changes.plan_values(self.plan, closed=True)
         plan |= {"arms.control": allocation.labels[0]} if self.plan.monitoring.coded and allocation.labels else {}
         listed = sorted(flaw[:3] for flaw in flaws)
         earlier, issued = self._earlier("closed")
-        (previous, before), (same_day, replaced) = (
-            (each.read(RESULTS, ClosedResults), each.read(RECORDS, Listings)) if each else (None, None)
-            for each in ([None, *earlier][-1], issued)
-        )
+        previous, before = _read_closed(earlier[-1]) if earlier else (None, None)
+        same_day, replaced = _read_closed(issued) if issued else (None, None)
         if same_day and replaced and (same_day.plan, replaced.participants, replaced.flaws) == (plan, people, listed):
             return same_day, replaced
         changed = []
@@ -75,9 +77,8 @@ class Reports:
                 changed += changes.record_changes(records.participants, then, since)
         changed = list({change.model_copy(update={"since": self.cutoff}): change for change in changed}.values())
         news = changes.new_events(before.participants, people) if before else []
-        dead = {
-            name for name, each in (before.participants if before else {}).items() if any(e.fatal for e in each.events)
-        }
+        known = before.participants if before else {}
+        dead = {name for name, each in (known).items() if any(e.fatal for e in each.events)}
         fresh = {(name, event) for name, event in news if not (event.fatal and name in dead)}
         serious = [(name, e, (name, e) in fresh) for name, person in people.items() for e in person.events if e.serious]
         listings = Listings(participants=people, flaws=listed, new_events=news, serious=serious, changes=changed)
@@ -87,35 +88,31 @@ class Reports:
         return self._judged(conduct, allocation, earlier, previous), listings
 
     def _judged(
-        self,
-        conduct: dict[str, Any],
-        allocation: Allocation,
-        earlier: list[IssuedReport],
-        previous: ClosedResults | None,
+        self, conduct: Fields, allocation: Allocation, earlier: list[IssuedReport], previous: ClosedResults | None
     ) -> ClosedResults:
         """The account of the trial's conduct, with each outcome and guideline."""
-        cohort, day = self.cohort, self.day
-        guidelines = Guidelines(cohort, allocation, day)
-        interims = {key: guidelines.interim(key, day) for key in cohort.outcomes}
+        guidelines = Guidelines(self.cohort, allocation, self.day)
+        interims = {key: guidelines.interim(key, self.day) for key in self.cohort.outcomes}
+        shown = [interim for key, interim in interims.items() if not guidelines.is_withheld(key)]
         readings, looks, reported = guidelines.current(), guidelines.looks(), previous.looks if previous else []
+        past = [issue.read(READINGS, PastReadings) for issue in earlier]
         return ClosedResults(
             **conduct,
             coded=self.plan.monitoring.coded,
             withholds=guidelines.withholds,
             outcomes=[interim.record(guidelines.is_withheld(key)) for key, interim in interims.items()],
-            estimates=[
-                each for key, one in interims.items() if not guidelines.is_withheld(key) for each in one.estimates()
-            ],
+            estimates=[each for interim in shown for each in interim.estimates()],
             readings=readings,
             looks=looks,
             new_looks=sorted({each.number for each in looks} - {each.number for each in reported}),
             revised_looks=[each for each in reported if each.verdict not in [look.verdict for look in looks]],
             looks_planned=len(self.plan.monitoring.looks),
-            path=[
-                *(issue.read(READINGS, PastReadings) for issue in earlier),
-                PastReadings(cutoff=self.cutoff, readings=readings),
-            ],
+            path=[*past, PastReadings(cutoff=self.cutoff, readings=readings)],
         )
+
+
+def _read_closed(issue: IssuedReport) -> tuple[ClosedResults, Listings]:
+    return issue.read(RESULTS, ClosedResults), issue.read(RECORDS, Listings)
 
 
 def _substance(record: Record) -> dict[str, Any]:

@@ -32,13 +32,10 @@ class Comparison:
 
 def compare(stored: Any, repeated: Any) -> Comparison:
     """The differences between two JSON records, apart from the versions of the software."""
-    before, after = (
-        {each.path: each for each in flatten(record) if "software/" not in each.path} for record in (stored, repeated)
-    )
-    sizes: dict[str, float] = {}
-    for each in after.values():
-        if type(each.value) is float and each.path.rpartition("/")[2] in ("sd", "se"):
-            sizes[each.path.rpartition("/")[0]] = each.value
+    before = {each.path: each for each in flatten(stored) if "software/" not in each.path}
+    after = {each.path: each for each in flatten(repeated) if "software/" not in each.path}
+    spreads = [each for each in after.values() if type(each.value) is float and each.path.endswith(("/sd", "/se"))]
+    sizes = {each.path.rpartition("/")[0]: each.value for each in spreads}
     differences, slight = [], 0
     for path, place in [*before.items(), *((path, each) for path, each in after.items() if path not in before)]:
         old, new = before.get(path), after.get(path)

@@ -58,19 +58,21 @@ class AppendixFolder:
         return [self.given] if name == self.manifest.data else [*known, self.given.parent / bare]
 
     def locate(self, name: str) -> Path:
+        """Where an input that the plan names is now."""
         if found := next((each for each in self._candidates(name) if each.exists()), None):
             return found
         raise InputError.at(name, "was not found. Give the data file, or a folder with every input, with --data.")
 
     @cached_property
     def data(self) -> Replacement:
-        """In place of the plan's own data file, if the appendix was made so."""
+        """The data that take the place of the plan's own file, if the appendix was made with any."""
         if self.given is not None and not isinstance(self.given, Path):
             return self.given
         name = self.manifest.data
         return None if name is None or name == read_plan(self.path / PLAN).data.file else self.locate(name)
 
     def content(self, name: str) -> bytes | None:
+        """A file's bytes, or None if it is absent or lies outside the folder."""
         path = (self.path / name).resolve()
         return path.read_bytes() if path.is_relative_to(self.path.resolve()) and path.is_file() else None
 
@@ -86,6 +88,7 @@ class AppendixFolder:
                 yield f"{what} has another checksum than the one that was analyzed."
 
     def tampering(self) -> Iterator[str]:
+        """A sentence for each file that is missing or has another checksum than the manifest's."""
         for name, recorded in self.manifest.files.items():
             if (content := self.content(name)) is None:
                 yield f"{name} is missing."

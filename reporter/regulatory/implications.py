@@ -23,6 +23,7 @@ DRIFTS = np.array([-6, -3, 0, 3, 6])  # from the historical value, in standard e
 
 
 def implications(analysis: OutcomeAnalysis) -> Iterator[PriorImplications]:
+    """What each of an outcome's priors implies, for its first treatment arm."""
     outcome, tails = analysis.outcome, np.array([0.5, *WIDE_TAILS])
     for prior in analysis.priors.values():
         draws, chance = _induced_draws(analysis, prior), prior.record.p_benefit
@@ -53,9 +54,8 @@ def _induced_draws(analysis: OutcomeAnalysis, prior: ResolvedPrior) -> dict[Meas
     rng = stream(analysis.plan.study.seed, analysis.key, "induced")
     with np.errstate(all="ignore"):  # a vague prior may well overflow
         derived = joint.model.induced(predictive_checks.prior_draws(joint, DRAWS, rng), rng)
-    draws = {
-        BY_MODEL_NAME[key.measure]: each for key, each in derived.items() if key.arm == analysis.lead.contrast.treated
-    }
+    arm = analysis.lead.contrast.treated
+    draws = {BY_MODEL_NAME[key.measure]: each for key, each in derived.items() if key.arm == arm}
     usable = [measure for measure, each in draws.items() if measure in wanted and np.isnan(each).mean() < 0.01]
     return {measure: np.clip(draws[measure], -1e100, 1e100) for measure in usable}
 
@@ -79,7 +79,7 @@ def _effective_size(analysis: OutcomeAnalysis, prior: ResolvedPrior) -> float | 
 
 
 def _drift(endpoint: Endpoint, prior: ResolvedPrior) -> Iterator[Drift]:
-    """From the control arm alone, at its size and spread in this trial."""
+    """The control arm's posterior under other results, from that arm alone at its size and spread in this trial."""
     if (borrowed := prior.borrowed) is None:
         return
     rows, is_risk = endpoint.unadjusted_set, borrowed.is_risk

@@ -11,6 +11,7 @@ from reporter.results.appendix import Departure
 
 
 def departures(analysis: OutcomeAnalysis) -> Iterator[Departure]:
+    """The shift of each arm's unseen outcomes that would change each primary conclusion."""
     endpoint, outcome, rows = analysis.endpoint, analysis.outcome, analysis.endpoint.primary_set
     if outcome.is_summarized or outcome.null is None:
         return

@@ -17,7 +17,7 @@ SHORT_WORD = re.compile(
 
 
 def level_case(label: str, among: list[str]) -> str:
-    """The same for a variable's levels, unless all are so short that they may be codes."""
+    """A variable's level in `sentence_case`, unless all its levels are so short that they may be codes."""
     return sentence_case(label, among) if max(map(len, among)) > LONGEST_CODE else label
 
 
@@ -28,12 +28,8 @@ def sentence_case(label: str, among: Iterable[str]) -> str:
 
     def word(match: re.Match[str]) -> str:
         text = match[0]
-        is_word = (
-            len(text) > 3
-            and text.isalpha()
-            and re.search("[^B-DF-HJ-NP-TV-XZ]", text)
-            and not ABBREVIATION.fullmatch(text)
-        )
+        is_pronounceable = len(text) > 3 and text.isalpha() and re.search("[^B-DF-HJ-NP-TV-XZ]", text)
+        is_word = is_pronounceable and not ABBREVIATION.fullmatch(text)
         return text.lower() if is_word or SHORT_WORD.fullmatch(text) else text
 
     return re.sub(r"(?<=\w['’])S\b", "s", re.sub(r"[^\W_]+", word, label))

@@ -33,7 +33,7 @@ class Document:
 
     @property
     def is_regulatory(self) -> bool:
-        """If so, it follows the FDA's specifications, and no text in it is smaller than 9 pt."""
+        """Whether it follows the FDA's specifications, under which no text is smaller than 9 pt."""
         return "regulatory" in self.root.classes
 
 
@@ -58,9 +58,8 @@ def compose(name: str, context: Mapping[str, Any], overrides: Path | None = None
 
 
 def _place_in_template(error: Exception) -> str:
-    frames = [
-        frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith((".html", ".css"))
-    ]
+    stack = traceback.extract_tb(error.__traceback__)
+    frames = [frame for frame in stack if frame.filename.endswith((".html", ".css"))]
     return f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else "report.templates"
 
 

@@ -11,9 +11,8 @@ from reporter.results.record import ParameterName
 
 def _column_name(parameter: ParameterName) -> str:
     role = "coefficient" if parameter.role == "covariates" else parameter.role
-    return identifier(
-        role, parameter.arm, parameter.covariate, parameter.level, parameter.visit, str(parameter.place or "")
-    )
+    place = str(parameter.place or "")
+    return identifier(role, parameter.arm, parameter.covariate, parameter.level, parameter.visit, place)
 
 
 def draws_files(analysis: Analysis) -> Iterator[tuple[str, bytes]]:

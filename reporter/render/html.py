@@ -20,7 +20,7 @@ def font_faces(fonts: Iterable[Font], source: Callable[[Font], str]) -> str:
 
 
 def serialize(root: HtmlElement, stylesheet: str, svgs: Mapping[str, str]) -> str:
-    """Figures go inline, since a browser does not apply the page's fonts inside an <img>. Changes `root`."""
+    """The page as text, with its figures inline, where the page's fonts apply to them. Changes `root`."""
     for display in displays(root):
         for drawing in display.find_class("drawing"):
             drawing.append(lxml.html.Element("svg", id=display.attrib["id"]))

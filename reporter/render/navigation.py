@@ -26,11 +26,9 @@ def number_displays(root: HtmlElement) -> None:
         display.set("data-title", f"{name}. {_words(display.find_class('title')[0]).removesuffix('.')}")
         display.find_class("number")[0].text = f"{name}."
     for reference in root.find_class("ref"):
-        if reference.get("href") not in names:
-            raise ReporterError(
-                f"A template cites {reference.get('href')}, which is no table or figure of the document"
-            )
-        reference.text = names[reference.attrib["href"]]
+        if (cited := reference.get("href")) not in names:
+            raise ReporterError(f"A template cites {cited}, which is no table or figure of the document")
+        reference.text = names[cited]
 
 
 def list_contents(root: HtmlElement) -> None:

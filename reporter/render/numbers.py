@@ -18,12 +18,13 @@ from reporter.results.rounding import LARGE, rounded_percent
 
 
 def fixed(value: float, decimals: int = 0) -> str:
-    """With a true minus sign and no negative zero. Negative `decimals` round to tens, hundreds and so on."""
+    """A number to fixed decimals, with a true minus and no negative zero. Negative `decimals` round to tens and up."""
     number = precision.rounded(value, decimals)
     return f"{'−' if number < 0 else ''}{abs(number):,f}"
 
 
 def significant(value: float, digits: int = 3) -> str:
+    """A number to `digits` significant digits, or to a whole number if it has more."""
     return fixed(value, max(0, precision.for_digits(value, digits)))
 
 
@@ -52,7 +53,7 @@ def share(proportion: float) -> str:
 
 
 def p_value(p: float, marks: Iterable[float] = (), decimals: int = 2, below: str = "<", exact: str = "") -> str:
-    """`below` stands before the bound of one that is too small to print, and `exact` before one that is printed."""
+    """A P value. `below` stands before the bound of one too small to print, and `exact` before any that is printed."""
     least = 10.0**-decimals
     if p < least or p > 1 - least / 2:
         return below + fixed(least, decimals) if p < least else f">{fixed(1 - least, decimals)}"
@@ -65,7 +66,7 @@ def as_fraction(chance: Chance, marks: Iterable[float]) -> str:
 
 
 def in_points(proportion: float) -> float:
-    """In percentage points, for another filter to print."""
+    """A proportion in percentage points, for another filter to print."""
     return 100 * proportion
 
 
@@ -89,7 +90,7 @@ def power_of_ten(log10: float, digits: int = 3) -> Markup:
 
 
 def bayes_factor(log10: float, bounds: Iterable[float] = (), digits: int = 3) -> str:
-    """To `digits` significant digits, or more where those would hide the side of a grade's bound."""
+    """A Bayes factor to `digits` significant digits, or more where those would hide the side of a grade's bound."""
     if not -3 <= log10 < 4:
         return power_of_ten(log10, digits)
     marks = [mark for bound in bounds for mark in (bound, 1 / bound)] + [1.0] * (abs(log10) > EVEN)
@@ -149,6 +150,8 @@ def as_stated(value: float, measure: str) -> str:
 
 @dataclass(frozen=True)
 class Shown:
+    """An estimate and its limits as printed text."""
+
     point: str
     lower: str
     upper: str
@@ -156,17 +159,19 @@ class Shown:
 
 
 def shown(estimate: Printed) -> Shown:
+    """An estimate and its limits, each printed with the estimate's decimals."""
     values = estimate.point, *estimate.interval, abs(estimate.point)
     return Shown(*(on_scale(value, estimate.measure, estimate.decimals) for value in values))
 
 
 def threshold(value: float, measure: str, signed: bool = False) -> str:
-    """In full, and by default with no sign. A ratio that runs on is a stated one's reciprocal, and gets 3 digits."""
+    """A threshold in full, by default unsigned. A ratio that runs on is a stated one's reciprocal: it gets 3 digits."""
     runs_on = MEASURES[measure].is_ratio and round(value, 4) != round(value, 9)
     return plain((value if signed else abs(value)) * MEASURES[measure].factor, 3 if runs_on else 10)
 
 
 def day(when: date) -> str:
+    """A date, as in June 28, 2013."""
     return f"{calendar.month_name[when.month]} {when.day}, {when.year}"
 
 

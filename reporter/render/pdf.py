@@ -6,7 +6,7 @@ import logging
 import re
 import warnings
 from collections.abc import Callable, Collection, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import lxml.html
@@ -16,7 +16,6 @@ from reporter.base.errors import ReporterError
 from reporter.render.assets import CODE, FALLBACK, FONTS
 from reporter.render.document import Document
 from reporter.render.floats import Block, arrange
-from reporter.render.font_subsetting import SubsetFonts
 from reporter.render.html import font_faces, serialize
 from reporter.render.navigation import displays
 from reporter.render.table_grid import cell_grid, column_widths
@@ -28,6 +27,7 @@ NO_PANGO = """The PDF was not written, because the Pango library is missing. Ins
   Windows:         install MSYS2, and in its shell run  pacman -S mingw-w64-x86_64-pango
 If you may not install it, save the Word file as a PDF, or print the HTML file to one."""
 
+Box = tuple[float, float, float, float]  # left, top, right and bottom
 LETTER = 5.8  # CSS pixels, in a table
 SPLITTABLE = 0.42  # a table taller than this share of a page may run on to the next
 MEASURED_ROWS = 30  # the longest of a table, which is enough to show that it is long, and how wide
@@ -75,12 +75,10 @@ class Typesetter:
                     return super().fetch(url, headers)
                 return weasyprint.urls.URLFetcherResponse(url, fonts[url].path.read_bytes())
 
-        configuration = FontConfiguration()
+        font_config = FontConfiguration()
         faces = font_faces(fonts.values(), lambda font: font.path.as_uri())
-        sheets = [weasyprint.CSS(string=faces, font_config=configuration, url_fetcher=OwnFonts())]
-        return lambda html: weasyprint.HTML(string=html, url_fetcher=OwnFonts()).render(
-            configuration, stylesheets=sheets
-        )
+        sheets = [weasyprint.CSS(string=faces, font_config=font_config, url_fetcher=OwnFonts())]
+        return lambda html: weasyprint.HTML(string=html, url_fetcher=OwnFonts()).render(font_config, stylesheets=sheets)
 
     def arranged(self, outlines: Mapping[str, str]) -> HtmlElement:
         """The document with its displays floated. `outlines` are empty figures of the right size."""
@@ -129,9 +127,7 @@ def _mark(root: HtmlElement) -> None:
             block.set("id", block.get("id") or f"block-{flow}-{place}")
 
 
-def _float_displays(
-    root: HtmlElement, boxes: Mapping[str, tuple[float, float, float, float]], parts: Collection[str]
-) -> None:
+def _float_displays(root: HtmlElement, boxes: Mapping[str, Box], parts: Collection[str]) -> None:
     """WeasyPrint leaves a gap where a display does not fit. Fill it with later text, up to a heading among `parts`."""
     page = boxes["page-height"][3] - boxes["page-height"][1]
     for flow, section in enumerate(_flows(root)):
@@ -141,9 +137,10 @@ def _float_displays(
             continue
         tops, bottoms = ([box[side] for box in places if box] for side in (1, 3))
         for element, top, bottom, above in zip(elements, tops, bottoms, [tops[0], *bottoms], strict=False):
-            long = element.get("data-kind") == "Table" and bottom - top > SPLITTABLE * page
+            series = element.get("data-kind")
+            long = series == "Table" and bottom - top > SPLITTABLE * page
             grid = boxes.get(f"{element.get('id')}-grid")
-            if element.get("data-kind") == "Table" and grid and grid[2] > boxes[element.attrib["id"]][2] + 1:
+            if series == "Table" and grid and grid[2] > boxes[element.attrib["id"]][2] + 1:
                 _squeeze(element.findall(".//table")[0], boxes[element.attrib["id"]])  # WeasyPrint would clip it
                 long = True
             if long:
@@ -151,14 +148,39 @@ def _float_displays(
                 for row in element.findall(".//tbody/tr")[:1]:  # from which page headers say "continued"
                     row.set("data-of", element.attrib["data-name"])
             heading = bool(re.fullmatch(r"h\d", str(element.tag)))
-            series = element.get("data-kind")
             gap = 0 if blocks and blocks[-1].series and not heading else top - above
             blocks.append(Block(bottom - top, gap, series, long or not series, heading, element.tag in parts))
         section[:] = [elements[place] for place in arrange(blocks, page)]
 
 
-def _squeeze(table: HtmlElement, box: tuple[float, float, float, float]) -> None:
+def _squeeze(table: HtmlElement, box: Box) -> None:
     widths = column_widths(cell_grid(table), (box[2] - box[0]) / LETTER)
     table.classes.add("crowded")
     table.insert(0, group := lxml.html.Element("colgroup"))
     group.extend(lxml.html.Element("col", style=f"width:{100 * width / widths.sum():.1f}%") for width in widths)
+
+
+class SubsetFonts(dict[str, Any]):
+    """The `fonts` of a WeasyPrint document, each cut down to the glyphs that it uses, in the same bytes on every run.
+
+    WeasyPrint would use HarfBuzz-Subset, which many machines lack, or else stamp each font with the time.
+    """
+
+    def __setitem__(self, key: str, font: Any) -> None:
+        font.subset = partial(_subset, font)
+        super().__setitem__(key, font)
+
+
+def _subset(font: Any, glyphs: Collection[int], hinting: bool) -> None:
+    from fontTools import subset
+    from fontTools.ttLib import TTFont
+
+    options = subset.Options(retain_gids=True, hinting=hinting, notdef_outline=True, desubroutinize=True)
+    options.drop_tables += ["GDEF", "GPOS", "GSUB", "MATH", "SVG"]  # the text is already laid out
+    subsetter, saved = subset.Subsetter(options), io.BytesIO()
+    subsetter.populate(gids=[glyph for glyph in glyphs if glyph < font.glyph_count])  # the rest stand for missing ones
+    source = io.BytesIO(font.file_content)
+    with TTFont(source, fontNumber=font.index, lazy=True, recalcBBoxes=False, recalcTimestamp=False) as face:
+        subsetter.subset(face)
+        face.save(saved)
+    font.file_content = saved.getvalue()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from reporter.base.executor import in_processes
 from reporter.base.progress import Progress
@@ -18,26 +18,24 @@ from reporter.render.pdf import MissingLibraryError, Typesetter
 from reporter.render.table_grid import table_csv
 
 T = TypeVar("T")
+FormatNames = Collection[str]
 
 
 @dataclass(frozen=True)
 class Written:
+    """The files of one document."""
+
     files: dict[str, bytes]
     text: str  # the document's words
     failure: MissingLibraryError | None  # if this machine cannot make the PDF
 
 
 def in_formats(
-    document: Document,
-    name: str,
-    report: Report,
-    formats: Collection[str],
-    progress: Progress,
-    asked: Collection[str] = (),
+    document: Document, name: str, report: Report, formats: FormatNames, progress: Progress, asked: FormatNames = ()
 ) -> Written:
-    """A PDF that cannot be made is a failure only if nothing else is among `formats` or was `asked` for."""
+    """A document's files. A PDF that cannot be made raises only if nothing else is in `formats` or was `asked` for."""
     progress("Drawing the figures")
-    printer, failure = Printer.of(document, name, report, formats), None
+    printer, failure = Printer(document, name, report, formats, _pictures(document)), None
     try:
         files = printer.files(progress)
     except MissingLibraryError as missing:
@@ -47,23 +45,23 @@ def in_formats(
     return Written(files, document.root.text_content(), failure)
 
 
+def _pictures(document: Document) -> dict[str, Picture]:
+    """Each figure by its id. Those that are narrow enough to stand in the text's column are marked in the document."""
+    font_size = REGULATORY_FONT_SIZE if document.is_regulatory else FONT_SIZE
+    pictures = {figure: Picture.of(drawing, font_size) for figure, drawing in document.drawings.items()}
+    for display in displays(document.root):
+        if (picture := pictures.get(display.attrib["id"])) and picture.is_narrow:
+            display.classes.add("narrow")
+    return pictures
+
+
 @dataclass(frozen=True)
 class Printer:
     document: Document
     name: str
     report: Report
-    formats: Collection[str]
+    formats: FormatNames
     pictures: dict[str, Picture]  # by the figure's id
-
-    @classmethod
-    def of(cls, document: Document, name: str, report: Report, formats: Collection[str]) -> Self:
-        """Also marks the figures that are narrow enough to stand in the text's column."""
-        font_size = REGULATORY_FONT_SIZE if document.is_regulatory else FONT_SIZE
-        pictures = {figure: Picture.of(drawing, font_size) for figure, drawing in document.drawings.items()}
-        for display in displays(document.root):
-            if display.attrib["id"] in pictures and pictures[display.attrib["id"]].is_narrow:
-                display.classes.add("narrow")
-        return cls(document, name, report, formats, pictures)
 
     def files(self, progress: Progress) -> dict[str, bytes]:
         kinds: list[tuple[set[str], Callable[[], dict[str, bytes]]]]

@@ -1,9 +1,7 @@
 """The authors' own text, from Markdown."""
 
 import re
-from collections.abc import Iterator
 from types import SimpleNamespace
-from typing import Any
 
 from markupsafe import Markup
 
@@ -42,14 +40,8 @@ def _html(source: str, name: str) -> Markup:
     title = tokens[1].content.lower() if tokens and tokens[0].type == "heading_open" else ""
     if re.fullmatch(rf"[\W\d]*(trial |study )?{name}\W*", title):
         tokens = tokens[3:]  # the document has that heading already
-    return Markup(
-        markdown.renderer.render(list(_under_own_heading(tokens, 4 if name == "conduct" else 3)), markdown.options, {})
-    )
-
-
-def _under_own_heading(tokens: list[Any], level: int) -> Iterator[Any]:
     top = min((token.tag for token in tokens if token.type == "heading_open"), default="")
     for token in tokens:
-        if token.type.startswith("heading_"):
-            token.tag = f"h{level if token.tag == top else 4}"
-        yield token
+        if token.type.startswith("heading_"):  # the authors' headings rank under the document's own
+            token.tag = "h3" if token.tag == top and name != "conduct" else "h4"
+    return Markup(markdown.renderer.render(tokens, markdown.options, {}))

@@ -13,6 +13,8 @@ from reporter.base.spreadsheets import to_csv
 
 @dataclass(frozen=True)
 class Slot:
+    """One place in a table's grid, with the cell that covers it."""
+
     cell: HtmlElement
     first_row: bool
     first_column: bool
@@ -42,13 +44,13 @@ def cell_grid(table: HtmlElement) -> list[list[Slot]]:
 
 
 def indent(cell: HtmlElement) -> float:
-    """In letters."""
+    """A cell's indent, in letters."""
     pad = re.search(r"--pad:([\d.]+)", cell.get("style", ""))
     return float(pad[1]) if pad else 1.3 * ("inset" in cell.classes)
 
 
 def column_widths(grid: list[list[Slot]], total: float) -> Array:
-    """In letters. Each column gets what keeps its numbers and words whole, and shares the rest by its length."""
+    """The columns' widths in letters. Each keeps its numbers and words whole, and shares the rest by its length."""
     least, most = np.full((2, max(map(len, grid))), 2.0)
     for slots in grid:
         for place, slot in enumerate(slots):
@@ -70,7 +72,7 @@ def _text(element: HtmlElement) -> str:
 
 
 def table_csv(display: HtmlElement) -> bytes:
-    """As printed, with its notes."""
+    """A table as CSV, as it is printed and with its notes."""
     grid = cell_grid(display.findall(".//table")[0])
     rows = [[_text(slot.cell) if slot.first_row and slot.first_column else "" for slot in row] for row in grid]
     notes = [[_text(note), *[""] * (len(rows[0]) - 1)] for note in display.find_class("notes")]

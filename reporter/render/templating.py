@@ -9,15 +9,6 @@ from types import SimpleNamespace
 from typing import Any
 
 import jinja2
-from jinja2 import (
-    BaseLoader,
-    ChoiceLoader,
-    FileSystemBytecodeCache,
-    FileSystemLoader,
-    FunctionLoader,
-    PrefixLoader,
-    StrictUndefined,
-)
 from jinja2.environment import TemplateModule
 from jinja2.runtime import Context, LoopContext, Macro
 from jinja2.sandbox import SandboxedEnvironment
@@ -32,8 +23,8 @@ from reporter.render import numbers
 from reporter.render.assets import TEMPLATES, file_within
 from reporter.render.capitals import level_case, sentence_case
 from reporter.render.views.base import Excerpt, View, few
-from reporter.render.views.harms import HarmsView, new_terms
-from reporter.render.views.monitoring import in_arm_order, path
+from reporter.render.views.harms import HarmsView
+from reporter.render.views.monitoring import in_arm_order, new_terms, path
 from reporter.results.record import matching
 
 # Compiled templates are kept in Jinja's private temporary folder, each with its source's checksum. They hold no data.
@@ -41,14 +32,14 @@ CACHE_KEY = f"{VERSION}-{jinja2.__version__}"
 
 
 def cap(text: str) -> Markup:
-    """With a capital first letter, unless the first word has capitals of its own, as in pH or eGFR."""
+    """The text with a capital first letter, unless the first word has capitals of its own, as in pH or eGFR."""
     html = escape(text).strip()
     plain_word = re.match(r"[^\W\d_]+", html)
     return Markup(html[0].upper() + html[1:]) if plain_word and plain_word[0].islower() else html
 
 
 def series(items: Iterable[object], word: str = "and") -> Markup:
-    """A, B, and C; with semicolons where an item has a comma of its own."""
+    """A list in prose, as in A, B, and C; with semicolons where an item has a comma of its own."""
     parts = [escape(item).strip() for item in items]
     if len(parts) < 3:
         return Markup(" {} ").format(word).join(parts)
@@ -68,6 +59,7 @@ def mentioned(terms: Mapping[str, str], html: str) -> list[tuple[str, str]]:
 
 
 def entry(key: str, mapping: Mapping[str, object]) -> object:
+    """The value of `key` in `mapping`, as a filter."""
     return mapping[key]
 
 
@@ -80,12 +72,12 @@ def gather(jinja: jinja2.Environment, records: Iterable[Any], *fields: str) -> l
 
 
 def unbroken(heading: str) -> str:
-    """With no line break in a short heading, and none after the first word of a long one."""
+    """A heading with no line break if it is short, and none after its first word if it is long."""
     return heading.replace(" ", "\u00a0", 1 if len(heading) > 12 else 2)
 
 
 def code_lines(program: str) -> list[str]:
-    """Each with an indent that HTML keeps."""
+    """A program's lines, each with an indent that HTML keeps."""
     return ["\u00a0" * (len(line) - len(line.lstrip())) + line.strip() for line in program.splitlines()]
 
 
@@ -115,26 +107,26 @@ class Sandbox(SandboxedEnvironment):
         return super().call(context, function, *arguments, **named)
 
 
-def _loader(overrides: Path | None) -> BaseLoader:
+def _loader(overrides: Path | None) -> jinja2.BaseLoader:
     """A user's file takes the place of the product's of the same name, which remains as `default/<name>`."""
-    own = FileSystemLoader(TEMPLATES)
+    own = jinja2.FileSystemLoader(TEMPLATES)
 
     def override(name: str) -> tuple[str, str, None] | None:
         path = file_within(overrides, name)
         return (decode(path.read_bytes(), name), str(path), None) if path else None
 
-    return ChoiceLoader([FunctionLoader(override), own, PrefixLoader({"default": own})])
+    return jinja2.ChoiceLoader([jinja2.FunctionLoader(override), own, jinja2.PrefixLoader({"default": own})])
 
 
 def environment(context: Mapping[str, Any], overrides: Path | None = None, html: bool = True) -> Sandbox:
-    """Every template and macro sees `context`."""
+    """The sandbox, with its filters and the user's `overrides`. Every template and macro sees `context`."""
     jinja = Sandbox(
         loader=_loader(overrides),
         autoescape=html,
-        undefined=StrictUndefined,
+        undefined=jinja2.StrictUndefined,
         optimized=False,  # folding constants takes longer than it saves in a single rendering
         auto_reload=False,
-        bytecode_cache=FileSystemBytecodeCache(pattern=f"reporter-{CACHE_KEY}-{html}-%s"),
+        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"reporter-{CACHE_KEY}-{html}-%s"),
         extensions=["jinja2.ext.do"],
         finalize=_stripped,
     )
@@ -147,8 +139,7 @@ def environment(context: Mapping[str, Any], overrides: Path | None = None, html:
         modules = [*(jinja.get_template(f"outcomes/{each}.html").module for each in bases), own]
         return SimpleNamespace(**{key: value for module in modules for key, value in vars(module).items()})
 
-    jinja.filters |= numbers.FILTERS
-    jinja.filters |= {function.__name__: function for function in (*TEXT_FILTERS, *LOOKUPS)}
+    jinja.filters |= numbers.FILTERS | {function.__name__: function for function in (*TEXT_FILTERS, *LOOKUPS)}
     jinja.filters |= {"excerpt": Excerpt, "harms_view": HarmsView, "kind": lambda outcome: kind(outcome.type)}
     jinja.tests |= {
         "few": few,

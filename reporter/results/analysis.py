@@ -5,17 +5,9 @@ from typing import Any, Literal
 from pydantic import SerializerFunctionWrapHandler, model_serializer
 
 from reporter.results.appendix import Departure, PriorImplications
+from reporter.results.comparators import AugmentedEstimate, ClassicalRecord, Shrinkage
 from reporter.results.computation import FitRecord, PosteriorCheckRecord, PriorCheckRecord
-from reporter.results.estimates import (
-    ArmEstimate,
-    AugmentedEstimate,
-    ClassicalRecord,
-    Conclusion,
-    Estimate,
-    ExternalEstimate,
-    Finding,
-    Shrinkage,
-)
+from reporter.results.estimates import ArmEstimate, Conclusion, Estimate, ExternalEstimate, Finding
 from reporter.results.evidence import DiagnosticTestRecord, Evidence, ModelSelection
 from reporter.results.harms import Harms
 from reporter.results.monitoring import Look, Reading

@@ -16,6 +16,8 @@ class SampledParameter(Printed):
 
 
 class Agreement(Record):
+    """One effect by integration and by MCMC, with the numerical errors of the integration."""
+
     arm: IfAny = None
     visit: IfAny = None
     integrated: float  # the effect's median by each route, on the model's scale

@@ -28,6 +28,8 @@ def _favored(log10_bf10: float | None) -> Favored | None:
 
 
 class Importance(Record):
+    """The posterior probabilities of an important benefit, of an important harm, and of neither."""
+
     benefit: float
     neither: float
     harm: float
@@ -35,6 +37,8 @@ class Importance(Record):
 
 
 class Estimate(Printed):
+    """The posterior of one measure of one contrast, under one model and prior."""
+
     outcome: str
     model: str
     prior: str
@@ -65,15 +69,8 @@ class ArmEstimate(Printed):
     arm: str
 
 
-class ClassicalRecord(Printed):
-    outcome: str
-    model: str
-    parameter: ParameterName
-    se: float  # on the model's scale
-
-
 class ExternalEstimate(Printed):
-    """From another tool's draws."""
+    """An estimate from another tool's draws."""
 
     outcome: str
     model: str
@@ -86,28 +83,9 @@ class ExternalEstimate(Printed):
     spread: float  # over ours
 
 
-class AugmentedEstimate(Printed):
-    outcome: str
-    prior: str
-    arm: IfAny = None
-    log_estimate: float
-    se: float
-    cases: float  # in each arm of a study as informative as the prior
-    events: float  # the record that is added to the data
-    trials: float
-    exposure: float
-    offset: float
-
-
-class Shrinkage(Record):
-    outcome: str
-    prior: str
-    prior_mean: float
-    data_weight: float
-    prior_weight: float
-
-
 class Finding(Record):
+    """Something that the analysis noticed, for the prose to explain."""
+
     kind: str
     outcome: str
     model: IfAny = None

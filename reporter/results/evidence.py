@@ -31,6 +31,8 @@ def _most_probable(hypotheses: list[HypothesisRecord]) -> str | None:
 
 
 class Evidence(Record):
+    """One contrast's one-sided Bayes factors, odds and competing hypotheses, under one prior."""
+
     outcome: str
     arm: IfAny = None
     prior: str

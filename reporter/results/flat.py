@@ -18,6 +18,7 @@ class FlatValue(NamedTuple):
 
 
 def flatten(record: Any, path: str = "", keys: Mapping[str, str] = {}) -> Iterator[FlatValue]:
+    """Each single value of a JSON record, with its path and what it concerns."""
     if isinstance(record, dict):
         keys = {**keys, **{key: record[key] for key in KEYS if isinstance(record.get(key), str)}}
     if isinstance(record, dict | list):
@@ -28,11 +29,11 @@ def flatten(record: Any, path: str = "", keys: Mapping[str, str] = {}) -> Iterat
 
 
 def flat_table(record: Any) -> bytes:
-    rows = (
-        [path.partition("/")[0], *map(keys.get, KEYS), _statistic(path), value, path]
-        for path, keys, value in flatten(record)
-    )
-    return to_csv([["section", *KEYS, "statistic", "value", "path"], *rows])
+    """A JSON record as CSV, with a row for each value."""
+    rows: list[list[Any]] = [["section", *KEYS, "statistic", "value", "path"]]
+    for path, keys, value in flatten(record):
+        rows.append([path.partition("/")[0], *map(keys.get, KEYS), _statistic(path), value, path])
+    return to_csv(rows)
 
 
 def _statistic(path: str) -> str:

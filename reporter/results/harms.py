@@ -21,6 +21,8 @@ class ExcessRisk(Printed):
 
 
 class Harm(Record):
+    """The counts of one kind of adverse event: a term, a body system, a severity, or any at all."""
+
     label: str  # blank where not coded or graded
     system: str
     participants: list[int]  # by group

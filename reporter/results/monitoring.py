@@ -49,6 +49,8 @@ class Completeness(Record):
 
 
 class Totals(Record):
+    """A report's headline counts, which the next report compares with its own."""
+
     cutoff: date
     enrolled: int
     participants_with_adverse_event: int | None
@@ -63,6 +65,8 @@ def _deaths_as_reason(status: Disposition | None, deaths: int | None) -> list[in
 
 
 class Conduct(Totals):
+    """How the trial is going: its totals, enrollment, status, completeness and data quality."""
+
     enrollment: Enrollment
     status: Disposition | None
     completeness: list[Completeness]
@@ -118,7 +122,7 @@ class InterimOutcome(Record):
 
 
 class Reading(Record):
-    """One guideline for one arm."""
+    """Where one guideline stands for one arm."""
 
     rule: str
     outcome: str
@@ -134,6 +138,7 @@ class Reading(Record):
 
     @classmethod
     def of(cls, name: str, rule: Rule, arm: str | None, value: float | None, look: int, applies: bool) -> Self:
+        """A rule's reading of `value`, against its threshold at that look, counted from 0."""
         reached = applies and value is not None and bool(rule.is_reached(value, look))
         judged = {"value": value, "threshold": rule.threshold(look), "applies": applies, "reached": reached}
         return cls.copying(rule, rule=name, arm=arm, above=rule.above is not None, **judged)
@@ -148,6 +153,7 @@ class Look(Record):
 
     @property
     def verdict(self) -> tuple[int, date, list[tuple[str, str, str | None]]]:
+        """The look's number and day, with the guidelines that were reached."""
         return self.number, self.day, [(each.rule, each.outcome, each.arm) for each in self.readings if each.reached]
 
 
@@ -199,6 +205,8 @@ class Participant(Record):
 
 
 class Change(Record):
+    """A difference in a participant's record from what an earlier report held."""
+
     participant: str
     since: date
     field: str

@@ -10,6 +10,8 @@ from reporter.results.record import IfAny, Record, decided
 
 
 class Observed(Record):
+    """The descriptive statistics of one arm's outcomes."""
+
     arm: IfAny = None
     n: int
     values: dict[str, Any]
@@ -27,6 +29,8 @@ class AnalysisSetRecord(Record):
 
 
 class Threshold(Record):
+    """A margin in both directions: the smallest benefit and the smallest harm that count."""
+
     measure: str
     benefit: float  # the smallest important effect in each direction, as readers see it
     harm: float
@@ -46,7 +50,7 @@ class Criterion(Record):
 
 
 class HypothesisRange(Record):
-    """Of the effect, as readers see it."""
+    """A hypothesis as a range or a single value of the effect, as readers see it."""
 
     label: str
     above: float | None
@@ -55,8 +59,7 @@ class HypothesisRange(Record):
 
     @staticmethod
     def of(key: str, stated: Hypothesis) -> "HypothesisRange":
-        label = stated.label or key.replace("_", " ")
-        return HypothesisRange(label=label, above=stated.above, below=stated.below, equal=stated.equal)
+        return HypothesisRange.copying(stated, label=stated.label or key.replace("_", " "))
 
 
 class OutcomeRecord(Record):

@@ -6,6 +6,8 @@ from reporter.results.record import IfAny, Pair, ParameterName, Record
 
 
 class PriorTerm(Record):
+    """The prior on one parameter."""
+
     parameter: ParameterName
     family: str
     values: dict[str, float]
@@ -45,6 +47,8 @@ class PriorRecord(Record):
 
 
 class BorrowedWeight(Record):
+    """The weight that the historical controls had in one fit."""
+
     outcome: str
     model: str
     prior: str

@@ -13,6 +13,7 @@ IfAny = Annotated[str | None, IF_ANY]
 
 
 def matching(records: Iterable[T], **fields: object) -> list[T]:
+    """The records whose fields have these values."""
     return [record for record in records if all(getattr(record, name) == value for name, value in fields.items())]
 
 
@@ -36,9 +37,8 @@ class Record(BaseModel):
     def copying(cls, *sources: object, **given: Any) -> Self:
         """A record that takes each field which is not `given` from the first source with an attribute of that name."""
         names = cls.model_fields.keys() - given.keys()
-        return cls(
-            **{name: getattr(each, name) for each in sources[::-1] for name in names if hasattr(each, name)}, **given
-        )
+        copied = {name: getattr(each, name) for each in sources[::-1] for name in names if hasattr(each, name)}
+        return cls(**copied, **given)
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1) + "\n"
@@ -73,6 +73,8 @@ class Printed(Record):
 
 
 class Chance(Record):
+    """A probability with its Monte Carlo error."""
+
     p: float
     mcse: float
     decimals: int  # of the percentage

@@ -27,7 +27,7 @@ class PriorRange(Record):
 
 
 class ArmRemarks(Record):
-    """On one arm against control, or on a single group. With no conclusion, there is only `estimates`."""
+    """The remarks on one arm against control, or on a single group. With no conclusion, there is only `estimates`."""
 
     arm: IfAny = None
     estimates: PriorRange
@@ -72,34 +72,29 @@ def remark(
     findings: list[Finding],
     rules: Rules,
 ) -> list[Remarks]:
+    """The remarks on each outcome."""
     remarks = []
     for outcome in outcomes:
         key, found = outcome.key, matching(findings, outcome=outcome.key)
         own = matching(estimates, outcome=key, measure=outcome.measure, visit=outcome.primary_visit, subgroup=None)
         concluded = {each.arm: each for each in matching(conclusions, outcome=key)}
-        remarks.append(
-            Remarks(
-                outcome=key,
-                arms=[
-                    _on_arm(outcome, matching(own, arm=arm), concluded.get(arm), rules)
-                    for arm in dict.fromkeys(each.arm for each in own)
-                ],
-                conflict=_conflict(outcome, matching(found, kind="prior_data_conflict", parameters=[])),
-                influences=list(_influences(outcome, matching(found, kind="informative_nuisance_prior"), rules)),
-                misfits_differ=len({tuple(each.details["features"]) for each in matching(found, kind="poor_fit")}) > 1,
-            )
-        )
+        by_arm = {arm: matching(own, arm=arm) for arm in dict.fromkeys(each.arm for each in own)}
+        arms = [_on_arm(outcome, each, concluded.get(arm), rules) for arm, each in by_arm.items()]
+        conflict = _conflict(outcome, matching(found, kind="prior_data_conflict", parameters=[]))
+        influences = list(_influences(outcome, matching(found, kind="informative_nuisance_prior"), rules))
+        differ = len({tuple(each.details["features"]) for each in matching(found, kind="poor_fit")}) > 1
+        remarks.append(Remarks(outcome=key, arms=arms, conflict=conflict, influences=influences, misfits_differ=differ))
     return remarks
 
 
 def chance_digits(outcome: OutcomeRecord, rules: Rules, decimals: int) -> tuple[list[float], int]:
-    """For an outcome's probabilities: the thresholds whose side rounding must not hide, and the usual decimals."""
+    """The thresholds that rounding an outcome's probabilities must not cross, and their usual decimals."""
     criterion = [outcome.success.probability] if outcome.success else []
     return [rules["high_probability"], rules["low_probability"], *criterion], 0 if outcome.imputations else decimals
 
 
 def _on_arm(outcome: OutcomeRecord, estimates: list[Estimate], said: Conclusion | None, rules: Rules) -> ArmRemarks:
-    """`estimates` are the arm's under every model and prior."""
+    """The remarks on one arm, from its `estimates` under every model and prior."""
     by_prior = {each.prior: each for each in matching(estimates, model=outcome.primary_model)}
     lead, ordered = by_prior[outcome.priors[0].key], sorted(by_prior.values(), key=lambda each: each.point)
     low, high = (RangeEnd(prior=e.prior, value=e.point, decimals=e.decimals) for e in (ordered[0], ordered[-1]))
@@ -128,7 +123,7 @@ def _on_arm(outcome: OutcomeRecord, estimates: list[Estimate], said: Conclusion 
 
 
 def _conflict(outcome: OutcomeRecord, findings: list[Finding]) -> Conflict | None:
-    """It speaks of each prior's findings in the primary model, or else of its first."""
+    """The prior-data conflict, from each prior's findings in the primary model, or else from its first finding."""
     quoted = []
     for prior in outcome.priors:
         found = matching(findings, prior=prior.key)

@@ -7,6 +7,8 @@ from reporter.results.record import IF_ANY, IfAny, Pair, Printed, Record
 
 
 class TippingPoint(Record):
+    """The value of a prior's SD or mean at which a conclusion changes."""
+
     lowest: float  # of the values tried
     highest: float
     at: float | None
@@ -47,6 +49,8 @@ class Subgroups(Record):
 
 
 class Delta(Record):
+    """The result under one shift of the missing outcomes."""
+
     shift: float  # as readers see an effect
     estimate: Printed
     p: float  # of the event
@@ -54,6 +58,8 @@ class Delta(Record):
 
 
 class DeltaAnalysis(Record):
+    """A contrast's results as its treatment arm's imputed outcomes are shifted ever further."""
+
     outcome: str
     arm: IfAny = None
     prior: str

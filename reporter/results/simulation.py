@@ -8,6 +8,8 @@ from reporter.results.study import Guideline, SettingsRecord, StudyRecord
 
 
 class Stop(Record):
+    """The probability that a trial ends at one look for one reason."""
+
     look: int
     reason: str  # a rule's name, or at the final analysis "success" or "no_success"
     p: float
@@ -15,6 +17,8 @@ class Stop(Record):
 
 
 class Characteristics(Record):
+    """A design's operating characteristics in one scenario."""
+
     name: str
     control: list[float]
     treatment: list[float]

@@ -36,14 +36,23 @@ class Arm(Record):
 
 
 class Flow(Record):
+    """The flow of participants, from the data file's rows to those with an arm."""
+
     rows: int | None  # null where the plan itself holds the data
     filtered: int
     no_arm: int
     participants: int | None
     enrolled: tuple[date, date] | None
 
+    @classmethod
+    def without_rows(cls, participants: int | None) -> Self:
+        """The flow where nothing is told of the rows of a data file."""
+        return cls(rows=None, filtered=0, no_arm=0, participants=participants, enrolled=None)
+
 
 class Spread(Record):
+    """The location and spread of a numeric baseline variable in one arm."""
+
     mean: float | None
     sd: float | None
     median: float | None
@@ -57,6 +66,8 @@ class Category(Record):
 
 
 class Characteristic(Record):
+    """One baseline variable, summarized by arm."""
+
     label: str
     unit: str | None
     missing: list[int]  # by arm

@@ -107,9 +107,8 @@ def _settings(truths: list[Truth]) -> list[Truth]:
 def _curve(design: TrialDesign, truth: Truth, replicates: int, team: Workers) -> PowerCurve:
     trials, (lower, upper) = min(replicates, max(CURVE_TRIALS, replicates // 5)), truth.region
     edge = lower if np.isfinite(lower) else upper
-    spaced = (
-        np.linspace(lower, upper, len(CURVE)) if np.isfinite(upper - lower) else edge + CURVE * (truth.effect - edge)
-    )
+    is_bounded = np.isfinite(upper - lower)
+    spaced = np.linspace(lower, upper, len(CURVE)) if is_bounded else edge + CURVE * (truth.effect - edge)
     effects = np.unique(np.clip(spaced, *design.simulator.effect_bounds(truth.scenario))).tolist()
     task = f"Drawing the power curve of {truth.name}"
     chances = [team.run(design, truth.at(effect), trials, task).mean("success") for effect in effects]

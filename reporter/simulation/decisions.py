@@ -27,6 +27,7 @@ class SimulatedLook:
     _posteriors: dict[str, PosteriorBatch] = field(default_factory=dict)
 
     def posterior(self, prior: str, among: Index | None = None) -> PosteriorBatch:
+        """The trials' posteriors under a prior; with `among`, of those trials alone."""
         if prior in self._posteriors:
             return self._posteriors[prior] if among is None else self._posteriors[prior][among]
         if among is not None:
@@ -40,8 +41,7 @@ class SimulatedLook:
         return FinalAnalysis(joint, claim.measure.model_name, claim.region, claim.threshold)
 
     def p_benefit(self, prior: str) -> Array:
-        below = self.posterior(prior).below(self.design.outcome.null or 0)
-        return self.design.outcome.p_benefit(below)
+        return self.design.outcome.p_benefit(self.posterior(prior).below(self.design.outcome.null or 0))
 
     def predictive_success(self, prior: str) -> Array:
         trials, final = self.trials, self._final
@@ -57,6 +57,7 @@ class SimulatedLook:
         return self.posterior(self.design.outcome.criterion_prior).between(*self._final.region)
 
     def value(self, rule: Rule) -> Array:
+        """The quantity that a rule judges, in each trial."""
         if rule.quantity == "predictive_success":
             return self.predictive_success(rule.prior)
         return rule.value(self.p_benefit(rule.prior))

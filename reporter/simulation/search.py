@@ -47,30 +47,31 @@ def _least(
     return found, float(error / slope / (straight(found + 0.5) - straight(found - 0.5)))
 
 
-def _chances(design: TrialDesign, truths: list[Truth], trials: int, workers: Workers, task: str) -> dict[str, Pair]:
-    """A board may go on past a rule for futility or harm, so a type I error takes no credit for one."""
+def _chances(design: TrialDesign, truths: list[Truth], trials: int, team: Workers, task: str) -> dict[str, Pair]:
+    """Each scenario's chance of success. A type I error takes no credit for stopping for futility or harm.
+
+    A board may go on past such a rule.
+    """
     return {
-        each.name: workers.run(design.nonbinding if each.is_null else design, each, trials, task).mean("success")
+        each.name: team.run(design.nonbinding if each.is_null else design, each, trials, task).mean("success")
         for each in truths
     }
 
 
-def find_threshold(
-    design: TrialDesign, truths: list[Truth], target: float, trials: int, workers: Workers
-) -> SearchResult:
-    """It holds the type I error in every null scenario."""
+def find_threshold(design: TrialDesign, truths: list[Truth], target: float, trials: int, team: Workers) -> SearchResult:
+    """The least threshold of success that holds the type I error to `target` in every null scenario."""
     nulls = [each for each in truths if each.is_null]
 
     @cache
     def errors(step: int) -> dict[str, Pair]:
-        return _chances(design.with_threshold(step / STEPS), nulls, trials, workers, f"Trying {step / STEPS:.2%}")
+        return _chances(design.with_threshold(step / STEPS), nulls, trials, team, f"Trying {step / STEPS:.2%}")
 
     tries = np.unique(np.clip(STEPS - np.round(STEPS * target * np.array([1e3, 4, 1, 0.25, 0])), STEPS // 2, STEPS - 1))
     steps, largest = list(map(int, tries)), lambda step: max(errors(step).values())
     step, error = _least(largest, target, False, steps, lambda step: special.ndtri(step / STEPS))
     worst = errors(step or STEPS - 1)
     others = [each for each in truths if step and not each.is_null]
-    rest = _chances(design.with_threshold((step or 0) / STEPS), others, trials, workers, "Checking the threshold")
+    rest = _chances(design.with_threshold((step or 0) / STEPS), others, trials, team, "Checking the threshold")
     return SearchResult(
         target=target,
         scenario=max(worst, key=worst.__getitem__),
@@ -83,25 +84,24 @@ def find_threshold(
 
 
 def find_size(
-    design: TrialDesign, truths: list[Truth], hoped: Truth, target: float, trials: int, workers: Workers
+    design: TrialDesign, truths: list[Truth], hoped: Truth, target: float, trials: int, team: Workers
 ) -> SearchResult:
-    """In steps that keep equal arms equal."""
+    """The least sample size with the `target` power in the `hoped` scenario, in steps that keep equal arms equal."""
     unit = len(design.schedule.shares)
 
     @cache
     def power(units: int) -> Pair:
         task = f"Trying {units * unit:,} participants"
-        return workers.run(design.with_size(units * unit), hoped, trials, task).mean("success")
+        return team.run(design.with_size(units * unit), hoped, trials, task).mean("success")
 
-    feasible = [
-        units for units in range(8 // unit, limits.SIMULATED // unit + 1) if design.with_size(units * unit).is_feasible
-    ]
+    possible = range(8 // unit, limits.SIMULATED // unit + 1)
+    feasible = [units for units in possible if design.with_size(units * unit).is_feasible]
     wanted = design.schedule.participants / unit * 2.0 ** np.arange(-9, 10)
     tries = [feasible[at] for at in np.minimum(np.searchsorted(feasible, wanted), len(feasible) - 1)]
     units, error = _least(power, target, True, tries, np.sqrt)
     found = design.with_size((units or tries[-1]) * unit)
     others = [each for each in truths if units and each is not hoped]
-    chances = _chances(found, others, trials, workers, "Checking the size")
+    chances = _chances(found, others, trials, team, "Checking the size")
     return SearchResult(
         target=target,
         scenario=hoped.name,

@@ -30,6 +30,8 @@ FEWEST = 3  # outcomes in an arm at the first look
 
 @dataclass(frozen=True)
 class Truth:
+    """A scenario's true state, under which trials are simulated."""
+
     name: str  # which also picks its random numbers
     scenario: Scenario
     effect: float  # on the model's scale; under a design prior, its median
@@ -40,9 +42,11 @@ class Truth:
 
     @property
     def is_null(self) -> bool:
+        """Whether a success would be a type I error."""
         return self.design_prior is None and not self.region[0] + 1e-9 < self.effect < self.region[1] - 1e-9
 
     def at(self, effect: float) -> Self:
+        """The same scenario with another true effect."""
         scenario = self.scenario.model_copy(update={"treatment": []})
         return replace(self, scenario=scenario, effect=effect, design_prior=None, stated=None)
 
@@ -64,16 +68,16 @@ class TrialDesign:
         return [name for name, rule in on_benefit.items() if set(rule.above or []) == {self.criterion.threshold}]
 
     def with_threshold(self, threshold: float) -> Self:
+        """The design with another threshold for its criterion, and for the rules that share it."""
         moved = {name: self.rules[name].model_copy(update={"above": [threshold]}) for name in self.rules_at_criterion}
         return replace(self, criterion=replace(self.criterion, threshold=threshold), rules=self.rules | moved)
 
     def with_size(self, participants: int) -> Self:
-        """Looks and events keep their share of the trial."""
+        """The design with another sample size. Looks and events keep their share of the trial."""
         was = self.schedule
         events, *looks = (round(each * participants / was.participants) for each in (was.events or 0, *was.looks))
-        return replace(
-            self, schedule=replace(was, participants=participants, looks=tuple(looks), events=events or None)
-        )
+        schedule = replace(was, participants=participants, looks=tuple(looks), events=events or None)
+        return replace(self, schedule=schedule)
 
     @property
     def nonbinding(self) -> Self:
@@ -82,6 +86,7 @@ class TrialDesign:
 
     @property
     def is_feasible(self) -> bool:
+        """Whether the looks come in order before the final analysis, with enough outcomes at the first."""
         schedule = self.schedule
         if self.outcome.has_follow_up:
             counts = [0, *schedule.looks, (schedule.counted == "events" and schedule.events) or schedule.participants]
@@ -91,6 +96,7 @@ class TrialDesign:
 
 
 def read_design(plan: Plan) -> tuple[TrialDesign, list[Truth]]:
+    """The plan's design, and the truth of each of its scenarios."""
     settings, problems = plan.simulation, Problems()
     if settings is None or plan.monitoring.target is None:
         mend = "A simulation needs both [simulation] and the target size."
@@ -102,9 +108,8 @@ def read_design(plan: Plan) -> tuple[TrialDesign, list[Truth]]:
         raise InputError.at(f"{place}.success", "is missing. Give the criterion for the final analysis.")
     if (simulator := simulator_of(outcome)) is None or outcome.cluster or outcome.is_summarized:
         mend = 'Simulate a plainer one in its place, such as the primary visit alone with type = "continuous".'
-        raise InputError.at(
-            place, f"cannot be simulated, as no repeated, Student t, clustered or summarized one can. {mend}"
-        )
+        fault = "cannot be simulated, as no repeated, Student t, clustered or summarized one can."
+        raise InputError.at(place, f"{fault} {mend}")
     rules = {name: rule for name, rule in plan.monitoring.rules.items() if rule.outcome == settings.outcome}
     beyond_benefit = outcome.success.margin and outcome.success.aim != "non_inferiority"
     for name, rule in plan.monitoring.rules.items():
@@ -176,7 +181,7 @@ def scaled_plan(plan: Plan, design: TrialDesign, scenario: Scenario, effect: flo
 
 
 def _unit(plan: Plan, design: TrialDesign, scenario: Scenario) -> float:
-    """For autoscaling a prior on the effect."""
+    """The unit by which a prior on the effect is autoscaled."""
     model = planned_trial(scaled_plan(plan, design, scenario, 0)).endpoints[0].unadjusted_set.model
     return autoscaling_unit(model, model.parameters[model.effects[0]])
 

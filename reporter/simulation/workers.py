@@ -51,7 +51,10 @@ def _source() -> str:
 
 @dataclass
 class Workers:
-    """Each block has its own random numbers, and blocks are summed in order, so who runs them changes nothing."""
+    """The runner of simulations. Each block has its own random numbers, so who runs it changes nothing.
+
+    The blocks are summed in order.
+    """
 
     executor: Executor
     kept: Path | None
@@ -59,6 +62,7 @@ class Workers:
     reused: int = 0
 
     def run(self, design: TrialDesign, truth: Truth, trials: int, task: str) -> SimulationRun:
+        """The run of a design under a truth, reused if it was kept. `task` names it in the progress display."""
         priors = [joint.priors for joint in truth.joints.values()]
         identity = software(), _source(), design, replace(truth, joints={}), priors, trials
         path = self.kept and self.kept / f"{checksum(repr(identity).encode())}.json"
@@ -87,6 +91,8 @@ class Workers:
 
 @dataclass(frozen=True)
 class Resources:
+    """Where a simulation runs, and where it keeps its finished runs."""
+
     kept: Path | None = None  # the folder for finished runs
     threads: int | None = None  # these suffice on one machine, since NumPy does the work
     scheduler: str | None = None

@@ -1,11 +1,12 @@
 """The demonstration: a simulated trial of a fictional drug, with its plan."""
 
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from analyses.core.arrays import Index, logistic
+from analyses.core.arrays import logistic
 
 Columns = dict[str, Any]
 
@@ -27,10 +28,7 @@ HARMS = {
 
 def demo_files() -> dict[str, bytes]:
     participants = _participants()
-    timing, events = _course(
-        np.asarray(participants["arm"]) == "active", np.asarray(participants["pain_week_12"]) == ""
-    )
-    events["id"] = [participants["id"][at] for at in events["id"]]
+    timing, events = _course(participants)
     data = {"simulated-trial.csv": _csv(participants | timing), "simulated-events.csv": _csv(events)}
     return {PLAN: (Path(__file__).parent / PLAN).read_bytes()} | data
 
@@ -39,9 +37,10 @@ def _csv(columns: Columns) -> bytes:
     return "".join(",".join(map(str, row)) + "\n" for row in [columns, *zip(*columns.values(), strict=True)]).encode()
 
 
-def _course(active: Index, lost: Index) -> tuple[Columns, Columns]:
+def _course(participants: Columns) -> tuple[Columns, Columns]:
     """When each participant came and left, and their adverse events."""
     rng, n = np.random.RandomState(7), PARTICIPANTS
+    active, lost = participants["arm"] == "active", participants["pain_week_12"] == ""
     enrolled = np.datetime64("2024-01-08") + np.sort(rng.randint(0, 360, n)) * DAY
     stay = np.where(lost, rng.randint(7, 80, n), 84)
     timing = {
@@ -50,23 +49,14 @@ def _course(active: Index, lost: Index) -> tuple[Columns, Columns]:
         "ended": enrolled + stay * DAY,
         "reason": np.where(lost, rng.choice(["Withdrew consent", "Lost to follow-up"], n), "Completed"),
     }
-    rows = [
-        (
-            at,
-            term,
-            system,
-            enrolled[at] + rng.randint(stay[at]) * DAY,
-            "severe" if grave else rng.choice(["mild", "mild", "moderate"]),
-            "yes" if grave else "no",
-        )
-        for at in range(n)
-        for term, (system, *risks) in HARMS.items()
-        for grave in [term == "Pneumonia"]
-        if rng.random_sample() < risks[int(active[at])]
-    ]
-    return timing, dict(
-        zip(("id", "term", "system", "onset", "severity", "serious"), zip(*rows, strict=True), strict=True)
-    )
+    rows = []
+    for at, (term, (system, *risks)) in product(range(n), HARMS.items()):
+        if rng.random_sample() < risks[int(active[at])]:
+            onset, grave = enrolled[at] + rng.randint(stay[at]) * DAY, term == "Pneumonia"
+            severity = "severe" if grave else rng.choice(["mild", "mild", "moderate"])
+            rows.append((participants["id"][at], term, system, onset, severity, "yes" if grave else "no"))
+    names = ("id", "term", "system", "onset", "severity", "serious")
+    return timing, dict(zip(names, zip(*rows, strict=True), strict=True))
 
 
 def _participants() -> Columns:

@@ -1,7 +1,6 @@
 """Run each case as a user would, from a plan to its stored results."""
 
 import json
-import logging
 import platform
 import tempfile
 import tomllib
@@ -16,6 +15,7 @@ import pandas as pd
 
 from reporter.base.executor import in_processes
 from reporter.commands.analyze import analyze
+from reporter.commands.common import log
 from reporter.commands.dsmb import dsmb
 from reporter.commands.simulate import simulate
 from reporter.commands.validate.reference_models import MODELS, SIZE
@@ -29,10 +29,9 @@ ERRORS = 4  # the distance allowed from JAGS, in its Monte Carlo errors
 
 def run_known_answers() -> Validation:
     stated = tomllib.loads((HERE / "cases.toml").read_text(encoding="utf-8"))["cases"]
+    tasks = [partial(_stated, each) for each in stated] + [partial(_model, each) for each in MODELS]
     with _quietly():
-        found = in_processes(
-            [*(partial(_stated, each) for each in stated), *(partial(_model, each) for each in MODELS)]
-        )
+        found = in_processes(tasks)
     checks = [check for case in found for check in case.checks]
     return Validation(
         software=software(),
@@ -47,7 +46,7 @@ def run_known_answers() -> Validation:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    log = logging.getLogger("reporter")
+
     was, log.disabled = log.disabled, True
     try:
         yield

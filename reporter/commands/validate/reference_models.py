@@ -27,15 +27,23 @@ priors.p.effect = { mean = 0, sd = 2 }
 ADJUSTED = 'adjust = ["x"]\npriors.p.covariates = { mean = 0, sd = 2 }\n'
 
 
+BINARY = 'type = "binary"\nevent = 1\n'
+TIMED = 'type = "time_to_event"\nstatus = { column = "status", event = 1 }'
+REPEATED = 'type = "repeated"\nfile = "visits.csv"\nvisit = "week"\nprimary_visit = 4'
+BORROWING = """[outcomes.y.priors.p.borrow]
+method = "meta_analytic"
+robust = 0
+studies = [{ events = 40, total = 90 }, { events = 52, total = 140 }, { events = 19, total = 60 }]"""
+
+
 def simulate(n: int, seed: int = 1) -> tuple[pd.DataFrame, Array]:
     """One row for each participant; and their repeated measures. This generator is the same in every NumPy."""
     rng = np.random.RandomState(seed)
     t, x, site = np.arange(n) % 2, rng.normal(size=n).round(2), rng.randint(max(4, n // 20), size=n)
     eta, weeks = -0.4 * t + 0.5 * x, rng.randint(4, 13, n)
     event, censored = rng.weibull(1.3, n) * 10 * np.exp(-eta / 1.3), rng.uniform(5, 25, n)
-    rows = pd.DataFrame(
-        {"id": np.arange(n), "arm": np.where(t, "drug", "placebo"), "t": t, "x": x, "site": site, "weeks": weeks}
-    )
+    arm = np.where(t, "drug", "placebo")
+    rows = pd.DataFrame({"id": np.arange(n), "arm": arm, "t": t, "x": x, "site": site, "weeks": weeks})
     rows["status"], rows["region"] = (event < censored) * 1, np.array(list("ABCD"))[site % 4]
     outcomes = {
         "time": np.minimum(event, censored).round(2),
@@ -71,34 +79,14 @@ class ReferenceModel:
 
 
 MODELS = {
-    "time to event": ReferenceModel(
-        "time", ADJUSTED + 'type = "time_to_event"\nstatus = { column = "status", event = 1 }'
-    ),
+    "time to event": ReferenceModel("time", ADJUSTED + TIMED),
     "ordinal": ReferenceModel("level", ADJUSTED + 'type = "ordinal"\nlevels = [1, 2, 3, 4, 5]'),
     "negative binomial": ReferenceModel("overdispersed", ADJUSTED + 'type = "count"\nexposure = "weeks"'),
     "Poisson": ReferenceModel("count", ADJUSTED + 'type = "count"\nexposure = "weeks"\ndistribution = "poisson"'),
     "log-normal": ReferenceModel("positive", ADJUSTED + 'type = "continuous"\ndistribution = "lognormal"'),
     "Student t": ReferenceModel("heavy", ADJUSTED + 'type = "continuous"\ndistribution = "student_t"'),
-    "repeated": ReferenceModel(
-        "heavy",
-        ADJUSTED + 'type = "repeated"\nfile = "visits.csv"\nvisit = "week"\nprimary_visit = 4',
-        fields={"visit": "4"},
-    ),
-    "random intercept": ReferenceModel("event", ADJUSTED + 'type = "binary"\nevent = 1\ncluster = "site"'),
-    "subgroups": ReferenceModel(
-        "event",
-        'type = "binary"\nevent = 1\nsubgroups = ["region"]',
-        model="unadjusted",
-        fields={"subgroup": "region: A"},
-    ),
-    "meta-analytic prior": ReferenceModel(
-        "event",
-        'type = "binary"\n'
-        "event = 1\n"
-        "[outcomes.y.priors.p.borrow]\n"
-        'method = "meta_analytic"\n'
-        "robust = 0\n"
-        "studies = [{ events = 40, total = 90 }, { events = 52, total = 140 }, { events = 19, total = 60 }]",
-        model="unadjusted",
-    ),
+    "repeated": ReferenceModel("heavy", ADJUSTED + REPEATED, fields={"visit": "4"}),
+    "random intercept": ReferenceModel("event", ADJUSTED + BINARY + 'cluster = "site"'),
+    "subgroups": ReferenceModel("event", BINARY + 'subgroups = ["region"]', "unadjusted", {"subgroup": "region: A"}),
+    "meta-analytic prior": ReferenceModel("event", BINARY + BORROWING, "unadjusted"),
 }

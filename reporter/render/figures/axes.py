@@ -45,10 +45,8 @@ class Axis:
         if not (self.left and sides):
             return top
         width = (right - left) / 2 - 0.05
-        return max(
-            canvas.text(left, top + 0.02, f"← {self.left}", width, color=GREY),
-            canvas.text(right, top + 0.02, f"{self.right}\u00a0→", width, color=GREY, ha="right"),
-        )
+        bottom = canvas.text(left, top + 0.02, f"← {self.left}", width, color=GREY)
+        return max(bottom, canvas.text(right, top + 0.02, f"{self.right}\u00a0→", width, color=GREY, ha="right"))
 
 
 def _short(value: float) -> str:
@@ -62,9 +60,8 @@ def linear_ticks(limits: Range, most: int, percent: bool = False, whole: bool = 
     def ticks(count: int) -> list[tuple[float, str]]:
         values = np.asarray(MaxNLocator(count, steps=[1, 2, 5, 10], integer=whole).tick_values(*limits), dtype=float)
         slack = 1e-9 * (limits[1] - limits[0])
-        values = np.where(np.abs(values) < slack, 0, values)[
-            (values >= limits[0] - slack) & (values <= limits[1] + slack)
-        ]
+        values = values[(values >= limits[0] - slack) & (values <= limits[1] + slack)]
+        values[np.abs(values) < slack] = 0
         return [(value, f"{plain(100 * value)}%" if percent else _short(value)) for value in values]
 
     longest = max(len(label) for _, label in ticks(most))
@@ -89,9 +86,8 @@ def ratio_ticks(limits: Range, most: int) -> list[tuple[float, str]]:
         if spans and all(b[0] - a[0] > room * max(0.75, (len(a[1]) + len(b[1])) / 10) for a, b in pairwise(ticks)):
             return ticks
     if limits[1] - limits[0] < 0.1:
-        return [
-            (math.log(ratio), label) for ratio, label in linear_ticks((math.exp(limits[0]), math.exp(limits[1])), most)
-        ]
+        ratios = linear_ticks((math.exp(limits[0]), math.exp(limits[1])), most)
+        return [(math.log(ratio), label) for ratio, label in ratios]
     powers = linear_ticks((limits[0] / math.log(10), limits[1] / math.log(10)), most, whole=True)
     return [
         (power * math.log(10), plain(10**power, 2) if abs(power) < 3 else f"10{label.translate(RAISED)}")
@@ -100,6 +96,7 @@ def ratio_ticks(limits: Range, most: int) -> list[tuple[float, str]]:
 
 
 def padded(values: ArrayLike, margin: float = 0.05) -> Range:
+    """The range of the values, widened at each end by the share `margin`."""
     lower, upper = float(np.min(values)), float(np.max(values))
     pad = margin * (upper - lower) or 1.0
     return lower - pad, upper + pad

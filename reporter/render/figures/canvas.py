@@ -24,6 +24,7 @@ LINE = 0.125  # the height of a line of text
 TICK = 0.04
 
 Range = tuple[float, float]
+Labels = Sequence[str]
 
 
 def _stretch() -> tuple[float, float]:
@@ -72,9 +73,8 @@ class Canvas:
     def upright_text(self, left: float, middle: float, text: str, length: float) -> None:
         for number, line in enumerate(wrapped(text, length)):
             x = left + (number + 0.8) * LINE
-            self.figure.add_artist(
-                Text(x, middle, line, transform=self._inches, rotation=90, rotation_mode="anchor", ha="center")
-            )
+            turned = Text(x, middle, line, transform=self._inches, rotation=90, rotation_mode="anchor", ha="center")
+            self.figure.add_artist(turned)
 
     def line(self, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
         style.setdefault("color", INK)
@@ -82,10 +82,8 @@ class Canvas:
 
     def segments(self, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
         """Many separate lines, one for each row of `x` and `y`, as a single element."""
-        rows = (
-            np.pad(part, ((0, 0), (0, 1)), constant_values=np.nan).ravel()
-            for part in np.broadcast_arrays(np.atleast_2d(x) * 1.0, np.atleast_2d(y) * 1.0)
-        )
+        parts = np.broadcast_arrays(np.atleast_2d(x) * 1.0, np.atleast_2d(y) * 1.0)
+        rows = (np.pad(part, ((0, 0), (0, 1)), constant_values=np.nan).ravel() for part in parts)
         self.line(*rows, **({"solid_capstyle": "butt"} | style))
 
     def area(self, x: ArrayLike, y: ArrayLike, color: str) -> None:
@@ -129,9 +127,11 @@ class Panel:
         return self.left + self.width
 
     def x(self, values: ArrayLike) -> Any:
+        """The places of data values across the canvas, in inches."""
         return self.left + self.width * np.clip((np.asarray(values) - self.xs[0]) / (self.xs[1] - self.xs[0]), 0, 1)
 
     def y(self, values: ArrayLike) -> Any:
+        """The places of data values down the canvas, in inches."""
         return self.bottom - self.height * np.clip((np.asarray(values) - self.ys[0]) / (self.ys[1] - self.ys[0]), 0, 1)
 
     def curve(self, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
@@ -147,16 +147,15 @@ class Panel:
             self.curve([x, x], self.ys, **({"color": RULE, "linewidth": 0.6} | style))
 
     def x_axis(self, ticks: Sequence[tuple[float, str]]) -> float:
-        """Returns where the next line of text would start."""
+        """Draw the horizontal axis. Returns where the next line of text would start."""
         places = self.x([value for value, _ in ticks])
         self.canvas.line([self.left, self.right], [self.bottom] * 2, linewidth=0.6)
         self.canvas.segments(places[:, None], [self.bottom, self.bottom + TICK], linewidth=0.6)
         for place, (_, label) in zip(places, ticks, strict=True):
             half = 0.031 * letters(label)
             if label:
-                self.canvas.text(
-                    min(max(place, half), self.canvas.width - half), self.bottom + TICK + 0.015, label, ha="center"
-                )
+                center = min(max(place, half), self.canvas.width - half)
+                self.canvas.text(center, self.bottom + TICK + 0.015, label, ha="center")
         return self.bottom + TICK + LINE + 0.05
 
     def y_axis(self, ticks: Sequence[tuple[float, str]]) -> None:

@@ -8,14 +8,14 @@ from matplotlib.figure import Figure
 from analyses.checks.predictive_checks import PosteriorCheck
 from reporter.estimation.computation import Trace
 from reporter.render.figures.axes import Axis, linear_ticks, padded
-from reporter.render.figures.canvas import FULL_WIDTH, LINE, TEXT_WIDTH, Canvas, Panel, text_height
+from reporter.render.figures.canvas import FULL_WIDTH, LINE, TEXT_WIDTH, Canvas, Labels, Panel, text_height
 from reporter.render.figures.style import BLUE, GREY, INK, MID_BLUE, PALE_BLUE, VERMILION
 
 CHAIN_COLORS = (PALE_BLUE, VERMILION, MID_BLUE, BLUE)
 ROW = 0.42
 
 
-def convergence(traces: Sequence[Trace], names: Sequence[str], heads: Sequence[str], axes: Sequence[str]) -> Figure:
+def convergence(traces: Sequence[Trace], names: Labels, heads: Labels, axes: Labels) -> Figure:
     """A row for each parameter: its chains, its density on the same scale, and its autocorrelation."""
     canvas = Canvas(FULL_WIDTH)
     lefts, widths = (1.85, 4.62, 5.62), (2.68, 0.6, 1.0)
@@ -44,15 +44,12 @@ def convergence(traces: Sequence[Trace], names: Sequence[str], heads: Sequence[s
         top += max(ROW, height) + 0.12
     for panel, label in zip((chains, memory), axes, strict=True):
         shifted = Panel(canvas, panel.left, top - 0.08, panel.width, 0, panel.xs)
-        Axis(label).caption(
-            canvas, panel.left, panel.right, shifted.x_axis(linear_ticks(panel.xs, 5 if panel is chains else 3))
-        )
+        bottom = shifted.x_axis(linear_ticks(panel.xs, 5 if panel is chains else 3))
+        Axis(label).caption(canvas, panel.left, panel.right, bottom)
     return canvas.finish()
 
 
-def replication(
-    check: PosteriorCheck, arms: Sequence[str], categories: Sequence[str], labels: Sequence[str], legend: Sequence[str]
-) -> Figure:
+def replication(check: PosteriorCheck, arms: Labels, categories: Labels, labels: Labels, legend: Labels) -> Figure:
     """For each arm, the observed counts as bars and the replicated ones as medians with 95% ranges."""
     columns = min(len(arms), 3)
     canvas = Canvas(FULL_WIDTH if columns > 2 else TEXT_WIDTH)
@@ -60,13 +57,11 @@ def replication(
     top = canvas.legend(0.55, 0, [(legend[0], {"color": PALE_BLUE, "linewidth": 6}), (legend[1], marker)]) + 0.1
     width, edges = (canvas.width - 0.5) / columns, check.bins
     centers, half = (edges[1:] + edges[:-1]) / 2, 0.44 * np.diff(edges)
-    ys = (0, 1.05 * max(check.observed.max(), check.predicted.max(), 1))
+    xs, ys = (edges[0], edges[-1]), (0, 1.05 * max(check.observed.max(), check.predicted.max(), 1))
     for start in range(0, len(arms), columns):
         head = max(text_height(arm, width - 0.2) for arm in arms[start : start + columns]) + 0.06
         for arm in range(start, min(start + columns, len(arms))):
-            panel = Panel(
-                canvas, 0.55 + (arm - start) * width, top + head, width - 0.2, 0.95, (edges[0], edges[-1]), ys
-            )
+            panel = Panel(canvas, 0.55 + (arm - start) * width, top + head, width - 0.2, 0.95, xs, ys)
             canvas.text(panel.left, top, arms[arm], panel.width, weight=600)
             outline = np.column_stack([centers - half, centers - half, centers + half, centers + half]).ravel()
             panel.fill(outline, np.outer(check.observed[arm], [0, 1, 1, 0]).ravel(), PALE_BLUE)

@@ -11,7 +11,7 @@ from analyses.core.density import Density
 from analyses.core.distributions import Distribution
 from analyses.engine.fit import Effect
 from reporter.render.figures.axes import Axis, linear_ticks
-from reporter.render.figures.canvas import FULL_WIDTH, LINE, TEXT_WIDTH, Canvas, Panel, Range, text_height
+from reporter.render.figures.canvas import FULL_WIDTH, LINE, TEXT_WIDTH, Canvas, Labels, Panel, Range, text_height
 from reporter.render.figures.style import BLUE, DASHES, MID_BLUE, PALE, PALE_BLUE, VERMILION, series_style
 
 POINTS = 240
@@ -20,9 +20,8 @@ POINTS = 240
 def _grid(xs: Range, *details: Range) -> Array:
     """Points across a range, and as many again across each narrow stretch that matters."""
     hair = (xs[1] - xs[0]) / 1000  # a density may be infinite at a bound
-    return np.unique(
-        np.clip(np.concatenate([np.linspace(*each, POINTS) for each in (xs, *details)]), xs[0] + hair, xs[1] - hair)
-    )
+    x = np.concatenate([np.linspace(*each, POINTS) for each in (xs, *details)])
+    return np.unique(np.clip(x, xs[0] + hair, xs[1] - hair))
 
 
 def _heights(density: Density, x: Array) -> Array:
@@ -35,8 +34,8 @@ def _top(x: Array, density: Array) -> float:
     return float(density[inner].max())
 
 
-def priors(distributions: Sequence[Distribution], labels: Sequence[str], axis: Axis, density_label: str) -> Figure:
-    """Overlaid, on a range wide enough to show the widest as flat without squeezing the narrowest to a line."""
+def priors(distributions: Sequence[Distribution], labels: Labels, axis: Axis, density_label: str) -> Figure:
+    """The priors overlaid, on a range that shows the widest as flat without squeezing the narrowest to a line."""
     reach = 9 * min(prior.spread for prior in distributions)
     ends = [np.clip(prior.central(0.995), prior.median - reach, prior.median + reach) for prior in distributions]
     if max(prior.spread for prior in distributions) > 3 * reach:
@@ -55,7 +54,7 @@ def priors(distributions: Sequence[Distribution], labels: Sequence[str], axis: A
     return canvas.finish()
 
 
-def updates(effects: Sequence[Effect], titles: Sequence[str], axis: Axis, legend: Sequence[str]) -> Figure:
+def updates(effects: Sequence[Effect], titles: Labels, axis: Axis, legend: Labels) -> Figure:
     """Prior, likelihood and posterior, one panel for each effect. The likelihood is scaled to unit area."""
     columns = len(effects) if len(effects) <= 4 else 3 if len(effects) in (5, 6, 9) else 4
     canvas = Canvas(FULL_WIDTH if columns > 2 else TEXT_WIDTH)
@@ -100,19 +99,13 @@ class Benefit:
 
 
 def benefit(
-    panels: Sequence[Benefit],
-    sign: int,
-    important: float | None,
-    axis: Axis,
-    labels: Sequence[str],
-    legend: Sequence[str],
+    panels: Sequence[Benefit], sign: int, important: float | None, axis: Axis, labels: Labels, legend: Labels
 ) -> Figure:
     """Each posterior with benefit shaded, under the probability of an effect at least as favourable as each value."""
     columns = min(len(panels), 3)
     canvas = Canvas(FULL_WIDTH if columns > 1 else TEXT_WIDTH)
-    ends = [
-        np.clip(p.posterior.eti(0.9995), *(p.posterior.median + np.array([-8, 8]) * p.posterior.spread)) for p in panels
-    ]
+    posteriors = [each.posterior for each in panels]
+    ends = [np.clip(each.eti(0.9995), *(each.median + np.array([-8, 8]) * each.spread)) for each in posteriors]
     xs = axis.spanning(np.ravel(ends).tolist(), 0.04)
     null = axis.null or 0
     shades = [{"color": PALE_BLUE, "linewidth": 6}, {"color": MID_BLUE, "linewidth": 6}]

@@ -13,7 +13,7 @@ GAP, PAD, DROP = 0.1, 0.06, 0.24
 
 
 def tree(levels: Sequence[Sequence[Box]]) -> Figure:
-    """A box with no parent, below the first row, stands beside the line that passes it."""
+    """Rows of boxes, each joined to its parent. One with none, below the first row, stands beside the passing line."""
     widest = max(map(len, levels))
     canvas = Canvas(FULL_WIDTH if widest > 3 else TEXT_WIDTH)
     top, above, foot = 0.02, [canvas.width / 2], 0.0
@@ -21,9 +21,8 @@ def tree(levels: Sequence[Sequence[Box]]) -> Figure:
         aside = depth > 0 and row[0][0] is None
         width = min(canvas.width / len(row) - GAP, 2.3)
         centers = [canvas.width - width / 2 - 0.02] if aside else (np.arange(len(row)) + 0.5) * canvas.width / len(row)
-        height = (
-            max(sum(text_height(line, width - 2 * PAD) for line in text.split(" | ")) for _, text, _ in row) + 2 * PAD
-        )
+        tallest = max(sum(text_height(line, width - 2 * PAD) for line in text.split(" | ")) for _, text, _ in row)
+        height = tallest + 2 * PAD
         for x, (parent, text, emphasis) in zip(centers, row, strict=True):
             xs, ys = x + width / 2 * np.array([-1, 1, 1, -1, -1]), top + height * np.array([0, 0, 1, 1, 0])
             if emphasis:
@@ -32,9 +31,8 @@ def tree(levels: Sequence[Sequence[Box]]) -> Figure:
             if aside:
                 canvas.line([above[0], xs[0]], [top + height / 2] * 2, color=GREY, linewidth=0.7)
             elif parent is not None:
-                canvas.line(
-                    [above[parent]] * 2 + [x] * 2, [foot, *[top - DROP / 2] * 2, top], color=GREY, linewidth=0.7
-                )
+                elbow = [foot, *[top - DROP / 2] * 2, top]
+                canvas.line([above[parent]] * 2 + [x] * 2, elbow, color=GREY, linewidth=0.7)
             y = top + PAD
             for number, line in enumerate(text.split(" | ")):
                 y = canvas.text(x, y, line, width - 2 * PAD, ha="center", weight=400 if number else 600)

@@ -2,34 +2,21 @@
 
 from collections.abc import Sequence
 from datetime import date
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from reporter.render.figures.axes import Axis, linear_ticks, padded
-from reporter.render.figures.canvas import FULL_WIDTH, LINE, TEXT_WIDTH, Canvas, Panel, Range, text_height
-from reporter.render.figures.catalog import Catalog, Drawing, later
+from reporter.render.figures.canvas import FULL_WIDTH, LINE, TEXT_WIDTH, Canvas, Labels, Panel, Range, text_height
+from reporter.render.figures.catalog import Catalog, offered
 from reporter.render.figures.style import BLUE, GREY, INK, PALE_BLUE, SERIES, series_style
 from reporter.results.monitoring import Enrollment
 
 MARKERS = "os^Dv<>"
+Bars = tuple[str, Sequence[float | None], Labels]  # a label, with a value and its text for each group
 Series = tuple[str, Sequence[tuple[date, float]], Sequence[tuple[date, float]]]  # a label, its reports and its looks
-
-
-class MonitoringCatalog(Catalog):
-    def enrollment(self, record: Enrollment, cutoff: date, label: str, legend: Sequence[str]) -> Drawing:
-        return later(_enrollment, record, cutoff, label, legend)
-
-    def bars(
-        self, rows: Sequence[tuple[str, Sequence[float | None], Sequence[str]]], groups: Sequence[str], axis: Axis
-    ) -> Drawing:
-        """Each row is a label, with a value and its text for each group."""
-        return later(_bars, rows, groups, axis)
-
-    def paths(self, panels: Sequence[tuple[str, Sequence[Series], Sequence[float]]], legend: Sequence[str]) -> Drawing:
-        """Each panel is a title, a path for each arm, and thresholds."""
-        return later(_paths, panels, legend)
 
 
 def _date_ticks(limits: Range, most: int) -> list[tuple[float, str]]:
@@ -43,12 +30,11 @@ def _date_ticks(limits: Range, most: int) -> list[tuple[float, str]]:
     return [(start.toordinal(), f"{start:%b %Y}" if step < 12 else str(start.year)) for start in starts]
 
 
-def _enrollment(record: Enrollment, cutoff: date, label: str, legend: Sequence[str]) -> Figure:
+def _enrollment(record: Enrollment, cutoff: date, label: str, legend: Labels) -> Figure:
     canvas, today, n = Canvas(TEXT_WIDTH), cutoff.toordinal(), record.totals[-1]
     days = [day.toordinal() for day in record.days]
-    ahead = np.array(
-        [[n, today, today, today], *([total, *(day.toordinal() for day in ends)] for total, *ends in record.forecast)]
-    )
+    forecast = [[total, *map(date.toordinal, ends)] for total, *ends in record.forecast]
+    ahead = np.array([[n, today, today, today], *forecast])
     deadline = record.by.toordinal() if record.by else today
     styles: list[dict[str, Any]] = [
         {"color": BLUE, "linewidth": 1.5},
@@ -56,20 +42,16 @@ def _enrollment(record: Enrollment, cutoff: date, label: str, legend: Sequence[s
         {"color": BLUE, "linewidth": 0.9, "linestyle": (0, (4, 2))},
     ]
     shown = [True, bool(record.target), bool(record.forecast)]
-    top = canvas.legend(
-        0.55, 0, [entry for entry, on in zip(zip(legend, styles, strict=True), shown, strict=True) if on]
-    )
+    top = canvas.legend(0.55, 0, list(compress(zip(legend, styles, strict=True), shown)))
     end = max(deadline, min(ahead[-1, 3], 1.5 * ahead[-1, 2] - 0.5 * days[0]), days[0] + 7)
-    panel = Panel(
-        canvas, 0.55, top + 0.08, 4.7, 1.35, padded([days[0], end], 0.02), (0, 1.05 * max(n, record.target or 0))
-    )
+    ys = (0, 1.05 * max(n, record.target or 0))
+    panel = Panel(canvas, 0.55, top + 0.08, 4.7, 1.35, padded([days[0], end], 0.02), ys)
     if record.forecast:
         canvas.area(panel.x(np.r_[ahead[:, 1], ahead[::-1, 3]]), panel.y(np.r_[ahead[:, 0], ahead[::-1, 0]]), PALE_BLUE)
         panel.curve(ahead[:, 2], ahead[:, 0], **styles[2])
     if record.target:
-        panel.curve(
-            [days[0], deadline, end], [0 if record.by else record.target, record.target, record.target], **styles[1]
-        )
+        pace = [0 if record.by else record.target, record.target, record.target]
+        panel.curve([days[0], deadline, end], pace, **styles[1])
     panel.curve(np.repeat([*days, today], 2)[:-1], np.repeat([0, *record.totals], 2)[1:], **styles[0])
     panel.y_axis(linear_ticks(panel.ys, 4, whole=True))
     canvas.upright_text(0, panel.top + panel.height / 2, label, panel.height)
@@ -77,9 +59,7 @@ def _enrollment(record: Enrollment, cutoff: date, label: str, legend: Sequence[s
     return canvas.finish()
 
 
-def _bars(
-    rows: Sequence[tuple[str, Sequence[float | None], Sequence[str]]], groups: Sequence[str], axis: Axis
-) -> Figure:
+def _bars(rows: Sequence[Bars], groups: Labels, axis: Axis) -> Figure:
     canvas, colors = Canvas(TEXT_WIDTH), SERIES * 2
     keys = [(group, {"color": color, "linewidth": 5}) for group, color in zip(groups, colors, strict=False)]
     top = canvas.legend(0, 0, keys) + 0.1 if groups else 0.0
@@ -95,13 +75,13 @@ def _bars(
     for place in range(len(rows[0][1])):
         ends = panel.x([[0, values[place] or 0] for _, values, _ in rows])
         canvas.segments(ends, tops[:, None] + (place + 0.55) * LINE, color=colors[place], linewidth=6.5)
-    axis.caption(
-        canvas, panel.left, panel.right, panel.x_axis(linear_ticks(panel.xs, 5, axis.percent, not axis.percent))
-    )
+    ticks = linear_ticks(panel.xs, 5, axis.percent, not axis.percent)
+    axis.caption(canvas, panel.left, panel.right, panel.x_axis(ticks))
     return canvas.finish()
 
 
-def _paths(panels: Sequence[tuple[str, Sequence[Series], Sequence[float]]], legend: Sequence[str]) -> Figure:
+def _paths(panels: Sequence[tuple[str, Sequence[Series], Sequence[float]]], legend: Labels) -> Figure:
+    """Guidelines' values over time. Each panel is a title, a path for each arm, and thresholds."""
     canvas, columns = Canvas(FULL_WIDTH), min(len(panels), 3)
     limit: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (1, 1.6))}
     ring: dict[str, Any] = {"marker": "o", "markersize": 6, "markerfacecolor": "none", "linestyle": ""}
@@ -125,3 +105,9 @@ def _paths(panels: Sequence[tuple[str, Sequence[Series], Sequence[float]]], lege
         panel.y_axis([(0, "0%"), (0.5, "50%"), (1, "100%")])
         bottom = panel.x_axis(_date_ticks(xs, max(2, int(panel.width / 0.55))))
     return canvas.finish()
+
+
+class MonitoringCatalog(Catalog):
+    bars = offered(_bars)
+    enrollment = offered(_enrollment)
+    paths = offered(_paths)

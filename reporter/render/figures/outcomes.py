@@ -10,7 +10,7 @@ from analyses.classical.kaplan_meier import kaplan_meier
 from analyses.core.arrays import Array, Index
 from reporter.outcomes.modeler import TimeCourse
 from reporter.render.figures.axes import Axis, linear_ticks, padded
-from reporter.render.figures.canvas import FULL_WIDTH, LINE, TEXT_WIDTH, Canvas, Panel, text_height
+from reporter.render.figures.canvas import FULL_WIDTH, LINE, TEXT_WIDTH, Canvas, Labels, Panel, text_height
 from reporter.render.figures.style import BLUE, INK, SERIES, series_style
 from reporter.render.numbers import fixed
 
@@ -22,11 +22,11 @@ def _tint(color: str, share: float) -> str:
     return to_hex((red, green, blue))
 
 
-def _keys(canvas: Canvas, left: float, arms: Sequence[str]) -> float:
+def _keys(canvas: Canvas, left: float, arms: Labels) -> float:
     return canvas.legend(left, 0, [(arm, series_style(number)) for number, arm in enumerate(arms)]) + 0.1
 
 
-def survival(y: Array, arm: Index, course: TimeCourse, arms: Sequence[str], labels: Sequence[str]) -> Figure:
+def survival(y: Array, arm: Index, course: TimeCourse, arms: Labels, labels: Labels) -> Figure:
     """Kaplan-Meier steps over the posterior's bands, and the numbers at risk, whose label comes last."""
     canvas, left = Canvas(FULL_WIDTH), 1.65
     panel = Panel(canvas, left, _keys(canvas, left, arms), FULL_WIDTH - left - 0.2, 2.0, (0, float(y[:, 0].max())))
@@ -53,9 +53,7 @@ def survival(y: Array, arm: Index, course: TimeCourse, arms: Sequence[str], labe
     return canvas.finish()
 
 
-def trajectories(
-    y: Array, arm: Index, course: TimeCourse, arms: Sequence[str], visits: Sequence[str], labels: Sequence[str]
-) -> Figure:
+def trajectories(y: Array, arm: Index, course: TimeCourse, arms: Labels, visits: Labels, labels: Labels) -> Figure:
     """Posterior means with their intervals at each visit, beside the observed means as open marks."""
     canvas, times = Canvas(TEXT_WIDTH), course.times
     seen = np.array([np.nanmean(y[arm == number], axis=0) for number in range(len(arms))])
@@ -72,15 +70,13 @@ def trajectories(
     canvas.upright_text(0, panel.top + panel.height / 2, labels[1], panel.height)
     room = float(np.diff(panel.x(times)).min(initial=1))
     top = panel.x_axis([(time, "") for time in times]) - LINE - 0.03
-    bottom = max(
-        canvas.text(float(panel.x(time)), top, name, room, ha="center")
-        for time, name in zip(times, visits, strict=True)
-    )
+    places = panel.x(times).tolist()
+    bottom = max(canvas.text(x, top, name, room, ha="center") for x, name in zip(places, visits, strict=True))
     Axis(labels[0]).caption(canvas, panel.left, panel.right, bottom + 0.03)
     return canvas.finish()
 
 
-def stacked(shares: Sequence[Sequence[float]], arms: Sequence[str], levels: Sequence[str], label: str) -> Figure:
+def stacked(shares: Sequence[Sequence[float]], arms: Labels, levels: Labels, label: str) -> Figure:
     """One bar for each arm, its levels from pale to dark."""
     canvas, left = Canvas(FULL_WIDTH), 1.45
     depths = np.linspace(0.1, 1, len(levels))

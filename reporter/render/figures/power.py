@@ -6,14 +6,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from reporter.render.figures.axes import Axis, linear_ticks
-from reporter.render.figures.canvas import TEXT_WIDTH, Canvas, Panel
+from reporter.render.figures.canvas import TEXT_WIDTH, Canvas, Labels, Panel
 from reporter.render.figures.style import series_style
 from reporter.results.simulation import PowerCurve
 
 ERROR_BARS = 2  # Monte Carlo errors to each side
 
 
-def power(curves: Sequence[PowerCurve], names: Sequence[str], axis: Axis, label: str) -> Figure:
+def power(curves: Sequence[PowerCurve], names: Labels, axis: Axis, label: str) -> Figure:
     canvas = Canvas(TEXT_WIDTH)
     places = [np.log(curve.effects) if axis.log else np.array(curve.effects) for curve in curves]
     top = canvas.legend(0.6, 0, [(name, series_style(at)) for at, name in enumerate(names)]) if names[1:] else 0

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from analyses.checks.predictive_checks import PriorCheck
 from analyses.methods.prior_sensitivity import Sweep
 from reporter.render.figures.axes import Axis, linear_ticks, padded
-from reporter.render.figures.canvas import FULL_WIDTH, TEXT_WIDTH, Canvas, Panel, text_height
+from reporter.render.figures.canvas import FULL_WIDTH, TEXT_WIDTH, Canvas, Labels, Panel, text_height
 from reporter.render.figures.style import BLUE, DASHES, MID_BLUE, PALE_BLUE, RULE, VERMILION
 
 
@@ -37,28 +37,23 @@ def sweeps(both: Sequence[Sweep], threshold: float, across: Sequence[Axis], down
     return canvas.finish()
 
 
-def forecasts(
-    checks: Sequence[PriorCheck], titles: Sequence[str], arms: Sequence[str], axis: Axis, labels: Sequence[str]
-) -> Figure:
+def forecasts(checks: Sequence[PriorCheck], titles: Labels, arms: Labels, axis: Axis, labels: Labels) -> Figure:
     """For each prior, the histogram of simulated studies and, where there are arms, lines from control to treatment."""
     lined = checks[0].lines is not None
     canvas, top = Canvas(FULL_WIDTH if lined else TEXT_WIDTH), 0.0
     for check, title in zip(checks, titles, strict=True):
         top = canvas.text(0.55, top, title, canvas.width - 0.6, weight=600) + 0.06 if title else top + 0.06
-        edges = check.edges
-        panel = Panel(
-            canvas, 0.55, top, 2.6 if lined else 4.65, 0.9, (edges[0], edges[-1]), (0, 1.05 * check.counts.max() or 1)
-        )
-        panel.fill(np.repeat(edges, 2)[1:-1], np.repeat(check.counts, 2), MID_BLUE)
+        xs, ys = (check.edges[0], check.edges[-1]), (0.0, 1.05 * check.counts.max() or 1)
+        panel = Panel(canvas, 0.55, top, 2.6 if lined else 4.65, 0.9, xs, ys)
+        panel.fill(np.repeat(check.edges, 2)[1:-1], np.repeat(check.counts, 2), MID_BLUE)
         panel.y_axis(linear_ticks(panel.ys, 3, whole=True))
         canvas.upright_text(0, top + 0.45, labels[0], 1.1)
         bottom = axis.caption(canvas, panel.left, panel.right, panel.x_axis(axis.ticks_across(panel)), sides=False)
         if check.lines is not None:
             lines = check.lines[:, :2]
             ys = padded(np.quantile(lines, [0.01, 0.99]), 0.02)
-            panel = Panel(
-                canvas, 4.1, top, 2.5, 0.9, (-0.3, 1.3), (max(ys[0], 0), min(ys[1], 1)) if axis.percent else ys
-            )
+            ys = (max(ys[0], 0), min(ys[1], 1)) if axis.percent else ys
+            panel = Panel(canvas, 4.1, top, 2.5, 0.9, (-0.3, 1.3), ys)
             canvas.segments(panel.x([0, 1]), panel.y(lines), color=BLUE, linewidth=0.35, alpha=0.55)
             panel.y_axis(axis.ticks(panel.ys, 3))
             canvas.upright_text(3.38, top + 0.45, labels[1], 1.1)

@@ -48,7 +48,7 @@ def _register_fonts() -> None:
 
 @contextmanager
 def lean_fonts() -> Iterator[None]:
-    """Without their kerning tables, which take Matplotlib ten times as long to embed in a PDF as all the rest."""
+    """Use fonts without kerning tables, which take Matplotlib ten times as long to embed in a PDF as all the rest."""
     from fontTools.ttLib import TTFont
 
     _register_fonts()
@@ -66,7 +66,7 @@ def lean_fonts() -> Iterator[None]:
 
 @contextmanager
 def house_style(font_size: float) -> Iterator[None]:
-    """In force while a figure is drawn and saved, whatever the user's own matplotlib settings."""
+    """Use the house style while a figure is drawn and saved, whatever the user's own Matplotlib settings."""
     _register_fonts()
     with matplotlib.style.context(SETTINGS | {"font.size": font_size}, after_reset=True):
         yield

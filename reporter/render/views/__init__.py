@@ -2,12 +2,9 @@
 
 from typing import Any
 
-from reporter.render.views.base import View
 from reporter.render.views.fits import FitsView
 from reporter.render.views.outcomes import OutcomeView
 from reporter.results.analysis import StudyResults
-
-__all__ = ["OutcomeView", "View", "context"]
 
 
 def context(results: StudyResults, prospective: bool = False) -> dict[str, Any]:

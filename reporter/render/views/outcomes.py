@@ -6,32 +6,27 @@ from reporter.base.measures import MEASURES
 from reporter.render import numbers
 from reporter.render.views.base import View
 from reporter.results.analysis import StudyResults
-from reporter.results.estimates import ClassicalRecord, Conclusion, Estimate, Finding
+from reporter.results.comparators import ClassicalRecord
+from reporter.results.estimates import Estimate, Finding
 from reporter.results.outcomes import AnalysisSetRecord, OutcomeRecord
 from reporter.results.priors import PriorRecord, PriorTerm
 from reporter.results.record import ParameterName, matching
 from reporter.results.remarks import ArmRemarks, chance_digits
 
+# The lists of `StudyResults` that a view has under the same names, cut down to its own outcome
+LISTS = ("conclusions", "evidence", "subgroups", "deltas", "tipping", "augmented", "shrinkage", "borrowed")
+LISTS_OF_CHECKS = ("fits", "checks", "prior_checks", "external")
+
 
 class OutcomeView(View):
-    """The fields of its record are also its own."""
+    """An outcome's results. The fields of its record are also its own."""
 
     def __init__(self, results: StudyResults, outcome: OutcomeRecord, number: int) -> None:
         self._outcome, self._rules = outcome, results.rules
         self.number = number  # for the identifiers of its tables and figures
+        for name in LISTS + LISTS_OF_CHECKS:
+            setattr(self, name, matching(getattr(results, name), outcome=outcome.key))
         self.estimates = matching(results.estimates, outcome=outcome.key)
-        self.conclusions: list[Conclusion] = matching(results.conclusions, outcome=outcome.key)
-        self.fits = matching(results.fits, outcome=outcome.key)
-        self.checks = matching(results.checks, outcome=outcome.key)
-        self.evidence = matching(results.evidence, outcome=outcome.key)
-        self.subgroups = matching(results.subgroups, outcome=outcome.key)
-        self.deltas = matching(results.deltas, outcome=outcome.key)
-        self.external = matching(results.external, outcome=outcome.key)
-        self.tipping = matching(results.tipping, outcome=outcome.key)
-        self.augmented = matching(results.augmented, outcome=outcome.key)
-        self.shrinkage = matching(results.shrinkage, outcome=outcome.key)
-        self.prior_checks = matching(results.prior_checks, outcome=outcome.key)
-        self.borrowed = matching(results.borrowed, outcome=outcome.key)
         self.remarks = matching(results.remarks, outcome=outcome.key)[0]
         self.selection = next(iter(matching(results.selections, outcome=outcome.key)), None)
         self.arms: list[str | None] = [*(arm.label for arm in results.arms[1:])] or [None]  # those that have estimates
@@ -50,18 +45,17 @@ class OutcomeView(View):
         return getattr(self._outcome, name)
 
     def set(self, model: str) -> AnalysisSetRecord:
+        """The record of one model's analysis set."""
         return matching(self._outcome.sets, model=model)[0]
 
     def prior(self, key: str) -> PriorRecord:
         return matching(self._outcome.priors, key=key)[0]
 
     def estimate(self, arm: str | None, **named: str) -> Estimate:
-        """The `model`, `prior`, `measure` and `visit` that are not named are the primary ones."""
-        outcome = self._outcome
-        usual = {"model": self.main.model, "prior": self.primary.key, "measure": outcome.measure}
-        return matching(
-            self.estimates, arm=arm, **(usual | {"visit": outcome.primary_visit, "subgroup": None} | named)
-        )[0]
+        """An arm's estimate. The `model`, `prior`, `measure` and `visit` that are not named are the primary ones."""
+        usual = {"model": self.main.model, "prior": self.primary.key, "measure": self.measure}
+        usual |= {"visit": self.primary_visit, "subgroup": None}
+        return matching(self.estimates, arm=arm, **usual | named)[0]
 
     def classical(self, model: str, parameter: ParameterName) -> ClassicalRecord | None:
         return next(iter(matching(self._classical, model=model, parameter=parameter)), None)
@@ -94,24 +88,21 @@ class OutcomeView(View):
         return (self._outcome.better == "lower") == (side == "benefit")
 
     def terms(self, role: str, prior: PriorRecord | None = None) -> list[PriorTerm]:
-        """Those on one role of parameter, by default of the primary prior."""
+        """A prior's terms on one role of parameter, by default the primary prior's."""
         return [term for term in (prior or self.primary).terms if term.parameter.role == role]
 
     def own_terms(self, prior: PriorRecord) -> list[PriorTerm]:
         """A prior's terms on all but the effect, less those that it takes from the primary prior."""
         known = [] if prior is self.primary else self.primary.terms
-        return [
-            term
-            for term in prior.terms
-            if term.parameter.role != "effect"
-            and (term not in known or (term.family == "historical" and self.borrows_anew(prior)))
-        ]
+        if self.borrows_anew(prior):
+            known = [term for term in known if term.family != "historical"]
+        return [term for term in prior.terms if term.parameter.role != "effect" and term not in known]
 
     def borrows_anew(self, prior: PriorRecord) -> bool:
         """Whether its borrowing is not already described with the primary prior."""
         return prior is self.primary or prior.borrowing != self.primary.borrowing
 
     def has_alike_covariates(self, prior: PriorRecord) -> bool:
-        """Whether there are several, all with the same prior."""
+        """Whether there are several covariates, all with the same prior."""
         values = [term.values for term in self.terms("covariates", prior)]
         return values.count(values[0]) == len(values) > 1 if values else False

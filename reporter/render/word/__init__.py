@@ -23,6 +23,7 @@ from reporter.render.word.text import NAMESPACE, Writer, paragraph
 HEADINGS = {"h1": "Title", "h2": "Heading1", "h3": "Heading2", "h4": "Heading3"}
 CLASSES = {"notes": "TableNote", "equation": "Equation", "code": "Code"}
 CLASSES |= {"to-h2": "toc1", "to-h3": "toc2", "to-figure": "tableoffigures"}
+INNER_STYLES = {"header": "Subtitle", "blockquote": "Quote"}
 CONTAINERS = ("header", "div", "section", "blockquote", "figure")
 
 
@@ -59,9 +60,8 @@ class Body:
         self.word.element.body[-1].addprevious(parse_xml(xml.replace(">", f" {NAMESPACE}>", 1)))
 
     def _paragraph(self, runs: str, style: str, numbering: str = "", keep: bool = False) -> None:
-        self._append(
-            paragraph(runs, style, "<w:keepNext/>" * keep + "<w:pageBreakBefore/>" * self.new_page + numbering)
-        )
+        properties = "<w:keepNext/>" * keep + "<w:pageBreakBefore/>" * self.new_page + numbering
+        self._append(paragraph(runs, style, properties))
         self.new_page = False
 
     def add(self, element: HtmlElement, style: str = "BodyText") -> None:
@@ -77,9 +77,7 @@ class Body:
         elif tag in ("ul", "ol"):
             self._list(element, depth=0)
         elif tag in CONTAINERS and len(element) and not (element.text or "").strip():
-            inner = (
-                "Abstract" if "abstract" in classes else {"header": "Subtitle", "blockquote": "Quote"}.get(tag, style)
-            )
+            inner = "Abstract" if "abstract" in classes else INNER_STYLES.get(tag, style)
             for child in element:
                 self.add(child, inner)
         elif tag == "figcaption":

@@ -33,7 +33,7 @@ def field(instruction: str, runs: str, bold: bool = False) -> str:
 
 
 class Writer:
-    """Captions are numbered by SEQ fields and cited by REF fields, so that Word renumbers what authors add."""
+    """The maker of runs. Captions have SEQ fields and citations REF fields, so that Word renumbers what authors add."""
 
     def __init__(self, root: HtmlElement, word: Document) -> None:
         self._part = word.part
@@ -75,9 +75,8 @@ class Writer:
         display = next(element.iterancestors("figure"))
         label = display.attrib["data-name"].rstrip("0123456789")
         number = display.attrib["data-name"].removeprefix(label)
-        runs = self.text(label, formats) + field(
-            f"SEQ {''.join(label.split())} \\* ARABIC", self.text(number, formats), bold=True
-        )
+        sequence = f"SEQ {''.join(label.split())} \\* ARABIC"
+        runs = self.text(label, formats) + field(sequence, self.text(number, formats), bold=True)
         return self._bookmark(display.get("id"), runs) + self.text(".", formats)
 
     def _link(self, element: HtmlElement, runs: str) -> str:
