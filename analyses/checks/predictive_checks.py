@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analyses.core.arrays import CACHE_CELLS, Array, Index, map_in_threads
+from analyses.core.arrays import CACHE_CELLS, Array, Index, Interval, map_in_threads
 from analyses.engine.joint import JointPosterior
 from analyses.models.row_model import RowModel
 
@@ -74,7 +74,7 @@ class PriorCheck:
     edges: Array  # of the bins; for a rate, these and `lines` are logarithms
     counts: Array  # the simulated studies whose summary lies in each bin
     outside: float  # the share of them beyond the edges
-    central_80: tuple[float, float]  # the summary's 10th and 90th percentiles
+    central_80: Interval  # the summary's 10th and 90th percentiles
     lines: Array | None  # the expected outcome, for some draws by arms
 
 

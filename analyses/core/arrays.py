@@ -12,6 +12,8 @@ from analyses.core.threads import in_threads
 
 Array = NDArray[np.floating[Any]]
 Index = NDArray[Any]  # whole numbers or a mask
+ArrayFunction = Callable[[Array], Array]
+Interval = tuple[float, float]  # a lower and an upper end
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -19,7 +21,7 @@ CACHE_CELLS = 1 << 17  # a block of this many floats stays in the processor's ca
 THREADED_CELLS, MOST_THREADS = 8_000_000, 8
 
 
-def in_blocks(function: Callable[[Array], Array], points: Array, cells_each: int) -> Array:
+def in_blocks(function: ArrayFunction, points: Array, cells_each: int) -> Array:
     """The result of `function` on `points`, taken a block at a time so that memory does not grow with their number.
 
     `cells_each` is about how many floats the work on one point needs.
@@ -92,7 +94,7 @@ def centered_steps(count: int) -> Array:
     return np.asarray(steps - steps.mean(axis=1, keepdims=True))
 
 
-def share_within(values: Array, widths: Array, region: tuple[float, float]) -> Array:
+def share_within(values: Array, widths: Array, region: Interval) -> Array:
     """The share of each cell that lies in the region, for cells of these `widths` centered on `values`."""
     below = [np.clip(edge - values, -widths / 2, widths / 2) / np.maximum(widths, 1e-300) for edge in region]
     return np.asarray(below[1] - below[0])

@@ -1,6 +1,6 @@
 """The likelihood of one effect, with all other parameters integrated out. Any prior on the effect multiplies it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 from scipy.interpolate import CubicSpline
 
-from analyses.core.arrays import Array
+from analyses.core.arrays import Array, ArrayFunction
 from analyses.core.density import NORMAL_SCORES, Density
 from analyses.core.distributions import Distribution
 
@@ -20,10 +20,10 @@ class LikelihoodCurve:
 
     knots: Array
     values: Array  # the log likelihood at the knots
-    between: Callable[[Array], Array] | None = None  # the log likelihood between the knots, if not their spline
+    between: ArrayFunction | None = None  # the log likelihood between the knots, if not their spline
 
     @classmethod
-    def of(cls, log_likelihood: Callable[[Array], Array], knots: Array) -> Self:
+    def of(cls, log_likelihood: ArrayFunction, knots: Array) -> Self:
         """The curve of a log likelihood that can be evaluated anywhere, and so needs no spline."""
         return cls(knots, log_likelihood(knots), log_likelihood)
 

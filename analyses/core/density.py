@@ -1,13 +1,12 @@
 """A one-dimensional density on a fine grid. Every posterior summary is written here, once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy import special
 
-from analyses.core.arrays import Array
+from analyses.core.arrays import Array, ArrayFunction, Interval
 from analyses.core.distributions import Distribution
 
 NORMAL_SCORES = np.linspace(-7.0, 7.0, 2001)
@@ -23,7 +22,7 @@ class Density:
     cdf: Array
 
     @classmethod
-    def from_log(cls, log_density: Callable[[Array], Array], grid: Array, points: int = 3001) -> tuple[Self, float]:
+    def from_log(cls, log_density: ArrayFunction, grid: Array, points: int = 3001) -> tuple[Self, float]:
         """The normalized density over the range of `grid`, and the log of its normalizing constant.
 
         The grid gains about `points` more values, most of them where the mass is. Integrals are by the trapezoid rule.
@@ -119,12 +118,12 @@ class Density:
             return None
         return float(parts.sum() / (self.cdf[-1] - self.cdf[0]))
 
-    def eti(self, level: float) -> tuple[float, float]:
+    def eti(self, level: float) -> Interval:
         """The equal-tailed interval."""
         lower, upper = self.quantile(np.array([1 - level, 1 + level]) / 2)
         return float(lower), float(upper)
 
-    def hpd(self, level: float) -> tuple[float, float]:
+    def hpd(self, level: float) -> Interval:
         """The shortest interval that holds `level`. Its ends have equal density, unless one is a bound."""
         tail = np.linspace(0, 1 - level, 501)
         lower, upper = self.quantile(tail), self.quantile(tail + level)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from analyses.core.arrays import Array
+from analyses.core.arrays import Array, Interval
 
 
 class Distribution(ABC):
     """A distribution of one variable. Methods on arrays work element by element, but for those named `joint_`."""
 
     @property
-    def support(self) -> tuple[float, float]:
+    def support(self) -> Interval:
         return -np.inf, np.inf
 
     @property
@@ -63,7 +63,7 @@ class Distribution(ABC):
         """The same distribution as a mixture of normals. Only the priors on coefficients have one."""
         raise NotImplementedError
 
-    def central(self, level: float) -> tuple[float, float]:
+    def central(self, level: float) -> Interval:
         """The equal-tailed interval that holds `level`."""
         lower, upper = self.quantile(np.array([1 - level, 1 + level]) / 2)
         return float(lower), float(upper)
@@ -82,9 +82,7 @@ class Distribution(ABC):
 class Positive(Distribution):
     """A distribution on the positive numbers."""
 
-    @property
-    def support(self) -> tuple[float, float]:
-        return 0.0, np.inf
+    support = 0.0, np.inf
 
 
 @dataclass(frozen=True)
@@ -256,7 +254,7 @@ class Beta(Distribution):
     upper: float = 1.0
 
     @property
-    def support(self) -> tuple[float, float]:
+    def support(self) -> Interval:
         return self.lower, self.upper
 
     @property

@@ -1,6 +1,5 @@
 """One parameter's posterior in each of many trials."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from analyses.core.arrays import Array, Index, interpolate_rows
+from analyses.core.arrays import Array, ArrayFunction, Index, interpolate_rows
 from analyses.core.density import Density
 from analyses.core.distributions import Distribution
 
@@ -25,15 +24,13 @@ class PosteriorBatch:
     precision: Array  # each trial's observed information, at its posterior's median
 
     @classmethod
-    def of_one(cls, posterior: Density, log_likelihood: Callable[[Array], Array]) -> Self:
+    def of_one(cls, posterior: Density, log_likelihood: ArrayFunction) -> Self:
         """A batch of one trial, from its posterior and its log likelihood."""
         middle, step = np.array([posterior.median]), np.array([posterior.spread / 2])
         return cls(posterior.x[None], posterior.cdf[None], _curvature(log_likelihood, middle, step))
 
     @classmethod
-    def from_likelihoods(
-        cls, log_likelihood: Callable[[Array], Array], guess: Array, se: Array, prior: Distribution
-    ) -> Self:
+    def from_likelihoods(cls, log_likelihood: ArrayFunction, guess: Array, se: Array, prior: Distribution) -> Self:
         """The posteriors under one prior. `log_likelihood` takes and gives trials by points.
 
         `guess` and `se` are each trial's rough estimate and standard error. A coarse grid finds each posterior, and a
@@ -91,7 +88,7 @@ class PosteriorBatch:
         return lower[best], upper[best]
 
 
-def _curvature(log_likelihood: Callable[[Array], Array], middle: Array, step: Array) -> Array:
+def _curvature(log_likelihood: ArrayFunction, middle: Array, step: Array) -> Array:
     """Each trial's observed information at `middle`, by second differences."""
     heights = log_likelihood(middle[:, None] + step[:, None] * np.arange(-1, 2))
     return np.asarray(np.maximum(-np.diff(heights, 2)[:, 0], 0) / step**2)

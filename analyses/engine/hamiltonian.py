@@ -10,12 +10,7 @@ MOST_STEPS = 48
 
 
 def sample(
-    target: Differentiable,
-    shape: Ellipsoids,
-    chains: int,
-    iterations: int,
-    burn_in: int,
-    rng: np.random.Generator,
+    target: Differentiable, shape: Ellipsoids, chains: int, iterations: int, burn_in: int, rng: np.random.Generator
 ) -> tuple[Array, float]:
     """Draws, chains by iterations by parameters with the burn-in, and the acceptance rate after it.
 

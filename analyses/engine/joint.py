@@ -1,14 +1,13 @@
 """A likelihood with its priors, as a density on unconstrained coordinates `u`."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from analyses.core.arrays import Array, Index, logistic, softplus
+from analyses.core.arrays import Array, ArrayFunction, Index, logistic, softplus
 from analyses.core.distributions import Distribution, Mixture
 from analyses.engine.model import MarginalIntercept, Model
 from analyses.engine.newton import Ellipsoids, maximize
@@ -167,7 +166,7 @@ class JointPosterior:
             total = self.model.log_likelihood(self.constrain(u)) + self.log_prior(u)
         return np.where(np.isfinite(total), total, -np.inf)
 
-    def gradient(self, u: Array, of_likelihood: Callable[[Array], Array] | None = None) -> Array:
+    def gradient(self, u: Array, of_likelihood: ArrayFunction | None = None) -> Array:
         """The gradient of `log_density`, points by parameters. `of_likelihood` replaces the model's own gradient."""
         with np.errstate(all="ignore"):
             theta = self.constrain(u)

@@ -113,17 +113,12 @@ def sample(
 
 
 def _examine(
-    joint: JointPosterior,
-    u: Array,
-    integrated: Mapping[int, Density],
-    sampler: Sampler,
-    burn_in: int,
-    acceptance: float,
+    joint: JointPosterior, u: Array, effects: Mapping[int, Density], sampler: Sampler, burn_in: int, acceptance: float
 ) -> Chains:
     theta = joint.constrain(u)
     written = theta @ joint.model.as_written.T
     diagnostics = [diagnose(written[:, :, index]) for index in range(theta.shape[2])]
-    disagreement = max(_disagreement(theta[:, :, index], posterior) for index, posterior in integrated.items())
+    disagreement = max(_disagreement(theta[:, :, index], posterior) for index, posterior in effects.items())
     return Chains(theta, written, {}, diagnostics, {}, sampler, burn_in, acceptance, disagreement)
 
 

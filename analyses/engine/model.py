@@ -10,7 +10,7 @@ from typing import Protocol, Self
 import numpy as np
 from scipy import special
 
-from analyses.core.arrays import Array, logistic
+from analyses.core.arrays import Array, Interval, logistic
 from analyses.core.distributions import Distribution
 
 
@@ -44,7 +44,7 @@ class ClassicalEstimate:
 
     estimate: float
     se: float
-    interval: tuple[float, float]
+    interval: Interval
 
 
 @dataclass(frozen=True, eq=False)

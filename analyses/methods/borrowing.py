@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from analyses.core.arrays import Array, softplus
+from analyses.core.arrays import Array, ArrayFunction, softplus
 from analyses.core.curve import LikelihoodCurve
 from analyses.core.density import Density
 from analyses.core.distributions import Half, Mixture, Normal
 from analyses.engine.joint import JointPosterior
-from analyses.methods.hierarchy import Hierarchy, LogLikelihood, even_grid
+from analyses.methods.hierarchy import Hierarchy, even_grid
 from analyses.models.regression import Regression
 
 COMPONENTS = 3
@@ -24,7 +24,7 @@ class HistoricalArm:
     estimate: float
     se: float
     size: float
-    log_likelihood: LogLikelihood
+    log_likelihood: ArrayFunction
 
     @classmethod
     def binomial(cls, events: float, total: float) -> "HistoricalArm":
@@ -103,8 +103,7 @@ def design_effect(model: Regression) -> float:
     """The factor by which clusters multiply the variance of the control arm's mean; at least 1."""
     if not model.clusters:
         return 1
-    independent = replace(model, design=replace(model.design, clustered=False))
-    return max(1, (_control_mean(model)[1] / _control_mean(independent)[1]) ** 2)
+    return max(1, (_control_mean(model)[1] / _control_mean(model.without_clusters())[1]) ** 2)
 
 
 def _control_mean(model: Regression) -> tuple[float, float]:

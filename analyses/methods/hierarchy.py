@@ -1,17 +1,16 @@
 """Exchangeable groups: each true value is normal about a common mean, and the mean and SD are integrated on a grid."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy import fft, special
 
-from analyses.core.arrays import Array
+from analyses.core.arrays import Array, ArrayFunction
 from analyses.core.density import Density
 from analyses.core.distributions import Distribution
 
-LogLikelihood = Callable[[Array], Array]
 SPREADS = 48  # values of the SD between groups
 FLOOR = 1e-14  # below this, a Fourier transform's output is rounding error
 
@@ -21,7 +20,7 @@ class Hierarchy:
     """A normal hierarchical model: group j's value is N(mean, SD), and `groups[j]` is its log likelihood."""
 
     x: Array  # evenly spaced, and wide enough for every group's posterior
-    groups: Sequence[LogLikelihood]
+    groups: Sequence[ArrayFunction]
     mean_prior: Distribution
     spread_prior: Distribution
 

@@ -13,7 +13,6 @@ from analyses.engine import importance
 from analyses.engine.convergence import Diagnostics
 from analyses.engine.fit import Effect, Fit
 from analyses.engine.joint import JointPosterior
-from analyses.engine.mcmc import Chains
 from analyses.models import random_intercepts
 from analyses.models.regression import Regression
 
@@ -106,20 +105,14 @@ def pool(fits: Sequence[Fit]) -> Fit:
     chains = [fit.chains for fit in fits if fit.chains]
     kept = min(each.theta.shape[1] for each in chains)  # so that every imputation weighs the same
     written = [each.written[:, :kept] for each in chains]
-    derived = {key: [each.derived[key][:, :kept] for each in chains] for key in chains[0].derived}
-    pooled: Chains = replace(
-        chains[0],
-        written=np.concatenate(written),
-        derived={key: np.concatenate(draws) for key, draws in derived.items()},
-        diagnostics=[
-            _pooled_diagnostics([each.diagnostics[at] for each in chains], [each[:, :, at] for each in written])
-            for at in range(written[0].shape[2])
-        ],
-        derived_diagnostics={
-            key: _pooled_diagnostics([each.derived_diagnostics[key] for each in chains], draws)
-            for key, draws in derived.items()
-        },
-        disagreement=max(each.disagreement for each in chains),
-    )
+    by_parameter = enumerate(zip(*(each.diagnostics for each in chains), strict=True))
+    diagnostics = [_pooled_diagnostics(parts, [each[:, :, at] for each in written]) for at, parts in by_parameter]
+    derived, of_derived = {}, {}
+    for key in chains[0].derived:
+        draws = [each.derived[key][:, :kept] for each in chains]
+        derived[key] = np.concatenate(draws)
+        of_derived[key] = _pooled_diagnostics([each.derived_diagnostics[key] for each in chains], draws)
+    pooled = replace(chains[0], written=np.concatenate(written), diagnostics=diagnostics, derived=derived)
+    pooled = replace(pooled, derived_diagnostics=of_derived, disagreement=max(each.disagreement for each in chains))
     effects = {index: pool_effects([fit.effects[index] for fit in fits]) for index in fits[0].effects}
     return replace(fits[0], effects=effects, chains=pooled)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from analyses.core.arrays import Array
+from analyses.core.arrays import Array, Interval
 from analyses.core.density import Density
 from analyses.core.quadrature import GAUSS_HERMITE
 from analyses.engine.joint import JointPosterior
@@ -54,13 +54,13 @@ class PatternMixture:
         everyone = as_derived(joint, index, posterior, model.effect_under(departure), in_control, *derived)
         return cls(posterior, shifts, everyone)
 
-    def probabilities(self, region: tuple[float, float]) -> Array:
+    def probabilities(self, region: Interval) -> Array:
         """The probability that the effect in everyone lies in the region, for each shift."""
         effects = self.posterior.quantile(LEVELS)
         by_node = [[region_probability(self.posterior, effects, each, region) for each in by] for by in self.everyone]
         return np.asarray(GAUSS_HERMITE[1] @ by_node)
 
-    def tipping_point(self, region: tuple[float, float], threshold: float) -> float | None:
+    def tipping_point(self, region: Interval, threshold: float) -> float | None:
         """The smallest shift, either way, at which that probability crosses the threshold. None if it never does."""
         excess = self.probabilities(region) - threshold
         at = np.flatnonzero(np.diff(excess > 0))
@@ -90,7 +90,7 @@ def as_derived(
     return values
 
 
-def region_probability(posterior: Density, effects: Array, values: Array, region: tuple[float, float]) -> float:
+def region_probability(posterior: Density, effects: Array, values: Array, region: Interval) -> float:
     """The probability that a monotone function of the effect lies in the region, if it has `values` at `effects`."""
     order = np.argsort(values)
     edges = np.interp(region, values[order], effects[order])

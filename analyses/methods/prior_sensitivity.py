@@ -9,7 +9,7 @@ import numpy as np
 from scipy import optimize
 from scipy.interpolate import PchipInterpolator
 
-from analyses.core.arrays import Array, share_within
+from analyses.core.arrays import Array, Interval, share_within
 from analyses.core.curve import LikelihoodCurve
 from analyses.core.density import Density
 from analyses.core.distributions import Normal
@@ -52,7 +52,7 @@ def _lowest_between(function: Callable[[float], float], values: Array, heights: 
 def sweep_prior(
     curve: LikelihoodCurve,
     prior: Callable[[float], Normal],
-    ends: tuple[float, float],
+    ends: Interval,
     probability: ClaimProbability,
     threshold: float,
     level: float,
@@ -74,18 +74,12 @@ def sweep_prior(
         sign = 1 if holds[values[0]] else -1
         for value in _lowest_between(lambda value: sign * excess(value), values, sign * (probabilities - threshold)):
             holds[value] = excess(value) >= 0
-    return Sweep(
-        values,
-        np.array([density.quantile(np.array([1 - level, 1, 1 + level]) / 2) for density, _ in posteriors]),
-        probabilities,
-        np.array([log_evidence for _, log_evidence in posteriors]) - curve.at(0),
-        [
-            optimize.brentq(excess, start, end, xtol=(end - start) / 1e4)
-            for start, end in pairwise(sorted(holds))
-            if holds[start] != holds[end]
-        ],
-        bool((probabilities[:1] >= threshold).any()),
-    )
+    quantiles = np.array([density.quantile(np.array([1 - level, 1, 1 + level]) / 2) for density, _ in posteriors])
+    log_bayes_factors = np.array([log_evidence for _, log_evidence in posteriors]) - curve.at(0)
+    brackets = [(start, end) for start, end in pairwise(sorted(holds)) if holds[start] != holds[end]]
+    tipping_points = [optimize.brentq(excess, start, end, xtol=(end - start) / 1e4) for start, end in brackets]
+    holds_at_start = bool((probabilities[:1] >= threshold).any())
+    return Sweep(values, quantiles, probabilities, log_bayes_factors, tipping_points, holds_at_start)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +110,7 @@ class DerivedGivenEffect:
             quantiles.append(np.quantile(values, RANKS, weights=weights[weights > 0], method="inverted_cdf"))
         return cls(PchipInterpolator(knots, quantiles))
 
-    def probability(self, region: tuple[float, float], posterior: Density) -> float:
+    def probability(self, region: Interval, posterior: Density) -> float:
         """The probability that the measure lies in the region, under this posterior of the effect."""
         effects = np.clip((posterior.x[1:] + posterior.x[:-1]) / 2, *self.quantiles.x[[0, -1]])
         values, widths = self.quantiles(effects), np.abs(self.quantiles(effects, nu=1)) * np.diff(posterior.x)[:, None]

@@ -1,6 +1,5 @@
 """Counts over an exposure: Poisson and negative binomial regression. `y` has the columns count and exposure."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +13,6 @@ from analyses.models.regression import Regression
 LARGEST_MEAN = 1e15  # the largest expected count that can be simulated
 
 
-@dataclass(frozen=True, eq=False)
 class Poisson(Regression):
     """Poisson regression: a row's count has the mean exposure × exp(eta)."""
 
@@ -86,17 +84,14 @@ class Poisson(Regression):
         return 0.5 / float(self.y[:, 1].sum())
 
 
-@dataclass(frozen=True, eq=False)
 class NegativeBinomial(Poisson):
     """Negative binomial regression: a count with mean m has the variance m + dispersion × m^2."""
+
+    poisson_counts = None
 
     @property
     def extra_parameters(self) -> tuple[Parameter, ...]:
         return (Parameter("dispersion", Half(StudentT(1, 0, 1)), 0.5, 0.2, may_vanish=True),)
-
-    @property
-    def poisson_counts(self) -> Array | None:
-        return None
 
     def row_log_likelihood(self, eta: Array, extras: Array) -> Array:
         (distinct, place), size, counts = self._distinct, 1 / extras, self.y[:, 0]

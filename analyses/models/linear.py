@@ -1,6 +1,5 @@
 """Linear regression with normal errors."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -34,7 +33,6 @@ def even_bins(y: Array, margin: float) -> Array:
     return np.arange(lower, upper + width, width, dtype=float)
 
 
-@dataclass(frozen=True, eq=False)
 class AdditiveErrorRegression(Regression):
     """A regression in which y = eta + error. The errors' scale is the first extra parameter."""
 
@@ -61,7 +59,6 @@ class AdditiveErrorRegression(Regression):
         return even_bins(self.y, float(self.y.std()))
 
 
-@dataclass(frozen=True, eq=False)
 class Linear(AdditiveErrorRegression):
     """The normal linear model, y ~ N(eta, residual SD). Without clusters it needs only the least-squares fit."""
 
@@ -138,10 +135,7 @@ class Linear(AdditiveErrorRegression):
         return eta + extras * rng.standard_normal(eta.shape)
 
 
-@dataclass(frozen=True, eq=False)
 class LogLinear(Linear):
     """The log-normal model. `y` holds the outcomes' logarithms, so an effect is a log ratio of geometric means."""
 
-    @cached_property
-    def scale(self) -> float:
-        return 1.0
+    scale = 1.0

@@ -1,26 +1,24 @@
 """Logistic regression of an outcome coded 0 and 1."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy import special
 
-from analyses.core.arrays import Array, logistic, softplus
+from analyses.core.arrays import Array, ArrayFunction, logistic, softplus
 from analyses.engine.model import DerivedMeasure
 from analyses.models.marginal_risk import MarginalRisk
 from analyses.models.regression import Regression
 from analyses.models.row_model import STRETCHED_COVARIATE_SD, STRETCHED_INTERCEPT_SD
 
-RISK_GROUPS = 8
+CHECKED_COVARIATES = 8  # the first so many are cut into groups for the check of calibration
 
 
-@dataclass(frozen=True, eq=False)
 class Logistic(Regression):
     """Logistic regression: P(y = 1) = 1 / (1 + exp(-eta)), so an effect is a log odds ratio."""
 
     covariate_sd = STRETCHED_COVARIATE_SD
+    bins = np.array([-0.5, 0.5, 1.5])
 
     @property
     def intercept_sd(self) -> float:
@@ -49,7 +47,7 @@ class Logistic(Regression):
         risk = float(np.average(risks, weights=self.design.weights))
         return 0, self.design.variance_of_mean(risks) / (risk * (1 - risk)) ** 2
 
-    def control_log_likelihood(self, mean: float, se: float) -> Callable[[Array], Array]:
+    def control_log_likelihood(self, mean: float, se: float) -> ArrayFunction:
         """The binomial log likelihood of the events and participants that give these log odds and standard error."""
         risk = special.expit(mean)
         events = se**-2 / (1 - risk)
@@ -77,12 +75,6 @@ class Logistic(Regression):
     @cached_property
     def _groups(self) -> Array:
         """Indicators, rows by groups: each arm crossed with the quarters of each of the first few covariates."""
-        quarters = [
-            np.searchsorted(np.quantile(column, [0.25, 0.5, 0.75]), column) * self.design.arms + self.design.arm
-            for column in self.design.covariates.T[:RISK_GROUPS]
-        ]
-        return np.hstack([np.eye(4 * self.design.arms)[quarter] for quarter in quarters])
-
-    @property
-    def bins(self) -> Array:
-        return np.array([-0.5, 0.5, 1.5])
+        design, checked = self.design, self.design.covariates.T[:CHECKED_COVARIATES]
+        quarters = [np.searchsorted(np.quantile(column, [0.25, 0.5, 0.75]), column) for column in checked]
+        return np.hstack([np.eye(4 * design.arms)[quarter * design.arms + design.arm] for quarter in quarters])

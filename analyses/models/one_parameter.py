@@ -66,16 +66,14 @@ class Location(OneParameterModel):
 class Binomial(OneParameterModel):
     """A single proportion p, with the log likelihood events × log p + (total - events) × log(1 - p)."""
 
+    scale = 1.0
+
     events: int
     total: int
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         return (Parameter("effect", Beta(1, 1), (self.events + 1) / (self.total + 2), self.total**-0.5),)
-
-    @property
-    def scale(self) -> float:
-        return 1.0
 
     @property
     def knots(self) -> Array:

@@ -22,12 +22,9 @@ class ProportionalOdds(Regression):
     """
 
     covariate_sd = STRETCHED_COVARIATE_SD
+    intercept_sd = STRETCHED_INTERCEPT_SD
 
     levels: int
-
-    @property
-    def intercept_sd(self) -> float:
-        return STRETCHED_INTERCEPT_SD
 
     @cached_property
     def extra_parameters(self) -> tuple[Parameter, ...]:

@@ -4,47 +4,32 @@ The engine then sees only their SD, however many clusters there are. Rows must b
 """
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
 from analyses.core.arrays import Array, Index
-from analyses.core.design_matrix import Design
 from analyses.core.quadrature import GAUSS_HERMITE
 
+if TYPE_CHECKING:
+    from analyses.models.regression import Regression
+
 COST = 20  # about how many times the quadrature evaluates each row
-
-
-class ConditionalLikelihood(Protocol):
-    """What the quadrature needs of a model. `Regression` documents each member."""
-
-    @property
-    def design(self) -> Design: ...
-    @property
-    def scale(self) -> float: ...
-    @property
-    def clusters(self) -> int: ...
-    @property
-    def poisson_counts(self) -> Array | None: ...
-    def predictor_and_extras(self, theta: Array) -> tuple[Array, Array]: ...
-    def row_log_likelihood(self, eta: Array, extras: Array) -> Array: ...
-    def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]: ...
 
 
 @dataclass(frozen=True)
 class _ByRow:
     """Each cluster's log likelihood and its slope, points by clusters, as functions of the random intercepts."""
 
-    model: ConditionalLikelihood
+    model: "Regression"
     eta: Array
     extras: Array
 
     def height(self, intercepts: Array) -> Array:
         design = self.model.design
-        return design.cluster_totals(
-            self.model.row_log_likelihood(self.eta + intercepts[:, design.cluster], self.extras)
-        )
+        eta = self.eta + intercepts[:, design.cluster]
+        return design.cluster_totals(self.model.row_log_likelihood(eta, self.extras))
 
     def slope(self, intercepts: Array, points: Index) -> Array:
         design = self.model.design
@@ -70,7 +55,7 @@ class _ByCluster:
         return np.asarray(self.events - (self.events + 1) * np.exp(intercepts - self.anchor[points]))
 
 
-def _quadrature(model: ConditionalLikelihood, theta: Array) -> tuple[Array, Array]:
+def _quadrature(model: "Regression", theta: Array) -> tuple[Array, Array]:
     """The random intercepts in units of their SD, and the log of each one's term, both nodes by points by clusters.
 
     The nodes are centered and scaled at each cluster's conditional mode (Liu and Pierce, 1994).
@@ -94,26 +79,26 @@ def _quadrature(model: ConditionalLikelihood, theta: Array) -> tuple[Array, Arra
     return z, likelihood - z**2 / 2 + (np.log(weights) + nodes**2 / 2)[:, None, None] - np.log(precision) / 2
 
 
-def log_likelihood(model: ConditionalLikelihood, theta: Array) -> Array:
+def log_likelihood(model: "Regression", theta: Array) -> Array:
     """The marginal log likelihood at each point: the sum over clusters of log ∫ p(y | eta + SD z) φ(z) dz."""
     terms = _quadrature(model, theta)[1]
     highest = terms.max(axis=0)
     return np.asarray((highest + np.log(np.exp(terms - highest).sum(axis=0))).sum(axis=1))
 
 
-def draw(model: ConditionalLikelihood, theta: Array, rng: np.random.Generator) -> Array:
+def draw(model: "Regression", theta: Array, rng: np.random.Generator) -> Array:
     """A draw of each random intercept given one point and the data, in units of their SD. It is one of the nodes."""
     nodes, terms = (each[:, 0] for each in _quadrature(model, theta))
     return np.asarray(np.take_along_axis(nodes, (terms + rng.gumbel(size=terms.shape)).argmax(axis=0)[None], 0)[0])
 
 
-def posterior_means(model: ConditionalLikelihood, theta: Array) -> Array:
+def posterior_means(model: "Regression", theta: Array) -> Array:
     """The mean of each row's random intercept given the data, points by rows."""
     nodes, terms = _quadrature(model, theta)
     return np.asarray(theta[:, -1:] * (nodes * special.softmax(terms, axis=0)).sum(axis=0)[:, model.design.cluster])
 
 
-def gradient(model: ConditionalLikelihood, theta: Array) -> Array:
+def gradient(model: "Regression", theta: Array) -> Array:
     """The gradient of `log_likelihood`: the score, averaged over each intercept's posterior (Fisher's identity)."""
     (eta, extras), design, total = model.predictor_and_extras(theta), model.design, np.zeros_like(theta)
     nodes, terms = _quadrature(model, theta)

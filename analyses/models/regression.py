@@ -2,14 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
 from analyses.classical.maximum_likelihood import maximum_likelihood
-from analyses.core.arrays import Array, Index, chebyshev_quadrature, in_blocks
+from analyses.core.arrays import Array, ArrayFunction, Index, chebyshev_quadrature, in_blocks
 from analyses.core.distributions import Normal
 from analyses.core.quadrature import NORMAL_GRID
 from analyses.engine.joint import JointPosterior
@@ -19,7 +19,6 @@ from analyses.models import random_intercepts
 from analyses.models.row_model import RowModel
 
 
-@dataclass(frozen=True, eq=False)
 class Regression(RowModel):
     """A model in which each row's outcome depends on one linear predictor, `eta`, and on a few extra parameters.
 
@@ -99,12 +98,9 @@ class Regression(RowModel):
         return part.row_log_likelihood(theta[:, : self.width] @ self.design.matrix[rows].T, theta[:, self.width :])
 
     def gradient(self, theta: Array) -> Array:
-        def of_block(block: Array) -> Array:
-            if self.design.clustered:
-                return random_intercepts.gradient(self, block)
-            return self.weighted_gradient(block, self.design.weights)
-
-        return in_blocks(of_block, theta, len(self.y))
+        if self.design.clustered:
+            return in_blocks(partial(random_intercepts.gradient, self), theta, len(self.y))
+        return in_blocks(partial(self.weighted_gradient, weights=self.design.weights), theta, len(self.y))
 
     def weighted_gradient(self, theta: Array, weights: Array) -> Array:
         """The gradient without random intercepts, under other `weights`: one a row, or points by rows."""
@@ -149,7 +145,7 @@ class Regression(RowModel):
         """
         return 0, self.design.variance_of_mean(self.design.covariates @ point[0, self.design.arms : self.width])
 
-    def control_log_likelihood(self, mean: float, se: float) -> Callable[[Array], Array]:
+    def control_log_likelihood(self, mean: float, se: float) -> ArrayFunction:
         """The log likelihood of the control arm's mean, on the intercept's scale, from its estimate. Here normal."""
         return Normal(mean, se).logpdf
 

@@ -4,7 +4,6 @@ The intercept is the average of the two log odds (the odds product of Richardson
 values then gives two valid risks, so the prior on the risk ratio is never truncated.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +14,6 @@ from analyses.engine.model import DepartureFromMAR, DerivedMeasure
 from analyses.models.logistic import Logistic
 
 
-@dataclass(frozen=True, eq=False)
 class RelativeRisk(Logistic):
     """An unadjusted model of two arms. `theta` holds their average log odds and the log risk ratio."""
 

@@ -120,19 +120,22 @@ class RowModel(Model):
         """The intercept, the arms' effects and the covariates', for an outcome of this mean and SD."""
         design = self.design
         error = scale / np.sqrt(design.size)
-        covariate_sds = [weighted_sd(column, design.weights) for column in design.covariates.T]
-        return (
-            Parameter("intercept", Normal(center, self.intercept_sd * scale), center, error),
-            *(Parameter("effect", Normal(0, EFFECT_SD * scale), 0, error, arm=arm) for arm in range(1, design.arms)),
-            *(
-                Parameter("covariates", Normal(0, self.covariate_sd * scale / sd), 0, error / sd, column=column)
-                for column, sd in enumerate(covariate_sds)
-            ),
-        )
+        parameters = [Parameter("intercept", Normal(center, self.intercept_sd * scale), center, error)]
+        for arm in range(1, design.arms):
+            parameters.append(Parameter("effect", Normal(0, EFFECT_SD * scale), 0, error, arm=arm))
+        for column, values in enumerate(design.covariates.T):
+            sd = weighted_sd(values, design.weights)
+            default = Normal(0, self.covariate_sd * scale / sd)
+            parameters.append(Parameter("covariates", default, 0, error / sd, column=column))
+        return tuple(parameters)
 
     def subset(self, rows: Index, weights: Array) -> Self:
         """The same model on some of its rows, with new weights."""
         return replace(self, design=self.design.rows(rows, weights), y=self.y[rows])
+
+    def without_clusters(self) -> Self:
+        """The same model with no random intercepts."""
+        return replace(self, design=replace(self.design, clustered=False))
 
     def merge_equal_rows(self) -> Self:
         """The same model with equal rows as one weighted row, in order of cluster."""

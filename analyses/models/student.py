@@ -1,7 +1,5 @@
 """Linear regression with Student t errors, for heavy tails."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import special
 
@@ -12,7 +10,6 @@ from analyses.models import random_intercepts
 from analyses.models.linear import AdditiveErrorRegression
 
 
-@dataclass(frozen=True, eq=False)
 class StudentRegression(AdditiveErrorRegression):
     """A regression in which (y - eta) / scale has a t distribution, with unknown degrees of freedom."""
 

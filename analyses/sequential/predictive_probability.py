@@ -7,7 +7,7 @@ Success is a final probability of `region` above `criterion`.
 import numpy as np
 from scipy import special
 
-from analyses.core.arrays import Array, Index, in_blocks, logistic, share_within
+from analyses.core.arrays import Array, Index, Interval, in_blocks, logistic, share_within
 from analyses.core.density import Density
 from analyses.core.posterior_batch import PosteriorBatch
 from analyses.engine.fit import Fit
@@ -15,7 +15,7 @@ from analyses.engine.fit import Fit
 GRID = 301  # values of each arm's log odds
 
 
-def share_in_region(logits: Array, measure: str, region: tuple[float, float]) -> Array:
+def share_in_region(logits: Array, measure: str, region: Interval) -> Array:
     """The share of each cell in which the measure lies in the region, control by treated, on two axes of `logits`."""
     log_risks, risks = special.log_expit(logits), logistic(logits)
     on_scale = {"log_odds_ratio": logits, "log_risk_ratio": log_risks, "risk_difference": risks}
@@ -68,12 +68,7 @@ def information_ratio(now: Array, final: Array) -> Array:
 
 
 def by_information(
-    belief: PosteriorBatch,
-    judged: PosteriorBatch,
-    growth: Array,
-    region: tuple[float, float],
-    criterion: float,
-    tried: int = 25,
+    belief: PosteriorBatch, judged: PosteriorBatch, growth: Array, region: Interval, criterion: float, tried: int = 25
 ) -> Array:
     """Each trial's predictive probability, where the data to come add a normal likelihood to the exact one so far.
 
@@ -100,7 +95,7 @@ def by_information(
     return np.clip((excess[:, 0] > 0) + np.bincount(trial, above * np.sign(excess[trial, at + 1]), len(x)), 0, 1)
 
 
-def by_one_count(belief: Density, judged: Density, more: int, region: tuple[float, float], criterion: float) -> float:
+def by_one_count(belief: Density, judged: Density, more: int, region: Interval, criterion: float) -> float:
     """The predictive probability for a single proportion, summed over the events among `more` outcomes to come."""
     edges = np.union1d(judged.x, belief.x)
     risks = (edges[1:] + edges[:-1]) / 2
@@ -111,13 +106,7 @@ def by_one_count(belief: Density, judged: Density, more: int, region: tuple[floa
 
 
 def by_two_counts(
-    belief: Fit,
-    judged: Fit,
-    index: int,
-    more: tuple[int, int],
-    measure: str,
-    region: tuple[float, float],
-    criterion: float,
+    belief: Fit, judged: Fit, index: int, more: tuple[int, int], measure: str, region: Interval, criterion: float
 ) -> float:
     """The predictive probability for an unadjusted logistic model, summed over the events among `more` outcomes.
 

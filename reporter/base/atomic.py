@@ -22,10 +22,8 @@ def explaining_failures(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         place = error.filename if error.filename and STATE not in str(error.filename) else folder
-        raise ReporterError(
-            f"Cannot write {place}: {error.strerror}. Earlier output is as it was. Close the file if it is open, make "
-            "room on the disk, or choose another folder with --out."
-        ) from None
+        mend = "Close the file if it is open, make room on the disk, or choose another folder with --out."
+        raise ReporterError(f"Cannot write {place}: {error.strerror}. Earlier output is as it was. {mend}") from None
 
 
 @contextmanager

@@ -30,9 +30,10 @@ def in_processes(tasks: Sequence[Task[T]]) -> list[T]:
     count = min(len(tasks), _processes()) or 1
     with ExitStack() as stack:
         copies = {first: _fork(tasks[first::count], stack) for first in range(1, count)}
-        shares = [
-            _received(pipe) if (pipe := copies.get(first)) else _ran(tasks[first::count]) for first in range(count)
-        ]
+        shares = []
+        for first in range(count):
+            pipe = copies.get(first)
+            shares.append(_received(pipe) if pipe else _replayed(*_attempt(tasks[first::count])))
         return [next(shares[at % count]) for at in range(len(tasks))]
 
 
@@ -81,10 +82,6 @@ def _replayed(results: list[T], error: Exception | None) -> Iterator[T]:
     yield from results
     if error:
         raise error
-
-
-def _ran(tasks: Sequence[Task[T]]) -> Iterator[T]:
-    return _replayed(*_attempt(tasks))
 
 
 def _fork(tasks: Sequence[Task[T]], stack: ExitStack) -> Connection | None:

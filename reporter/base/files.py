@@ -13,9 +13,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
     """A file's content, or an error that says why it cannot be used."""
     try:
         if path.stat().st_size > limit:
-            raise InputError.at(
-                str(path), f"is larger than the limit of {limit // 10**6:,} MB. Keep only what is needed."
-            )
+            mend = "Keep only what is needed."
+            raise InputError.at(str(path), f"is larger than the limit of {limit // 10**6:,} MB. {mend}")
         if path.is_dir() or path.is_char_device():
             raise InputError.at(str(path), "is not a file. Name the file itself.")
         content = path.read_bytes()

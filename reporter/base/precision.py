@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Context, Decimal
 
+from analyses.core.arrays import Interval
 from reporter.base.measures import Measure
 
 MOST_RATIO_DECIMALS = 4
@@ -38,24 +39,18 @@ def for_ratio(point: float, lower: float, upper: float) -> int:
 
 def revealing(decimals: int, values: Iterable[float], marks: Iterable[float], error: float = 0.0) -> int:
     """Add up to three digits where rounding would hide on which side of a mark a value lies, if its error can tell."""
-    pairs = [
-        (value, mark) for mark in marks for value in values if abs(value - mark) > max(2 * error, 1e-12 * abs(mark))
-    ]
+    pairs = [(value, mark) for mark in marks for value in values]
 
     def hides(places: int, value: float, mark: float) -> bool:
         return (rounded(value, places) - Decimal(f"{mark:.12g}")) * Decimal(value - mark) <= 0
 
+    pairs = [(value, mark) for value, mark in pairs if abs(value - mark) > max(2 * error, 1e-12 * abs(mark))]
     pairs = [pair for pair in pairs if not hides(decimals + 3, *pair)]
     return next(places for places in range(decimals, decimals + 4) if not any(hides(places, *pair) for pair in pairs))
 
 
 def for_estimate(
-    measure: Measure,
-    point: float,
-    interval: tuple[float, float],
-    spread: float,
-    error: float,
-    marks: Iterable[float] = (),
+    measure: Measure, point: float, interval: Interval, spread: float, error: float, marks: Iterable[float] = ()
 ) -> int:
     """One number of decimals for an estimate and its limits.
 

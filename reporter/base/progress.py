@@ -7,4 +7,3 @@ Progress = Callable[[str], None]
 
 def silent(step: str) -> None:
     """A `Progress` that shows nothing."""
-    pass

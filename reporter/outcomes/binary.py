@@ -15,7 +15,7 @@ from analyses.models.relative_risk import RelativeRisk
 from analyses.sequential.predictive_probability import by_two_counts
 from analyses.sequential.trials.base import Schedule, Trials
 from analyses.sequential.trials.binary import BinaryTrials
-from reporter.base.measures import MEASURES, Measure
+from reporter.base.measures import MEASURES
 from reporter.outcomes.missing_data import MissingData
 from reporter.outcomes.modeler import Modeler, Obstacle
 from reporter.outcomes.outcome_type import OutcomeType
@@ -26,6 +26,7 @@ from reporter.plan.claims import Claim, Region
 from reporter.plan.outcomes.binary import BinaryOutcome, EventOutcome
 from reporter.plan.section import Fault
 from reporter.plan.simulation import Scenario
+from reporter.tables.indicators import read_indicator
 from reporter.tables.table import Table
 
 AnEventOutcome = TypeVar("AnEventOutcome", bound=EventOutcome, covariant=True)
@@ -34,7 +35,8 @@ SOONER = 0.8  # events' median wait, as a share of the others', below which they
 
 class EventReader(Reader[EventOutcome]):
     def read(self, table: Table, key: str) -> Array:
-        return self.column(table, key).indicator(str(self.outcome.event), f"{key}.event")
+        mend = "Correct a slip. If all are real, add a column that says whether each had the event, and name that."
+        return read_indicator(self.column(table, key), str(self.outcome.event), f"{key}.event", (), mend)
 
     def summary_rows(self) -> SummaryRows:
         groups = self.outcome.summaries
@@ -95,9 +97,7 @@ class BinaryTimeline(EventTimeline[BinaryOutcome]):
 
 
 class EventMissingData(MissingData[EventOutcome]):
-    @property
-    def shift_measure(self) -> Measure:
-        return MEASURES["odds_ratio"]
+    shift_measure = MEASURES["odds_ratio"]
 
 
 class BinarySimulator(Simulator[BinaryOutcome]):

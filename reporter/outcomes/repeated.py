@@ -31,9 +31,8 @@ class RepeatedReader(MeasurementReader[RepeatedOutcome]):
 
     def read_by_participant(self, table: Table, person: Index, size: int, key: str) -> tuple[Array, RepeatedOutcome]:
         values, column = self.read(table, key), table.column(self.outcome.visit, f"{key}.visit")
-        labels, primary = read_visits(
-            column, self.outcome.visits, self.outcome.primary_visit, person, ~np.isnan(values), key
-        )
+        has_value = ~np.isnan(values)
+        labels, primary = read_visits(column, self.outcome.visits, self.outcome.primary_visit, person, has_value, key)
         outcome = self.outcome.model_copy(update={"visits": labels, "primary_visit": primary})
         return RepeatedReader(outcome).by_participant(values, table, person, size), outcome
 

@@ -54,10 +54,9 @@ class Belief(Section):
                 raise ValueError("the range is reversed or empty. Put its lower end first")
             return [((1 - p) / 2, self.between[0]), ((1 + p) / 2, self.between[1])]
         if self.quantiles and keys == {"quantiles"}:
-            shares = [key.removesuffix("%") for key in self.quantiles]
-            if not all(key.endswith("%") for key in self.quantiles) or not all(_is_percentage(each) for each in shares):
+            if not all(map(_is_percentage, self.quantiles)):
                 raise ValueError('name each quantile by its percentage, as in { "10%" = 0.2, "90%" = 0.6 }')
-            return sorted(zip((float(share) / 100 for share in shares), self.quantiles.values(), strict=True))
+            return sorted((float(key[:-1]) / 100, value) for key, value in self.quantiles.items())
         if len(keys) == 3 and "probability" in keys and keys & {"mode", "sample_size"}:
             if self.below is not None:
                 return [(p, self.below)]
@@ -73,10 +72,10 @@ class Belief(Section):
         if link == "proportion":
             if self.sample_size:
                 beta = elicitation.beta_with_size(self.sample_size, points[0])
+            elif mode is None:
+                beta = elicitation.beta_through(*points)
             else:
-                beta = (
-                    elicitation.beta_through(*points) if mode is None else elicitation.beta_with_mode(mode, points[0])
-                )
+                beta = elicitation.beta_with_mode(mode, points[0])
             found = (beta.alpha, beta.beta) if beta else None
         elif self.sample_size:
             raise ValueError("`sample_size` applies only to a proportion. Give the most likely value as `mode`")
@@ -89,4 +88,4 @@ class Belief(Section):
 
 
 def _is_percentage(text: str) -> bool:
-    return text.replace(".", "", 1).isdecimal() and 0 < float(text) < 100
+    return text.endswith("%") and text[:-1].replace(".", "", 1).isdecimal() and 0 < float(text[:-1]) < 100

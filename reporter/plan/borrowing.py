@@ -30,11 +30,12 @@ class Historical(Section):
             yield "events", f"is {self.events}, above the total of {self.total}. Correct one of them."
 
 
+Studies = Annotated[list[Historical], Field(min_length=1, max_length=limits.LEVELS)]
+
+
 class Borrow(Section):
     method: Literal["power", "meta_analytic"] = Field(description='Choose method = "power" or "meta_analytic".')
-    studies: list[Historical] = Field(
-        min_length=1, max_length=limits.LEVELS, description="List the historical control arms."
-    )
+    studies: Studies = Field(description="List the historical control arms.")
     weight: Annotated[float, Field(ge=0, le=1)] | None = None
     robust: Annotated[float, Field(ge=0, le=1)] = 0.2
     tau_scale: Positive | None = None

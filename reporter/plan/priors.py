@@ -73,9 +73,8 @@ class StatedPrior(Belief):
 
     def resolve(self, key: str, link: Link, unit: float) -> tuple[Parameterization, dict[str, float]]:
         """The form and its values, for the prior under `key`. `unit` multiplies the spread, if it is autoscaled."""
-        spreads = {"residual_variance": ("inverse_gamma",)}.get(
-            key, ON_SPREADS if key.endswith("_sd") and "." not in key else ()
-        )
+        is_sd = key.endswith("_sd") and "." not in key
+        spreads = ("inverse_gamma",) if key == "residual_variance" else ON_SPREADS if is_sd else ()
         families = ("beta",) if link == "proportion" else spreads or ON_COEFFICIENTS
         family = "beta" if link == "proportion" and "dist" not in self.model_fields_set else self.dist
         if family not in families:
@@ -86,16 +85,14 @@ class StatedPrior(Belief):
         forms = [form for form in FORMS if form.family == family]
         if keys & set(Belief.model_fields):
             if spreads or self.autoscale or keys - set(Belief.model_fields) != ({"df"} & set(forms[0].keys)):
-                raise ValueError(
-                    "a belief takes no parameters but a t's `df`, and suits neither a spread nor `autoscale`"
-                )
+                fault = "a belief takes no parameters but a t's `df`, and suits neither a spread nor `autoscale`"
+                raise ValueError(fault)
             fitted = self.fitted(link, 1 if family == "cauchy" else self.df)
             return forms[0], dict(zip(forms[0].keys, [*filter(None, [self.df]), *fitted], strict=True))
         form = next((form for form in forms if set(form.keys) == keys), None)
         if form is None:
-            raise ValueError(
-                f"a {family} prior takes exactly these keys: {'; or '.join(', '.join(f.keys) for f in forms)}"
-            )
+            choices = "; or ".join(", ".join(each.keys) for each in forms)
+            raise ValueError(f"a {family} prior takes exactly these keys: {choices}")
         if family == "uniform" and not 0 <= (self.lower or 0) < (self.upper or 0):
             raise ValueError("`lower` must be at least 0, and below `upper`")
         if family == "exponential" and self.mean is not None and self.mean <= 0:
@@ -124,13 +121,8 @@ class PriorSet(Section):
     def entries(self) -> list[tuple[str, str, StatedPrior]]:
         """Each stated prior with its key and its role, those for single covariates first."""
         own = [(f"coefficients.{name}", "covariates", stated) for name, stated in self.coefficients.items()]
-        return own + [
-            (key, key.replace("variance", "sd"), value) for key, value in self if isinstance(value, StatedPrior)
-        ]
-
-    @property
-    def by_role(self) -> dict[str, StatedPrior]:
-        return {role: stated for _, role, stated in self.entries}
+        by_key = {key: value for key, value in self if isinstance(value, StatedPrior)}
+        return own + [(key, key.replace("variance", "sd"), stated) for key, stated in by_key.items()]
 
     def entry(self, role: str, column: str | None) -> tuple[str, StatedPrior] | None:
         """The key and the prior that apply to a parameter of this role and covariate, if one is stated."""
@@ -144,3 +136,29 @@ class PriorSet(Section):
             yield "borrow", "gives the prior on the intercept. Remove `intercept`."
         if self.residual_sd and self.residual_variance:
             yield "residual_sd", "and `residual_variance` describe the same parameter. Keep one."
+
+
+Strength = Literal["weak", "moderate", "strong"]
+
+AGAINST: dict[Strength, float] = {"weak": 0.30, "moderate": 0.15, "strong": 0.05}  # the probability of the other side
+NEUTRAL_LOG_RATIO: dict[Strength, float] = {"weak": 5, "moderate": 0.355, "strong": 0.205}
+
+
+class StandardFamily(Section):
+    """The standard family of priors of Zampieri and others (2021), from the effect that a trial was powered for."""
+
+    powered_for: Number = Field(description="Give the effect that the trial was powered for, as readers see it.")
+    strengths: list[Strength] = Field(default=["weak", "moderate", "strong"], min_length=1)
+
+    def priors(self, effect: float, is_ratio: bool) -> dict[str, PriorSet]:
+        """The family's priors by key, for an `effect` on the model's scale.
+
+        For a difference, a neutral prior is as wide as the optimistic one.
+        """
+        priors = {}
+        for stance, mean in (("neutral", 0.0), ("optimistic", effect), ("pessimistic", -effect)):
+            for strength in self.strengths:
+                sd = abs(effect) / Normal(0, 1).central(1 - 2 * AGAINST[strength])[1]
+                stated = StatedPrior(mean=mean, sd=float(NEUTRAL_LOG_RATIO[strength]) if is_ratio and not mean else sd)
+                priors[f"{stance}_{strength}"] = PriorSet(label=f"{strength} {stance}", effect=stated)
+        return priors

@@ -12,6 +12,7 @@ from reporter.plan.section import Fault, Number, Positive, Probability, Section,
 OWN_UNIT = ""  # the key of a threshold that the plan gives as a bare number
 EffectSize = Annotated[dict[str, Positive], BeforeValidator(lambda v: v if isinstance(v, dict) else {OWN_UNIT: v})]
 Aim = Literal["superiority", "non_inferiority", "equivalence"]
+Strategy = Literal["treatment_policy", "hypothetical", "composite", "while_on_treatment", "principal_stratum"]
 
 
 class Success(Section):
@@ -30,9 +31,7 @@ class Success(Section):
 
 class IntercurrentEvent(Section):
     event: Text = Field(description='Name it, as in event = "rescue medication".')
-    strategy: Literal["treatment_policy", "hypothetical", "composite", "while_on_treatment", "principal_stratum"] = (
-        Field(description='Name its strategy, as in strategy = "treatment_policy".')
-    )
+    strategy: Strategy = Field(description='Name its strategy, as in strategy = "treatment_policy".')
     note: Text | None = None
 
 

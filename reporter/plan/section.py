@@ -3,18 +3,8 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    ModelWrapValidatorHandler,
-    PlainValidator,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-    model_validator,
-)
+import pydantic
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, ValidationError, WrapValidator
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from reporter.base.errors import quoted, suggest
@@ -37,7 +27,7 @@ def _text(text: str) -> str:
 def either(wanted: str) -> WrapValidator:
     """A validator for a key that takes one of several types. It gives one fault, not one for each type."""
 
-    def validate(value: object, handler: ValidatorFunctionWrapHandler) -> object:
+    def validate(value: object, handler: pydantic.ValidatorFunctionWrapHandler) -> object:
         try:
             return handler(value)
         except ValidationError:
@@ -60,9 +50,7 @@ EXPECTED = {
     "string_type": "must be text in quotation marks",
     "bool_type": "must be true or false, without quotation marks",
     "list_type": 'must be a list in square brackets, such as ["a", "b"]',
-    "dict_type": "must be a table, such as { key = value }",
-    "model_type": "must be a table, such as { key = value }",
-    "model_attributes_type": "must be a table, such as { key = value }",
+    **dict.fromkeys(["dict_type", "model_type", "model_attributes_type"], "must be a table, such as { key = value }"),
 }
 
 
@@ -73,9 +61,9 @@ class Section(BaseModel):
         """What is wrong between keys that are each valid."""
         return iter(())
 
-    @model_validator(mode="wrap")
+    @pydantic.model_validator(mode="wrap")
     @classmethod
-    def _explained(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+    def _explained(cls, data: Any, handler: pydantic.ModelWrapValidatorHandler[Self]) -> Self:
         try:
             section = handler(data)
         except ValidationError as invalid:
@@ -105,8 +93,6 @@ class Section(BaseModel):
 
 def refusal(faults: list[tuple[tuple[int | str, ...], str]]) -> ValidationError:
     """A validation error with these places and messages."""
-    details = [
-        InitErrorDetails(type=PydanticCustomError("plan", "{text}", {"text": text}), loc=place, input=None)
-        for place, text in faults
-    ]
+    errors = [(place, PydanticCustomError("plan", "{text}", {"text": text})) for place, text in faults]
+    details = [InitErrorDetails(type=error, loc=place, input=None) for place, error in errors]
     return ValidationError.from_exception_data("plan", details)

@@ -44,6 +44,9 @@ class Scenario(Section):
                 yield key, "must add up to 1."
 
 
+Scenarios = Annotated[dict[str, Scenario], Field(min_length=1, max_length=limits.SCENARIOS)]
+
+
 class Find(Section):
     type_i_error: Annotated[float, Field(ge=0.001, le=0.3)] | None = None
     power: Annotated[Probability, Field(ge=0.3, le=0.995)] | None = None
@@ -58,8 +61,4 @@ class Simulation(Section):
     events: Annotated[int, Field(ge=5)] | None = None
     power_curves: bool = True
     find: Find = Find()
-    scenarios: dict[str, Scenario] = Field(
-        min_length=1,
-        max_length=limits.SCENARIOS,
-        description="List them, as in no_effect = { control = 0.3, treatment = 0.3 }.",
-    )
+    scenarios: Scenarios = Field(description="List them, as in no_effect = { control = 0.3, treatment = 0.3 }.")

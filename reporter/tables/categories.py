@@ -30,7 +30,7 @@ def is_categorical(column: Column) -> bool:
     nominal = any(NOMINAL.fullmatch(folded(name)) for name in (column.name, column.label))
     if column.plain_numbers is not None and not labels and not nominal:
         return bool(np.isin(np.nan_to_num(column.plain_numbers), (0, 1)).all())
-    cells, inverse = column.distinct
+    cells = column.distinct[0]
     absent = {code for code, label in labels.items() if means_missing(label)}
     present = [cell for cell in cells if folded(cell) not in NOT_A_NUMBER and cell not in absent]
     if all(cell in labels for cell in present) or {identity(cell) for cell in present} <= {"0", "1"}:
@@ -42,14 +42,14 @@ def is_categorical(column: Column) -> bool:
         return True
     if len(present) <= MANY_LEVELS and (labelled := {cell for cell in present if cell in labels}):
         mend = f'Set {column.setting("type")} = "numeric" for a scale, or "categorical" for categories.'
-        column.refuse(np.array([cell in labelled for cell in cells])[inverse], f"has a label, unlike others. {mend}")
+        column.refuse(column.rows_where(lambda cell: cell in labelled), f"has a label, unlike others. {mend}")
     measurements = len(present) > MANY_LEVELS and all(folded(cell)[0].isdigit() for cell in present)  # such as "12 mg"
     return not numeric and not measurements
 
 
 def read_categories(column: Column, named: Sequence[str] = ()) -> Factor:
     """The column's levels. It stops where `NA`, `N/A` or 999 could as well be a level as a missing value."""
-    factor, (cells, inverse) = column.factor(named), column.distinct
+    factor, cells = column.factor(named), column.distinct[0]
     if column.declared.levels:
         return factor
     if all(is_number(level.key) for level in factor.levels):
@@ -63,7 +63,7 @@ def read_categories(column: Column, named: Sequence[str] = ()) -> Factor:
     meant = {identity(value) for value in named}
     texts = [text for text in map(tidy, cells) if text != "NA" or is_place or abbreviated or alone]
     doubtful = {text for text in texts if identity(text) in {"na", "n/a"} - meant and not column.is_real(text)}
-    unclear = [tidy(cell) in doubtful for cell in cells]
+    unclear = column.rows_where(lambda cell: tidy(cell) in doubtful)
     mend = f"List it under {column.setting('missing')}, or as a level under {column.setting('real')}."
-    column.refuse(np.array(unclear)[inverse], f"may be a missing value or a level. {mend}")
+    column.refuse(unclear, f"may be a missing value or a level. {mend}")
     return factor

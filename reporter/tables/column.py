@@ -15,7 +15,6 @@ from reporter.base import limits
 from reporter.base.errors import MOST_LISTED, InputError, Problem, listed, quoted, rows_of_file, suggest
 from reporter.base.spelling import Cell, identity, tidy
 from reporter.tables.cells import ERROR, NOT_A_NUMBER, Formula, Percent, may_mean_missing
-from reporter.tables.indicators import read_indicator
 from reporter.tables.levels import Factor, Level, natural_order
 from reporter.tables.measurements import is_number, read_numbers, to_number
 from reporter.tables.notes import Notes
@@ -56,12 +55,17 @@ class Column:
     def label(self) -> str:
         return self.declared.label or tidy(self.stored_label or self.name.replace("_", " "))
 
+    @property
+    def place(self) -> str:
+        """The file and the column, for a message."""
+        return f"{self.file}, column {self.name}"
+
     def setting(self, key: str = "") -> str:
         """The dotted key of this column's entry under [variables], as TOML needs it written."""
         name = self.name if re.fullmatch(r"[\w-]+", self.name, re.ASCII) else json.dumps(self.name, ensure_ascii=False)
         return f"variables.{name}.{key}" if key else f"variables.{name}"
 
-    def _place(self, rows: Sequence[int]) -> str:
+    def _place_of(self, rows: Sequence[int]) -> str:
         return f"{rows_of_file(self.file, rows)}, column {self.name}"
 
     def _rows_by_cell(self, chosen: Index) -> dict[Cell, list[int]]:
@@ -83,25 +87,22 @@ class Column:
         for cell, at in list(rows.items())[:MOST_LISTED]:
             offered = or_missing and may_mean_missing(self.value_labels.get(cell, cell))
             offer = f" If it stands for a missing value, list it under {self.setting('missing')}." * offered
-            problems.append(Problem(self._place(at), f"{self._shown(cell)} {text}{offer}"))
+            problems.append(Problem(self._place_of(at), f"{self._shown(cell)} {text}{offer}"))
         if len(rows) > MOST_LISTED:
-            problems.append(
-                Problem(f"{self.file}, column {self.name}", f"{len(rows) - MOST_LISTED:,} more values have this fault.")
-            )
+            problems.append(Problem(self.place, f"{len(rows) - MOST_LISTED:,} more values have this fault."))
         if problems:
             raise InputError(problems)
 
     def error(self, faulty: Index, text: str) -> InputError:
         """One problem for all the `faulty` rows, with the first of their values as an example."""
         example = self._shown(self.cells[faulty][0])
-        return InputError.at(f"{self._place(self.rows[faulty].tolist())}, such as {example}", text)
+        return InputError.at(f"{self._place_of(self.rows[faulty].tolist())}, such as {example}", text)
 
     def refuse_dates(self, otherwise: str) -> None:
         """Stop because the column holds dates. `otherwise` is a further mend."""
         mend = "Name a column of the time between the two dates, such as the days from randomization."
-        raise self.error(
-            self.is_filled, f"holds dates, where a duration or a number is needed. {mend} {otherwise}".strip()
-        )
+        fault = "holds dates, where a duration or a number is needed."
+        raise self.error(self.is_filled, f"{fault} {mend} {otherwise}".strip())
 
     def note(self, kind: str, chosen: Index, values: Sequence[str] | None = None) -> None:
         """Record for `reporter check` how the `chosen` rows were read: under `values`, or else each under its own."""
@@ -127,15 +128,18 @@ class Column:
         self.note("missing", absent[inverse])
         return ["" if gone else cell for cell, gone in zip(places, absent, strict=True)], inverse
 
+    def rows_where(self, test: Callable[[Cell], object]) -> Index:
+        """Which rows have a cell that passes the test. Each distinct cell is tested once."""
+        cells, inverse = self.distinct
+        return np.array([bool(test(cell)) for cell in cells], dtype=bool)[inverse]
+
     @property
     def is_filled(self) -> Index:
-        cells, inverse = self.distinct
-        return np.array([isinstance(cell, float) or bool(tidy(cell)) for cell in cells], dtype=bool)[inverse]
+        return self.rows_where(lambda cell: isinstance(cell, float) or tidy(cell))
 
     def holds(self, words: set[str]) -> Index:
         """The rows whose value or its label is one of the folded `words`."""
-        cells, inverse = self.distinct
-        return np.array([bool(self.names(cell) & words) for cell in cells], dtype=bool)[inverse]
+        return self.rows_where(lambda cell: self.names(cell) & words)
 
     def names(self, cell: Cell) -> set[str]:
         """Every identity by which a plan may refer to a cell."""
@@ -166,12 +170,11 @@ class Column:
     def _refuse_errors(self) -> None:
         if self.plain_numbers is not None:
             return
-        cells, inverse = self.distinct
-        formulas = np.array([isinstance(cell, Formula) for cell in cells], dtype=bool)
+        formulas = self.rows_where(lambda cell: isinstance(cell, Formula))
         mend = "Open the workbook in a spreadsheet program, recalculate it and save it."
-        self.refuse(formulas[inverse], f"is not a number or text, but a formula with no stored result. {mend}")
-        errors = np.array([isinstance(cell, str) and bool(ERROR.fullmatch(cell)) for cell in cells], dtype=bool)
-        self.refuse(errors[inverse], "is not a number or text, but a spreadsheet's error. Correct it.", or_missing=True)
+        self.refuse(formulas, f"is not a number or text, but a formula with no stored result. {mend}")
+        errors = self.rows_where(lambda cell: isinstance(cell, str) and ERROR.fullmatch(cell))
+        self.refuse(errors, "is not a number or text, but a spreadsheet's error. Correct it.", or_missing=True)
 
     def factor(self, named: Sequence[str] = ()) -> Factor:
         """Levels as declared, or else in their natural order. `NA` is missing, unless the plan names it."""
@@ -192,7 +195,7 @@ class Column:
             spellings[keys[place]].append(cells[place])
         order = [key for key in spellings if key]
         if len(order) > limits.LEVELS:
-            raise InputError.at(f"{self.file}, column {self.name}", f"has over {limits.LEVELS} levels. Group them.")
+            raise InputError.at(self.place, f"has over {limits.LEVELS} levels. Group them.")
         order.sort(key=lambda key: (natural_order(key), key))
         levels, whole = [], all(key.isdecimal() for key in order)  # pandas writes 1.0 for 1 where a value is missing
         for key in order:
@@ -233,11 +236,6 @@ class Column:
         hint = suggest(value, present) if present else "The column is blank."
         return InputError.at(key, f"{quoted(value)} does not occur in column {self.name} of {self.file}. {hint}")
 
-    def indicator(self, event: str, key: str) -> Array:
-        """1 for the event, 0 for the one other level, NaN where missing."""
-        mend = "Correct a slip. If all are real, add a column that says whether each had the event, and name that."
-        return read_indicator(self, event, key, (), mend)
-
     def is_among(self, values: Sequence[str], key: str) -> Index:
         """Which rows hold one of the values that the plan's `key` lists. Each must occur in a finished trial."""
         self._refuse_errors()
@@ -245,14 +243,11 @@ class Column:
         present = set().union(*map(self.names, cells))
         for value in () if self.interim else values:
             if identity(value) and identity(value) not in present:
-                raise self._absent(
-                    value, [tidy(self.value_labels.get(each, each)) for each in cells[: limits.LEVELS]], key
-                )
+                labels = [tidy(self.value_labels.get(each, each)) for each in cells[: limits.LEVELS]]
+                raise self._absent(value, labels, key)
         chosen = self.holds({identity(value) for value in values})
         if "" in map(identity, values):
-            absent = np.array([tidy(cell) in MISSING_TEXT and not self.is_real(cell) for cell in cells])[
-                self.distinct[1]
-            ]
+            absent = self.rows_where(lambda cell: tidy(cell) in MISSING_TEXT and not self.is_real(cell))
             self.note("missing", absent & ~chosen)
             chosen |= absent
         return chosen

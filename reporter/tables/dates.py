@@ -40,9 +40,8 @@ def read_dates(column: "Column", order: Order | None) -> Array:
     if order is None:
         if np.isinf(day_first).any() == np.isinf(month_first).any():
             unclear = (day_first != month_first) & ~np.isnan(day_first)
-            column.refuse(
-                unclear[inverse], 'may have the day or the month first. Set dates = "dmy" or "mdy" beside `file`.'
-            )
+            mend = 'Set dates = "dmy" or "mdy" beside `file`.'
+            column.refuse(unclear[inverse], f"may have the day or the month first. {mend}")
         order = "mdy" if np.isinf(day_first).any() else "dmy"
     days: Array = (day_first if order == "dmy" else month_first)[inverse]
     column.refuse(np.isinf(days), f'is not a date in the order "{order}". Correct it, or the `dates` setting.')
@@ -61,11 +60,9 @@ def _refuse_swapped(column: "Column", day_first: Array, month_first: Array) -> N
     either_way = np.isfinite(day_first) & np.isfinite(month_first) & ~settled
     if swappable.sum() > either_way.sum() and all(day.day <= 12 for day in days):
         text = quoted(column.distinct[0][int(one_way.argmax())])
-        raise column.error(
-            swappable[column.distinct[1]],
-            f"has date cells mixed with text such as {text}, so a spreadsheet may have swapped their day and month. "
-            "Enter every date of the column again from its source, as 2013-04-03.",
-        )
+        fault = f"has date cells mixed with text such as {text}, so a spreadsheet may have swapped their day and month."
+        mend = "Enter every date of the column again from its source, as 2013-04-03."
+        raise column.error(swappable[column.distinct[1]], f"{fault} {mend}")
 
 
 def is_date(cell: Cell) -> bool:

@@ -52,16 +52,13 @@ def from_rows(
             if len(body) > limits.ROWS or len(body) * len(chosen) > limits.CELLS:
                 break
     if ragged[1:] and not body and {len(record) for record in sample if record} == {width + 1}:
-        mend = (
-            "If the rows start with their names, as from R's write.table, add a heading at the start; else at the end."
-        )
-        raise InputError.at(file, f"has one heading too few for its {width + 1} columns. {mend}")
+        fault = f"has one heading too few for its {width + 1} columns."
+        mend = "If the rows start with their names, as from R's write.table, add a heading at the start"
+        raise InputError.at(file, f"{fault} {mend}; else at the end.")
     if ragged:
-        raise InputError.at(
-            rows_of_file(file, ragged),
-            f"should have {width} cells like the header. Give a record all its cells, with quotation marks around one "
-            "that holds the separator; and remove a row that is no record.",
-        )
+        fault = f"should have {width} cells like the header."
+        mend = "Give a record all its cells, with quotation marks around one that holds the separator"
+        raise InputError.at(rows_of_file(file, ragged), f"{fault} {mend}; and remove a row that is no record.")
     if summaries := totals.among(numbers):
         raise InputError.at(rows_of_file(file, summaries), "looks like a total or a mean, not a record. Remove it.")
     refuse_size(file, len(body), len(chosen))

@@ -28,11 +28,10 @@ def find_header(records: Iterable[Sequence[Cell]], wanted: Collection[str]) -> H
     rows = [[tidy(cell) for cell in record] for record in islice(records, HEADER_WITHIN)] or [[]]
     keys = set(map(folded, wanted))
     named = [_with_headings(above, row, keys) for above, row in zip([[], *rows], rows, strict=False)]
-    fits = [
-        (len(keys & set(map(folded, row + names))), sum(map(bool, row))) for names, row in zip(named, rows, strict=True)
-    ]
-    most, widest = max(fit[0] for fit in fits), max(fit[1] for fit in fits)
-    place = next(at for at, fit in enumerate(fits) if fit[0] == most and (most or fit[1] >= 0.75 * widest))
+    found = [len(keys & set(map(folded, row + names))) for names, row in zip(named, rows, strict=True)]
+    widths = [sum(map(bool, row)) for row in rows]
+    fits, most, widest = list(zip(found, widths, strict=True)), max(found), max(widths)
+    place = next(at for at, (count, width) in enumerate(fits) if count == most and (most or width >= 0.75 * widest))
     return Header(max(fits), place, named[place], named[place][: len(rows[place])] != rows[place])
 
 

@@ -33,10 +33,8 @@ def refuse_repeated_participants(table: Table, used: Collection[str]) -> None:
         repeats = {cell for cell, count in counts.items() if count > 1 and folded(cell) not in NOT_A_NUMBER}
         repeated = np.array([cell in repeats for cell in cells])
         if repeated.mean() >= REFUSED_SHARE:
-            raise column.error(
-                repeated,
-                f"repeats: {len(cells):,} rows have {len(counts):,} identifiers, and each row would count as a "
-                "participant. Choose one row for each with data.where, or sum them up in one. If each row is a "
-                "different participant, add a column of unique identifiers and name it as data.id.",
-            )
+            fault = f"repeats: {len(cells):,} rows have {len(counts):,} identifiers"
+            mend = "Choose one row for each with data.where, or sum them up in one."
+            other = "If each row is a different participant, add a column of unique identifiers and name it as data.id."
+            raise column.error(repeated, f"{fault}, and each row would count as a participant. {mend} {other}")
         column.note("repeated", repeated)

@@ -2,7 +2,6 @@
 
 import difflib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,17 +9,15 @@ from analyses.core.arrays import Array
 from reporter.base.errors import InputError
 from reporter.base.spelling import identity
 from reporter.tables.cells import USUAL_CODE, may_mean_missing, means_missing
+from reporter.tables.column import Column
 from reporter.tables.levels import Factor, Level
-
-if TYPE_CHECKING:
-    from reporter.tables.column import Column
 
 # Where only one of a pair occurs, the other is still a credible value: nobody had the event.
 PAIRS = [{"0", "1"}, {"1", "2"}, {"no", "yes"}, {"n", "y"}, {"false", "true"}]
 EARLY_EVENTS = 5  # that a running trial may have seen before anyone is known to have had none
 
 
-def read_indicator(column: "Column", event: str, key: str, others: Sequence[str], mend: str) -> Array:
+def read_indicator(column: Column, event: str, key: str, others: Sequence[str], mend: str) -> Array:
     """1 for the event, 0 otherwise, NaN where missing. There is one other level, unless `others` lists them."""
     factor = column.factor([event, *others])
     place = -1 if _never_happened(column, factor, event) else column.level(factor, event, key)
@@ -43,11 +40,11 @@ def read_indicator(column: "Column", event: str, key: str, others: Sequence[str]
     if place >= 0 and not factor.counts[rest].any() and blank.any() and not is_settled:
         mend = f'If a blank means no event, set {column.setting("real")} = [""]; if it means not known,'
         fault = f'holds only the event and blanks. {mend} {column.setting("missing")} = [""].'
-        raise InputError.at(f"{column.file}, column {column.name}", fault)
+        raise InputError.at(column.place, fault)
     return np.where(factor.codes < 0, np.nan, factor.codes == place)
 
 
-def _is_code(column: "Column", level: Level, event: str) -> bool:
+def _is_code(column: Column, level: Level, event: str) -> bool:
     """Whether a level stands for a missing value, as "Not done" does unless the event is "Done"."""
     if f"not {identity(event)}" in level.names:
         return False
@@ -61,7 +58,7 @@ def _implausibility(level: Level, event: str) -> tuple[bool, int]:
     return may_mean_missing(level.label), min(pairs, default=len(PAIRS))
 
 
-def _never_happened(column: "Column", factor: Factor, event: str) -> bool:
+def _never_happened(column: Column, factor: Factor, event: str) -> bool:
     if factor.find(event) is not None or len(factor.levels) != 1:
         return False
     labelled = any(identity(event) in column.names(code) for code in column.value_labels)
@@ -73,7 +70,7 @@ def is_paired(factor: Factor, value: str) -> bool:
     return all(any({name, identity(value)} in PAIRS for name in level.names) for level in factor.levels)
 
 
-def may_yet_occur(column: "Column", factor: Factor, value: str) -> bool:
+def may_yet_occur(column: Column, factor: Factor, value: str) -> bool:
     """Whether the trial is still running, and no level is spelt like `value`."""
     names = [name for level in factor.levels for name in level.names]
     return column.interim and not difflib.get_close_matches(identity(value), names)

@@ -146,13 +146,12 @@ def _without_labelled_codes(column: "Column", values: Array) -> Array:
         scale = distinct[~labelled] if not labelled.all() else np.nanquantile(values, [0.5], method="lower")
         low, high = scale.min(), scale.max()
         reach = np.inf if labelled.all() else max(high - low, 10)  # how far off the scale's own end may lie
-        odd = [
-            code
-            for code in distinct[labelled]
-            for label in [folded(labels[code])]
-            if EXIT.search(label)
-            or (not labelled.all() and (DEATH.search(label) or (low < code < high and DENIAL.match(label))))
-        ]
+        odd = []
+        for code in distinct[labelled]:
+            label = folded(labels[code])
+            is_off_scale = DEATH.search(label) or (low < code < high and DENIAL.match(label))
+            if EXIT.search(label) or (is_off_scale and not labelled.all()):
+                odd.append(code)
         _refuse_codes(column, np.isin(values, odd), "has a label that describes no measurement")
         for each in distinct[distinct > high]:
             high = each if each <= high + 1 or (each in SCALE_ENDS and each - high <= reach) else high

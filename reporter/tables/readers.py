@@ -32,7 +32,6 @@ def read_table(path: Path, wanted: Collection[str], sheet: str | None = None) ->
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each library fails on a damaged file in many ways of its own
-        mend = (
-            "Check that it is whole, has no password and has the right extension (.csv for text); or export it again."
-        )
-        raise InputError.at(path.name, f"cannot be read as a {suffix} file ({error}). {mend}") from None
+        fault = f"cannot be read as a {suffix} file ({error})."
+        mend = "Check that it is whole, has no password and has the right extension (.csv for text)"
+        raise InputError.at(path.name, f"{fault} {mend}; or export it again.") from None

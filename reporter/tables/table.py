@@ -100,6 +100,11 @@ class Table:
             return None
         return usual if not marks else marks.pop() if len(marks) == 1 else None
 
+    def note_rows(self, kind: str, chosen: Index) -> None:
+        """Record the `chosen` rows for `reporter check`, if there are any."""
+        if chosen.any():
+            self.notes.add(kind, self.file, self.rows[chosen])
+
     def take(self, kept: Index) -> Self:
         """The table with the `kept` rows alone."""
         cells, origins = ({place: each[kept] for place, each in part.items()} for part in (self.cells, self.origins))

@@ -97,15 +97,10 @@ def read_statistical(path: Path, content: bytes, wanted: Collection[str]) -> Tab
     refuse_size(path.name, rows, len(chosen))
     notes = Notes()
     coded = meta.variable_value_labels | (_catalog_labels(path, meta, notes) if kind in ("sas7bdat", "xport") else {})
-    table = Table(
-        path.name,
-        names,
-        {place: _cells(_as_meant(columns[names[place]], names[place], kind, meta)) for place in chosen},
-        np.arange(rows) + 1,
-        labels={name: label for name, label in meta.column_names_to_labels.items() if label},
-        value_labels={name: {to_cell(code): label for code, label in each.items()} for name, each in coded.items()},
-        notes=notes,
-    )
+    cells = {place: _cells(_as_meant(columns[names[place]], names[place], kind, meta)) for place in chosen}
+    labels = {name: label for name, label in meta.column_names_to_labels.items() if label}
+    value_labels = {name: {to_cell(code): label for code, label in each.items()} for name, each in coded.items()}
+    table = Table(path.name, names, cells, np.arange(rows) + 1, labels=labels, value_labels=value_labels, notes=notes)
     return _decoded(table) if kind == "xport" else table
 
 

@@ -71,9 +71,8 @@ def _choose(sheets: Mapping[str, Worksheet], file: str, wanted: Collection[str],
     alike = [name for name, fit in fits.items() if (fit[0] == best[0] if wanted else fit[1] > 1)]
     if len(alike) > 1 and (best[0] or not wanted):
         mend = 'Name one beside `file`, as in sheet = "..."' if wanted else "Name one with --sheet"
-        raise InputError.at(
-            file, f"has several sheets that could hold the data: {listed([*map(quoted, alike)])}. {mend}."
-        )
+        choices = listed([*map(quoted, alike)])
+        raise InputError.at(file, f"has several sheets that could hold the data: {choices}. {mend}.")
     return max(fits, key=fits.__getitem__)
 
 
@@ -97,9 +96,8 @@ def _sheets(content: bytes, file: str) -> dict[str, Worksheet]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(part.file_size for part in archive.infolist()) > limits.FILE_BYTES:
             raise InputError.at(file, f"unpacks to over {limits.FILE_BYTES // 10**6} MB. Save the data as CSV.")
-        never_calculated = any(
-            b'fullCalcOnLoad="1"' in archive.read(name) for name in archive.namelist() if name.endswith("workbook.xml")
-        )
+        settings = (archive.read(name) for name in archive.namelist() if name.endswith("workbook.xml"))
+        never_calculated = any(b'fullCalcOnLoad="1"' in xml for xml in settings)
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
 
     def value(cell: Any) -> Cell:

@@ -9,8 +9,7 @@ import numpy as np
 from analyses.core.arrays import Index
 from reporter.base.errors import NoRowsError
 from reporter.base.spelling import folded, identity
-from reporter.plan.adverse_events import AdverseEvents
-from reporter.plan.source import Flag
+from reporter.plan.source import AdverseEvents, Flag
 from reporter.tables.cells import NOT_A_NUMBER
 from reporter.tables.column import Column
 from reporter.tables.dates import read_periods
@@ -58,8 +57,7 @@ def read_events(plan: AdverseEvents, dataset: Dataset) -> list[Event]:
         return []
     flags = np.array([_marked(table, getattr(plan, name), f"{KEY}.{name}") for name in FLAGS])
     is_event = flags.any(axis=0) | _describes_event(table, plan, dataset.shares_file(plan))
-    if not is_event.all():
-        table.notes.add("no_event", table.file, table.rows[~is_event])
+    table.note_rows("no_event", ~is_event)
     if not is_event.any():
         return []
     table, person, flags = table.take(is_event), person[is_event], flags[:, is_event].tolist()
@@ -74,9 +72,8 @@ def read_events(plan: AdverseEvents, dataset: Dataset) -> list[Event]:
         column = table.column(plan.severity.column, f"{KEY}.severity.column")
         factor = column.factor(plan.severity.levels)
         known = {factor.find(level): level for level in plan.severity.levels}
-        _refuse_others(
-            column, factor, known, f"is not in {KEY}.severity.levels. Correct it, or add it there in its order."
-        )
+        fault = f"is not in {KEY}.severity.levels. Correct it, or add it there in its order."
+        _refuse_others(column, factor, known, fault)
         severities = [known.get(code, "") for code in factor.codes.tolist()]
     table.column(plan.term, KEY).note("uncoded", np.array([not term for term in terms]), values=())
     rows = zip(person.tolist(), terms, systems, zip(*onsets.tolist(), strict=True), severities, *flags, strict=True)
@@ -130,10 +127,8 @@ def _marked(table: Table, flag: Flag | None, key: str) -> list[bool]:
         return [False] * len(table.rows)
     column = table.column(flag.column, f"{key}.column")
     factor = column.factor([flag.event])
-    yeses, noes = (
-        [at for at, level in enumerate(factor.levels) if {name.rstrip(".") for name in level.names} & words]
-        for words in (AFFIRMATIONS, DENIALS)
-    )
+    spellings = [{name.rstrip(".") for name in level.names} for level in factor.levels]
+    yeses, noes = ([at for at, names in enumerate(spellings) if names & words] for words in (AFFIRMATIONS, DENIALS))
     if identity(flag.event) in AFFIRMATIONS and (yeses or noes):
         _refuse_others(column, factor, [*yeses, *noes], "is neither yes nor no. Write the one that it means.")
         return list(map(bool, np.isin(factor.codes, yeses)))

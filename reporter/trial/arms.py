@@ -47,9 +47,8 @@ def read_arms(column: Column, arms: Arms) -> Factor:
         _refuse_misspellings(column, named, order)
     order = list(dict.fromkeys([*order, *present]))
     if not 2 <= len(order) <= limits.ARMS:
-        raise InputError.at(
-            "arms.column", f"{column.name} has {len(order)} distinct values, not 2 to {limits.ARMS}. Check it."
-        )
+        fault = f"{column.name} has {len(order)} distinct values, not 2 to {limits.ARMS}."
+        raise InputError.at("arms.column", f"{fault} Check it.")
     if len({named.levels[place].label for place in order}) < len(order):
         raise InputError.at("arms.labels", "two arms have the same label. Give each its own.")
     places = np.full(len(found.levels) + 1, -1)
@@ -84,9 +83,8 @@ def named_arms(arms: Arms, mentioned: list[str]) -> list[Level]:
         if key not in [level.key for level in levels]:
             levels.append(Level(key, labels.get(key, value), frozenset({key, identity(labels.get(key, value))})))
     if mentioned and not levels[0].names & set(map(identity, mentioned)):
-        raise InputError.at(
-            "arms.control", f"{quoted(arms.control)} has no summaries. {suggest(arms.control, mentioned)}"
-        )
+        mend = suggest(arms.control, mentioned)
+        raise InputError.at("arms.control", f"{quoted(arms.control)} has no summaries. {mend}")
     if len(levels) > limits.ARMS:
         raise InputError.at("arms", f"there are more than the limit of {limits.ARMS}.")
     return levels if levels[1:] else [*levels, SOME_TREATMENT]

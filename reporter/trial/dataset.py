@@ -1,6 +1,5 @@
 """A plan's files, opened once each and joined on the participant."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -42,11 +41,6 @@ class Dataset:
         self._plan, self.locate, self._data = plan, locate, data
         self._opened: dict[tuple[Path, str | None], Table] = {}
 
-    def _open(self, path: Path, sheet: str | None, wanted: Collection[str]) -> Table:
-        if (path, sheet) not in self._opened:
-            self._opened[path, sheet] = read_table(path, {*wanted, *self._plan.variables}, sheet)
-        return self._opened[path, sheet]
-
     def _configured(self, table: Table, source: Source) -> Table:
         main = self._plan.data
         decimal, dates = source.decimal or main.decimal, source.dates or main.dates
@@ -64,14 +58,14 @@ class Dataset:
     @cached_property
     def everyone(self) -> Table:
         """The participants' file, before `where`."""
-        source, wanted = self._plan.data, self._plan.columns(None, None)
+        source, wanted = self._plan.data, {*self._plan.columns(None, None), *self._plan.variables}
         if self._data is not None and not isinstance(self._data, Path):
-            return self._configured(read_frame(self._data, {*wanted, *self._plan.variables}), source)
+            return self._configured(read_frame(self._data, wanted), source)
         if not self.is_named:
             raise InputError.at("data.file", "is missing. Name the data file under [data], or give it with --data.")
         path = self._data or self.locate(str(source.file))
         sheet = source.sheet if self._data is None or _has_sheets(path) else None
-        return self._configured(read_table(path, {*wanted, *self._plan.variables}, sheet), source)
+        return self._configured(read_table(path, wanted, sheet), source)
 
     @cached_property
     def participants(self) -> Table:
@@ -134,8 +128,11 @@ class Dataset:
                     raise InputError.at(f"{key}.where.{name}", f"chooses other rows than data.where. {mend}")
             table = self._configured(self.participants, source).where(source.where, f"{key}.where")
             return table, np.searchsorted(self.participants.rows, table.rows)
-        opened = self._open(self._path(source, key), source.sheet, self._plan.columns(source.file, source.sheet))
-        table = self._configured(opened, source).where(source.where, f"{key}.where")
+        path, sheet = self._path(source, key), source.sheet
+        if (path, sheet) not in self._opened:
+            wanted = {*self._plan.columns(source.file, sheet), *self._plan.variables}
+            self._opened[path, sheet] = read_table(path, wanted, sheet)
+        table = self._configured(self._opened[path, sheet], source).where(source.where, f"{key}.where")
         column = table.column(str(self._plan.data.id), "data.id")
         places = dict.fromkeys(self.everyone.column(str(self._plan.data.id), "data.id").texts, LEFT_OUT)
         places |= {name: place for place, name in enumerate(self.identifiers)}
@@ -146,9 +143,8 @@ class Dataset:
         column.note("other_case", (person >= 0) & np.array([name not in typed for name in names]), values=())
         self.strangers[key] = table.take(person == UNKNOWN)
         if not self.interim:
-            column.refuse(
-                person == UNKNOWN, f"is not a participant in {self.everyone.file}. Correct it in one of the files."
-            )
+            mend = "Correct it in one of the files."
+            column.refuse(person == UNKNOWN, f"is not a participant in {self.everyone.file}. {mend}")
         if person.max() < 0:
             raise NoRowsError.at(key, f"no row of {table.file} is that of a participant. Check `where`.")
         if not repeats:

@@ -95,10 +95,9 @@ class Endpoint:
     @property
     def imputations(self) -> int:
         """How many imputations are made: none, unless the plan asks for them and something is missing."""
-        missing = self.outcome.missing
-        return (
-            missing.imputations if missing and self.y.size and self.is_imputable.sum() > len(self.fullest_set.y) else 0
-        )
+        if not (self.outcome.missing and self.y.size):
+            return 0
+        return self.outcome.missing.imputations if self.is_imputable.sum() > len(self.fullest_set.y) else 0
 
     def with_rows(self, y: Array, arm: Index, labels: list[str]) -> Self:
         """The endpoint with analysis sets, from each participant's `y` and `arm`. A single group has no `labels`."""
@@ -108,13 +107,11 @@ class Endpoint:
 
     def among(self, kept: Index, arm: Index, labels: list[str]) -> Self:
         """The endpoint with analysis sets, from the `kept` participants alone. `arm` is that of each of them."""
-        return replace(
-            self,
-            outcome=self.modeler.with_data_defaults(self.y[kept], arm, self.place),
-            covariates=[each.among(kept) for each in self.covariates],
-            subgroups=[each.among(kept) for each in self.subgroups],
-            cluster=self.cluster.among(kept) if self.cluster else None,
-        ).with_rows(self.y[kept], arm, labels)
+        outcome = self.modeler.with_data_defaults(self.y[kept], arm, self.place)
+        covariates, subgroups = ([each.among(kept) for each in part] for part in (self.covariates, self.subgroups))
+        cluster = self.cluster.among(kept) if self.cluster else None
+        endpoint = replace(self, outcome=outcome, covariates=covariates, subgroups=subgroups, cluster=cluster)
+        return endpoint.with_rows(self.y[kept], arm, labels)
 
     def with_summaries(self, levels: list[Level]) -> Self:
         """The endpoint with an analysis set from the summaries that the plan holds for these arms."""
@@ -123,9 +120,8 @@ class Endpoint:
         if compares and (sorted(places) != list(range(groups)) if rows.arms else groups != 2):
             mend = f"must be given for each arm once: {listed([quoted(min(each.names)) for each in levels])}."
             raise InputError.at(self.place, mend if rows.arms else "compares two arms, but the plan has more.")
-        design = Design.of(
-            np.array(places, dtype=int)[rows.arm] if compares else rows.arm, groups, weights=rows.weights
-        )
+        arm = np.array(places, dtype=int)[rows.arm] if compares else rows.arm
+        design = Design.of(arm, groups, weights=rows.weights)
         model, nobody = self._model(design, rows.y), np.zeros(groups, dtype=int)
         only = AnalysisSet("unadjusted", design, rows.y, model, arm_labels(levels), [], nobody, nobody, nobody[:0])
         return replace(self, sets={only.name: only})

@@ -8,21 +8,25 @@ import numpy as np
 from analyses.core.arrays import Array, Index
 from reporter.base import limits
 from reporter.base.errors import InputError, NoRowsError, Problems, quoted
+from reporter.base.files import Locate
 from reporter.base.spelling import folded
 from reporter.outcomes import reader_of
 from reporter.plan.outcomes.base import Outcome
+from reporter.plan.questions import ExternalDraws
 from reporter.plan.schema import Plan
 from reporter.tables.dates import read_periods
 from reporter.tables.levels import Factor
+from reporter.tables.readers import read_table
 from reporter.tables.table import Table
 from reporter.trial.adverse_events import Event, read_events
 from reporter.trial.arms import arm_labels, read_arms
 from reporter.trial.covariates import Covariate
 from reporter.trial.dataset import Dataset
 from reporter.trial.endpoint import Endpoint
-from reporter.trial.external_draws import read_draws
 from reporter.trial.treatment_received import read_received, safety_arms
 from reporter.trial.trial import Rows, Trial, planned_trial
+
+FEWEST_DRAWS = 100
 
 
 def load_trial(plan: Plan, dataset: Dataset) -> Trial:
@@ -92,9 +96,8 @@ def _from_rows(plan: Plan, dataset: Dataset) -> Trial:
     total = len(dataset.everyone.rows)
     accounted = Rows(total, total - len(table.rows), int((~assigned).sum()), arms.codes[assigned], enrolled)
     safety = None if events is None else (events, _safety_arms(plan, table, arms, events))
-    return Trial(
-        labels, endpoints, accounted, [covariates[name].among(assigned) for name in plan.baseline], safety=safety
-    )
+    baseline = [covariates[name].among(assigned) for name in plan.baseline]
+    return Trial(labels, endpoints, accounted, baseline, safety=safety)
 
 
 def _safety_arms(plan: Plan, table: Table, arms: Factor, events: list[Event]) -> Index:
@@ -104,13 +107,10 @@ def _safety_arms(plan: Plan, table: Table, arms: Factor, events: list[Event]) ->
     affected = {event.person for event in events}
     received = read_received(table, plan.arms, arms, affected)
     counted = safety_arms(received, arms.codes, affected)
-    for kind, rows in {
-        "untreated": (counted < 0) & (arms.codes >= 0),
-        "untreated_with_event": counted != received,
-        "no_arm_with_event": (counted < 0) & np.isin(np.arange(len(counted)), list(affected)),
-    }.items():
-        if rows.any():
-            table.notes.add(kind, table.file, table.rows[rows])
+    has_event = np.isin(np.arange(len(counted)), list(affected))
+    table.note_rows("untreated", (counted < 0) & (arms.codes >= 0))
+    table.note_rows("untreated_with_event", counted != received)
+    table.note_rows("no_arm_with_event", (counted < 0) & has_event)
     return counted
 
 
@@ -149,9 +149,8 @@ def read_outcome(key: str, outcome: Outcome, dataset: Dataset, covariates: dict[
     subgroups = [Covariate.read(name, table.column(name, f"{place}.subgroups"), grouping=True) for name in names]
     for each in subgroups:
         if not 2 <= len(each.levels or []) <= limits.SUBGROUPS:
-            raise InputError.at(
-                f"{place}.subgroups", f"column {each.name} must have 2 to {limits.SUBGROUPS} levels. Group it."
-            )
+            fault = f"column {each.name} must have 2 to {limits.SUBGROUPS} levels."
+            raise InputError.at(f"{place}.subgroups", f"{fault} Group it.")
     name = outcome.cluster
     cluster = Covariate.read(name, table.column(name, f"{place}.cluster"), grouping=True) if name else None
     adjusted = [covariates[name] for name in outcome.adjust if name in covariates]
@@ -173,3 +172,12 @@ def read_covariates(plan: Plan, table: Table, problems: Problems) -> dict[str, C
                 if name not in covariates:
                     covariates[name] = Covariate.read(name, table.column(name, key))
     return covariates
+
+
+def read_draws(named: ExternalDraws, locate: Locate, key: str) -> Array:
+    column = read_table(locate(named.file), [named.column]).column(named.column, f"{key}.column")
+    values = column.numbers()
+    column.refuse(np.isnan(values), "is not a draw. Remove that row.")
+    if len(values) < FEWEST_DRAWS or np.ptp(np.quantile(values, [0.2, 0.8])) == 0:
+        raise InputError.at(key, f"needs {FEWEST_DRAWS} or more draws that vary. Save the whole chain.")
+    return values

@@ -39,9 +39,8 @@ def with_other_rows(kept: Table, everyone: Table, identifier: str, name: str, ou
         raise values.error(filled, f"is blank in the rows of data.where, and holds an outcome in these. {mend}")
     values.note("other_rows", filled, values=())
     place = kept.names.index(column.name)
-    return replace(
-        kept, cells={**kept.cells, place: np.array(cells, dtype=object)}, origins={**kept.origins, place: rows}
-    )
+    columns = {**kept.cells, place: np.array(cells, dtype=object)}
+    return replace(kept, cells=columns, origins={**kept.origins, place: rows})
 
 
 def refuse_lost_participants(kept: Table, everyone: Table, plan: Plan) -> None:
@@ -62,9 +61,7 @@ def refuse_lost_participants(kept: Table, everyone: Table, plan: Plan) -> None:
         arms = set(map(identity, kept.column(plan.arms.column, "arms.column").distinct[0])) - NOT_A_NUMBER
         lost &= has_any(everyone.column(plan.arms.column, "arms.column").holds(arms))
     if lost.any():
-        raise identifiers.error(
-            lost[person],
-            f"has no row under data.where, which would leave out {lost.sum():,} of the participants unseen. Choose a "
-            "visit that everyone has, and give each outcome its own `file` and `where`. If they are meant to be left "
-            "out, say who remains under data.population.",
-        )
+        fault = f"has no row under data.where, which would leave out {lost.sum():,} of the participants unseen."
+        mend = "Choose a visit that everyone has, and give each outcome its own `file` and `where`."
+        otherwise = "If they are meant to be left out, say who remains under data.population."
+        raise identifiers.error(lost[person], f"{fault} {mend} {otherwise}")

@@ -30,20 +30,17 @@ def read_received(table: Table, plan: Arms, arms: Factor, affected: Collection[i
     places = [next((at for at, arm in enumerate(arms.levels) if arm.names & level.names), -1) for level in found.levels]
     received, blank = np.array([*places, -1])[found.codes], found.codes < 0
     untreated = {identity(value) for value in plan.untreated or []}
-    column.refuse(
-        (received < 0) & ~blank & ~column.holds(UNTREATED | untreated),
-        "is not an arm. Write the arm whose treatment was received, or if there was none list it under arms.untreated.",
-        or_missing=True,
-    )
+    strange = (received < 0) & ~blank & ~column.holds(UNTREATED | untreated)
+    mend = "Write the arm whose treatment was received, or if there was none list it under arms.untreated."
+    column.refuse(strange, f"is not an arm. {mend}", or_missing=True)
     blank &= arms.codes >= 0
     if plan.untreated is None:
         with_event = blank & np.isin(np.arange(len(blank)), list(affected))
         usual = np.array([2 * blank[arms.codes == arm].sum() > count for arm, count in enumerate(arms.counts)])
-        doubts = {
-            "the participant has an adverse event": with_event,
-            "so is most of the arm": blank & usual[arms.codes],
-        }
-        for doubt, rows in list(doubts.items())[: 1 if column.interim else 2]:
+        doubts = {"the participant has an adverse event": with_event}
+        if not column.interim:
+            doubts["so is most of the arm"] = blank & usual[arms.codes]
+        for doubt, rows in doubts.items():
             if rows.any():
                 raise UnclearBlankError(column.error(rows, f"is blank, and {doubt}. {BLANK_MEND}").problems)
     elif "" not in untreated:

@@ -69,9 +69,8 @@ def planned_trial(plan: Plan) -> Trial:
                 sites = Covariate.placeholders([*filter(None, [outcome.cluster])], plan.variables, target)
                 sites = [replace(each, values=np.arange(target) % 7.0) for each in sites]
                 subgroups = Covariate.placeholders(outcome.subgroups, plan.variables, target)
-                endpoint = replace(
-                    Endpoint.of(key, outcome, covariates), cluster=next(iter(sites), None), subgroups=subgroups
-                )
+                endpoint = Endpoint.of(key, outcome, covariates)
+                endpoint = replace(endpoint, cluster=next(iter(sites), None), subgroups=subgroups)
                 endpoints.append(endpoint.with_rows(reader_of(outcome).placeholder(target), arm, labels))
     problems.stop_if_any()
     return Trial(labels, endpoints, planned=len(summaries) < len(endpoints))

@@ -18,13 +18,14 @@ from analyses.models.repeated.marginal import CovarianceGivenEffect, CovarianceP
 PILOT_POINTS, FIRST_POINTS, MOST_POINTS, WORK_LIMIT = 2048, 8192, 1 << 20, 1.5e9
 POOR = 0.3  # relative to the posterior's efficiency: below this, a value of an effect needs points of its own
 DEFENSIVE_DF = 2.0  # a few participants leave the covariance long tails
+Target = CovariancePosterior | CovarianceGivenEffect
 
 
 @dataclass(frozen=True)
 class Proposal:
     """A multivariate t proposal for the covariance, fitted to one target."""
 
-    target: CovariancePosterior | CovarianceGivenEffect
+    target: Target
     shape: Ellipsoids  # in the target's coordinates
     df: float
     one_in: int  # it draws one point for this many of the main proposal's
@@ -60,9 +61,7 @@ class CollapsedIntegrator:
     def _dimension(self) -> int:
         return len(self.marginal.mixing_indicators)
 
-    def _adapt(
-        self, target: CovariancePosterior | CovarianceGivenEffect, peak: Ellipsoids, one_in: int
-    ) -> tuple[Proposal, float]:
+    def _adapt(self, target: Target, peak: Ellipsoids, one_in: int) -> tuple[Proposal, float]:
         """A proposal, and its efficiency. `peak` is the joint posterior's."""
         rng, df = np.random.default_rng(0), importance.degrees_of_freedom(self._dimension, heavy=False)
         x = target.from_joint(peak.points(rng.standard_normal((64 * self._dimension, peak.root.shape[2])))[0], rng)
@@ -94,11 +93,10 @@ class CollapsedIntegrator:
         def of_block(block: Array) -> Array:
             parabolas = self.marginal.effect_parabolas(block)
             views = {first: target.swap_visits(block) for first, target in targets.items()}
-            densities = [
-                each.log_density(view, self.marginal.mixing_indicators * 1.0) + log_jacobian[:, None]
-                for each in proposals
-                for view, log_jacobian in [views[each.target.first]]
-            ]
+            densities = []
+            for each in proposals:
+                view, log_jacobian = views[each.target.first]
+                densities.append(each.log_density(view, self.marginal.mixing_indicators * 1.0) + log_jacobian[:, None])
             parabolas[:, :, 0] -= special.logsumexp(np.add(densities, shares[:, None, None]), axis=0)
             return parabolas
 

@@ -1,6 +1,6 @@
 """The multivariate normal likelihood of repeated measures, from the sufficient statistics of each pattern of visits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,6 @@ from analyses.models.linear import LOG_ROOT_TWO_PI
 from analyses.models.row_model import RowModel
 
 
-@dataclass(frozen=True, eq=False)
 class MultivariateNormalRegression(RowModel):
     """A linear model for each visit, with one unstructured covariance between them.
 
@@ -40,14 +39,11 @@ class MultivariateNormalRegression(RowModel):
     def parameters(self) -> tuple[Parameter, ...]:
         visits, step = self.visits, self.design.size**-0.5
         own = list(enumerate(zip(self._centers.tolist(), self._scales.tolist(), strict=True)))
-        return (
-            *(replace(each, visit=visit) for visit, moments in own for each in self.coefficient_parameters(*moments)),
-            *(Parameter("residual_sd", Gamma(1, scale), scale, step, visit=visit) for visit, (_, scale) in own),
-            *(
-                Parameter("correlation", UniformCorrelations(size=visits), 0, step, visit=later, place=earlier + 1)
-                for later, earlier in np.transpose(np.tril_indices(visits, -1)).tolist()
-            ),
-        )
+        means = [replace(each, visit=visit) for visit, moments in own for each in self.coefficient_parameters(*moments)]
+        sds = [Parameter("residual_sd", Gamma(1, scale), scale, step, visit=visit) for visit, (_, scale) in own]
+        prior, pairs = UniformCorrelations(size=visits), np.transpose(np.tril_indices(visits, -1)).tolist()
+        partials = [Parameter("correlation", prior, 0, step, visit=later, place=first + 1) for later, first in pairs]
+        return *means, *sds, *partials
 
     @cached_property
     def as_written(self) -> Array:

@@ -54,9 +54,6 @@ class EarlyCensoring:
             expected = (self.events.sum(axis=0) + added) * logistic(log_odds + lower + width)
             lower += width * ((self.events[0] + added - expected).sum(axis=1, keepdims=True) > 0)
         falls = added / self.size
-        found = {
-            "log_hazard_ratio": lower[:, 0],
-            "survival_difference": -falls @ (self.times <= horizon),
-            "rmst_difference": -falls @ np.maximum(horizon - self.times, 0),
-        }
+        survival, rmst = -falls @ (self.times <= horizon), -falls @ np.maximum(horizon - self.times, 0)
+        found = {"log_hazard_ratio": lower[:, 0], "survival_difference": survival, "rmst_difference": rmst}
         return {measure: values - values[len(shifts) // 2] for measure, values in found.items()}

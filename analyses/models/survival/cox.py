@@ -65,9 +65,7 @@ class Cox(RowModel):
         """The risk sets of the likelihood, in which heavy ties are exact."""
         if not self.exact_ties or np.diff(self._efron.times).all():
             return self._efron
-        pilot = JointPosterior.with_defaults(
-            replace(self, design=replace(self.design, clustered=False), exact_ties=False)
-        )
+        pilot = JointPosterior.with_defaults(replace(self.without_clusters(), exact_ties=False))
         return RiskSets(self.y[self._order], self._efron.weights, fitted=np.exp(self._log_risks(pilot.modes.center)))
 
     @cached_property
@@ -121,7 +119,7 @@ class Cox(RowModel):
         if not self.clusters:
             return found
         # What is infinite without random intercepts is so with them, though the search may stall on its way there.
-        plain = replace(self, design=replace(self.design, clustered=False)).classical(level)
+        plain = self.without_clusters().classical(level)
         return [without and own for own, without in zip(found, plain, strict=True)]
 
     def efron_error(self) -> float:
@@ -233,10 +231,9 @@ class Cox(RowModel):
     def change_under(self, departure: DepartureFromMAR, measure: str) -> Array:
         """The change in a measure had those censored early been followed on, at a shifted log hazard."""
         arm, shifts = 0 if departure.in_control else self.arm_of(departure.index), departure.shifts
-        changes = [
-            self.early_censoring(point[None], arm, departure.share).effect_changes(shifts, self.horizon)[measure]
-            for point in (departure.points if self.y[:, 1].any() else [])
-        ]
+        points = departure.points if self.y[:, 1].any() else departure.points[:0]
+        losses = (self.early_censoring(point[None], arm, departure.share) for point in points)
+        changes = [each.effect_changes(shifts, self.horizon)[measure] for each in losses]
         return np.asarray(departure.multiples * np.transpose(changes or [0 * shifts]) * departure.sign)
 
     def effect_under(self, departure: DepartureFromMAR) -> Array:

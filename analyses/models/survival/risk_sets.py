@@ -40,11 +40,8 @@ class RiskSets:
         self._first, self._past = first[kept], past[kept]  # the first row at risk, and the first past the tied events
         left = np.where(is_exact, 1, (rank + own_share) / tied)[kept]
         # A set mixes the rows from two starts on: each one's share and start by set, and the sets that reach each row.
-        self._parts = [
-            (share, start, np.searchsorted(start, np.arange(len(y)), "right"))
-            for share, start in ((1 - left, self._first), (left, self._past))
-            if share.any()
-        ]
+        parts, rows = ((1 - left, self._first), (left, self._past)), np.arange(len(y))
+        self._parts = [(share, start, np.searchsorted(start, rows, "right")) for share, start in parts if share.any()]
 
     def risk_from_row(self, risks: Array) -> Array:
         """The total risk from each row on, points by rows, with a last column of zeros."""

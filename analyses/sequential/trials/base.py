@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from analyses.core.arrays import Array, Index
+from analyses.core.arrays import Array, Index, Interval
 from analyses.core.design_matrix import allocate
 from analyses.core.posterior_batch import PosteriorBatch
 from analyses.engine.joint import JointPosterior
@@ -54,7 +54,7 @@ class FinalAnalysis:
 
     joint: JointPosterior
     measure: str
-    region: tuple[float, float]
+    region: Interval
     probability: float
 
 
@@ -80,12 +80,10 @@ class Trials(ABC):
         """How many times more information the final analysis is expected to have."""
         return predictive_probability.information_ratio(self.schedule.sizes[look] * 1.0, self.schedule.sizes[-1] * 1.0)
 
-    def exact_success(self, criterion: FinalAnalysis, rows: Index) -> Array | None:
+    def exact_success(self, final: FinalAnalysis, rows: Index) -> Array | None:
         """The final probability of the criterion's region, where there is a better way than by the posterior."""
         return None
 
-    def exact_prediction(
-        self, belief: JointPosterior, criterion: FinalAnalysis, look: int, rows: Index
-    ) -> Array | None:
+    def exact_prediction(self, belief: JointPosterior, final: FinalAnalysis, look: int, rows: Index) -> Array | None:
         """The predictive probability of success, where every future can be enumerated."""
         return None

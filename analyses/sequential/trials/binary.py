@@ -35,10 +35,8 @@ class BinaryTrials(CategoricalTrials):
         sizes = tallies[0].sum(axis=1)
         logits, prior = _prior_on_grid(joint, sizes.max())
         counts, places = zip(*(np.unique(each, return_inverse=True) for each in tallies[:, :, 1].T), strict=True)
-        control, treated = (
-            special.softmax(each[:, None] * axis - size * softplus(axis), axis=1)
-            for each, size, axis in zip(counts, sizes, logits, strict=True)
-        )
+        arms = zip(counts, sizes, logits, strict=True)
+        control, treated = (special.softmax(seen[:, None] * x - n * softplus(x), axis=1) for seen, n, x in arms)
         first, last = np.flatnonzero(control.max(axis=0) > 1e-40)[[0, -1]]
         lowest, highest = np.flatnonzero(treated.max(axis=0) > 1e-40)[[0, -1]]
         offsets = np.arange(lowest - last, highest - first + 1)
@@ -54,19 +52,17 @@ class BinaryTrials(CategoricalTrials):
         found = PosteriorBatch(edges, np.maximum.accumulate(cdf, axis=1), np.zeros(len(cdf))).resampled()
         return found, np.zeros(len(cdf), dtype=bool)
 
-    def exact_success(self, criterion: FinalAnalysis, rows: Index) -> Array | None:
-        if criterion.measure == "log_odds_ratio" or type(criterion.joint.model) is not Logistic:
+    def exact_success(self, final: FinalAnalysis, rows: Index) -> Array | None:
+        if final.measure == "log_odds_ratio" or type(final.joint.model) is not Logistic:
             return None
-        final = _final_counts(criterion.joint, criterion, tuple(self.schedule.sizes[-1]))[1]
-        return np.asarray(final[*self.tallies[-1, rows, :, 1].T])
+        judged = _final_counts(final.joint, final, tuple(self.schedule.sizes[-1]))[1]
+        return np.asarray(judged[*self.tallies[-1, rows, :, 1].T])
 
-    def exact_prediction(
-        self, belief: JointPosterior, criterion: FinalAnalysis, look: int, rows: Index
-    ) -> Array | None:
+    def exact_prediction(self, belief: JointPosterior, final: FinalAnalysis, look: int, rows: Index) -> Array | None:
         if type(belief.model) is not Logistic:
             return None
-        chance, final = _final_counts(belief, criterion, tuple(self.schedule.sizes[-1]))
-        won, events = final > criterion.probability, self.tallies[look, rows, :, 1]
+        chance, judged = _final_counts(belief, final, tuple(self.schedule.sizes[-1]))
+        won, events = judged > final.probability, self.tallies[look, rows, :, 1]
         return predictive_probability.success_given_interim(chance, won, self.schedule.sizes[look], events)
 
 
@@ -85,10 +81,10 @@ def _with_step(joint: JointPosterior, step: float) -> tuple[Array, Array]:
 
 
 @lru_cache(maxsize=2)
-def _final_counts(belief: JointPosterior, criterion: FinalAnalysis, sizes: tuple[int, int]) -> tuple[Array, Array]:
+def _final_counts(belief: JointPosterior, final: FinalAnalysis, sizes: tuple[int, int]) -> tuple[Array, Array]:
     """The chance of each pair of final event counts, and the probability of the criterion's region given each."""
-    (logits, first), (_, second) = (_prior_on_grid(each, max(sizes)) for each in (belief, criterion.joint))
-    wanted = predictive_probability.share_in_region(logits, criterion.measure, criterion.region)
+    (logits, first), (_, second) = (_prior_on_grid(each, max(sizes)) for each in (belief, final.joint))
+    wanted = predictive_probability.share_in_region(logits, final.measure, final.region)
     return predictive_probability.final_counts(first, second, wanted, (logistic(logits[0]), logistic(logits[1])), sizes)
 
 
@@ -112,20 +108,18 @@ class ProportionTrials(Trials):
         x = special.betaincinv(*self._shapes(joint, look, counts[:, None]), shares)
         return PosteriorBatch(x, np.broadcast_to(shares, x.shape), np.zeros(len(x)))[place]
 
-    def _within(self, criterion: FinalAnalysis, events: Index) -> Array:
-        below = special.betainc(*self._shapes(criterion.joint, -1, events[:, None]), np.clip(criterion.region, 0, 1))
+    def _within(self, final: FinalAnalysis, events: Index) -> Array:
+        below = special.betainc(*self._shapes(final.joint, -1, events[:, None]), np.clip(final.region, 0, 1))
         return np.asarray(below[:, 1] - below[:, 0])
 
-    def exact_success(self, criterion: FinalAnalysis, rows: Index) -> Array | None:
-        return self._within(criterion, self.events[-1, rows])
+    def exact_success(self, final: FinalAnalysis, rows: Index) -> Array | None:
+        return self._within(final, self.events[-1, rows])
 
-    def exact_prediction(
-        self, belief: JointPosterior, criterion: FinalAnalysis, look: int, rows: Index
-    ) -> Array | None:
+    def exact_prediction(self, belief: JointPosterior, final: FinalAnalysis, look: int, rows: Index) -> Array | None:
         (now,), (size,) = self.schedule.sizes[[look, -1]]
         counts = np.arange(size + 1)
         ways = predictive_probability.log_choose(size, counts)
         chance = special.softmax(ways + special.betaln(*self._shapes(belief, -1, counts)))
-        won = self._within(criterion, counts) > criterion.probability
+        won = self._within(final, counts) > final.probability
         events = np.column_stack([np.zeros(len(rows), dtype=int), self.events[look, rows]])
         return predictive_probability.success_given_interim(chance[None], won[None], np.array([0, now]), events)

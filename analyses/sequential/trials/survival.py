@@ -22,6 +22,7 @@ class SurvivalTrials(Trials):
         n, trials = schedule.participants, len(hazards)
         self.schedule, self.longest = schedule, schedule.due or np.inf
         self.treated = np.diff(allocate(np.arange(n + 1), schedule.shares)[:, 1]) * 1.0
+        self.membership = np.column_stack([1 - self.treated, self.treated])
         self.entry = np.cumsum(rng.standard_exponential((trials, n)), axis=1) / schedule.per_day
         self.times = rng.standard_exponential((trials, n)) / hazards[:, self.treated.astype(int)]
         # A moment after each event, so that rounding cannot hide it
@@ -31,12 +32,9 @@ class SurvivalTrials(Trials):
         looks = (happen if schedule.counted == "events" else self.entry)[:, np.array(schedule.looks, dtype=int) - 1]
         self.days = np.minimum(np.vstack([looks.T, end]), end)
 
-    def _followed(self, look: int, rows: Index) -> Array:
-        return np.clip(self.days[look, rows, None] - self.entry[rows], 0, self.longest)
-
     def seen(self, look: int, rows: Index) -> tuple[Array, Index]:
         """The time followed so far and whether it ended in an event, both trials by participants."""
-        followed = self._followed(look, rows)
+        followed = np.clip(self.days[look, rows, None] - self.entry[rows], 0, self.longest)
         return np.minimum(self.times[rows], followed), self.times[rows] <= followed
 
     def enrolled(self, look: int, rows: Index) -> Array:
@@ -48,7 +46,7 @@ class SurvivalTrials(Trials):
     def information_ratio(self, look: int, rows: Index) -> Array:
         """The ratio of final to present information, if events go on at their pooled rate so far."""
         (time, event), schedule = self.seen(look, rows), self.schedule
-        arms, rate = np.column_stack([1 - self.treated, self.treated]), event.sum(axis=1) / time.sum(axis=1)
+        arms, rate = self.membership, event.sum(axis=1) / time.sum(axis=1)
         last = np.minimum(self.entry[rows, -1:] + schedule.follow_up - self.entry[rows], self.longest)
         now, more = event @ arms, (~event * -np.expm1(-(rate[:, None] + 1e-300) * (last - time))) @ arms
         if schedule.events:
@@ -65,8 +63,7 @@ class SurvivalTrials(Trials):
         lower = np.minimum(position.astype(int), len(SHARES) - 2)
         cell, cells, upward = trial * len(SHARES) + lower, len(time) * len(SHARES), position - lower
         events = (np.bincount(cell, 1 - upward, cells) + np.bincount(cell + 1, upward, cells)).reshape(len(time), -1)
-        arms = np.column_stack([1 - self.treated, self.treated])
-        counts, used = event @ arms, events.any(axis=0)
+        counts, used = event @ self.membership, events.any(axis=0)
 
         def of_trials(points: Array) -> Array:
             at, x = points[:, 0].astype(int), np.clip(points[:, 1:], -30, 30)
@@ -76,6 +73,6 @@ class SurvivalTrials(Trials):
         def log_likelihood(x: Array) -> Array:
             return in_blocks(of_trials, np.column_stack([np.arange(len(x)), x]), x.shape[1] * len(SHARES))
 
-        guess = np.diff(np.log((counts + 0.5) / (time @ arms + 1e-9)))[:, 0]
+        guess = np.diff(np.log((counts + 0.5) / (time @ self.membership + 1e-9)))[:, 0]
         se = np.sqrt((1 / (counts + 0.5)).sum(axis=1))
         return PosteriorBatch.from_likelihoods(log_likelihood, guess, se, joint.priors[0])

@@ -130,9 +130,8 @@ class StackedPosteriors:
 
     def log_density(self, u: Array) -> Array:
         def of_block(block: Array) -> Array:
-            each = self._model.row_log_likelihood(
-                *self._model.predictor_and_extras(self.joint.constrain(block[:, :-1]))
-            )
+            theta = self.joint.constrain(block[:, :-1])
+            each = self._model.row_log_likelihood(*self._model.predictor_and_extras(theta))
             return np.asarray(np.einsum("pc,pc->p", each, self.weights[block[:, -1].astype(int)]))
 
         with np.errstate(all="ignore"):

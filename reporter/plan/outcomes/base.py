@@ -1,7 +1,7 @@
 """The keys that every outcome has in a plan, and what follows from them alone."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
@@ -16,11 +16,10 @@ from reporter.base.measures import MEASURES, Measure
 from reporter.plan.beliefs import Link, on_model_scale
 from reporter.plan.claims import Claim, Margin
 from reporter.plan.outcomes.faults import covariate_faults, prior_faults, threshold_faults, value_faults
-from reporter.plan.priors import PriorSet
+from reporter.plan.priors import PriorSet, StandardFamily
 from reporter.plan.questions import EffectSize, Estimand, ExternalDraws, Hypothesis, Success, hypothesis_faults
 from reporter.plan.section import Fault, Number, Positive, Section, Text, either
 from reporter.plan.source import Source
-from reporter.plan.standard_priors import StandardFamily
 
 P = TypeVar("P", float, Array)
 ModelName = Literal["unadjusted", "adjusted"]
@@ -80,9 +79,14 @@ class Outcome(Source):
     # Its data
 
     @property
+    def summaries(self) -> Mapping[str, Section]:
+        """Each group's summary statistics, if the plan holds them."""
+        return {}
+
+    @property
     def is_summarized(self) -> bool:
         """Whether the plan itself holds the data."""
-        return False
+        return bool(self.summaries)
 
     @property
     def columns(self) -> list[str]:
@@ -154,9 +158,8 @@ class Outcome(Source):
         if self.success is None:
             return None
         margin, aim = self.margin(self.success.margin), self.success.aim
-        claim = self.claim(
-            "benefit", margin and Margin(margin.measure, margin.size * (1 if aim == "superiority" else -1))
-        )
+        sign = 1 if aim == "superiority" else -1
+        claim = self.claim("benefit", margin and Margin(margin.measure, sign * margin.size))
         region = (-margin.size, margin.size) if margin and aim == "equivalence" else claim.region
         return replace(claim, kind="criterion", region=region, threshold=self.success.probability)
 

@@ -39,10 +39,6 @@ class EventOutcome(Outcome):
     def summaries(self) -> dict[str, Tally]:
         """Each group's counts, if the plan holds them."""
 
-    @property
-    def is_summarized(self) -> bool:
-        return bool(self.summaries)
-
 
 class BinaryOutcome(EventOutcome):
     intercept_link = "logit"

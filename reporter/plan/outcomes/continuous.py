@@ -28,10 +28,6 @@ class MeasuredOutcome(Outcome):
         return {}
 
     @property
-    def is_summarized(self) -> bool:
-        return bool(self.summaries)
-
-    @property
     def measure(self) -> Measure:
         return MEASURES["mean_difference"]
 

@@ -1,6 +1,6 @@
 """Events counted over an exposure."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from reporter.base.measures import MEASURES, Measure
 from reporter.plan.outcomes.base import Outcome
@@ -9,17 +9,11 @@ from reporter.plan.outcomes.base import Outcome
 class CountOutcome(Outcome):
     has_events = True
     intercept_link = "log"
+    derived_measures: ClassVar[tuple[Measure, ...]] = (MEASURES["rate_difference"],)
+    measure: ClassVar[Measure] = MEASURES["rate_ratio"]
 
     exposure: str | None = None
     distribution: Literal["negative_binomial", "poisson"] = "negative_binomial"
-
-    @property
-    def measure(self) -> Measure:
-        return MEASURES["rate_ratio"]
-
-    @property
-    def derived_measures(self) -> tuple[Measure, ...]:
-        return (MEASURES["rate_difference"],)
 
     @property
     def columns(self) -> list[str]:

@@ -51,13 +51,12 @@ def prior_faults(outcome: "Outcome") -> Iterator[Fault]:
         if draws.model == "adjusted" and not outcome.adjust:
             yield f"draws.{at}.model", "is adjusted, but this outcome has no `adjust`. Remove it."
     for name, prior in outcome.priors.items():
-        for role in sorted(prior.by_role.keys() - set(outcome.roles)):
+        for role in sorted({role for _, role, _ in prior.entries} - set(outcome.roles)):
             yield f"priors.{name}", f"a plan can state no prior on this outcome's {role.replace('_', ' ')}. Remove it."
         if prior.cluster_sd and not outcome.cluster:
             yield f"priors.{name}.cluster_sd", "needs the outcome's `cluster`. Name that column."
-        if prior.borrow and not all(
-            outcome.historical_statistic in each.model_fields_set for each in prior.borrow.studies
-        ):
+        studies = prior.borrow.studies if prior.borrow else []
+        if not all(outcome.historical_statistic in each.model_fields_set for each in studies):
             wanted = "`events` and `total` for an odds ratio, or `mean`, `sd` and `n` for a mean difference"
             yield f"priors.{name}.borrow", f"takes {wanted}."
         for column in sorted(prior.coefficients.keys() - set(outcome.adjust)):

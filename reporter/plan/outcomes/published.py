@@ -1,7 +1,7 @@
 """An estimate that someone has published, with its standard error or confidence interval."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -18,6 +18,7 @@ LOPSIDED = 0.25  # how far the estimate may lie from the interval's middle, in h
 class PublishedEstimate(Outcome):
     options = COMPARISON_KEYS
     roles = ("effect",)
+    is_summarized: ClassVar[bool] = True
 
     published: MeasureName = Field(alias="measure", description='Name the measure, as in measure = "odds_ratio".')
     estimate: Number | None = None
@@ -25,10 +26,6 @@ class PublishedEstimate(Outcome):
     se: Positive | None = None
     ci: Annotated[list[Number], Field(min_length=2, max_length=2)] | None = None
     ci_level: Probability = 0.95
-
-    @property
-    def is_summarized(self) -> bool:
-        return True
 
     @property
     def measure(self) -> Measure:

@@ -1,7 +1,7 @@
 """A proportion or a mean in one group, from summaries or from rows."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -40,13 +40,10 @@ class SingleGroup(Outcome):
 
 
 class SingleProportion(SingleGroup, EventOutcome):
+    measure: ClassVar[Measure] = MEASURES["proportion"]
     benchmark: Probability | None = None
     events: Count | None = None
     total: Annotated[Count, Field(ge=1)] | None = None
-
-    @property
-    def measure(self) -> Measure:
-        return MEASURES["proportion"]
 
     @property
     def summaries(self) -> dict[str, Tally]:
@@ -63,14 +60,11 @@ class SingleProportion(SingleGroup, EventOutcome):
 
 
 class SingleMean(SingleGroup, MeasuredOutcome):
+    measure: ClassVar[Measure] = MEASURES["mean"]
     mean: Number | None = None
     sd: Positive | None = None
     n: Annotated[Count, Field(ge=2)] | None = None
     known_sd: bool = False
-
-    @property
-    def measure(self) -> Measure:
-        return MEASURES["mean"]
 
     @property
     def summaries(self) -> dict[str, Moments]:

@@ -1,7 +1,7 @@
 """The time until an event."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import PrivateAttr
 
@@ -20,14 +20,11 @@ class TimeToEventOutcome(Outcome):
     roles = ("effect", "covariates", "cluster_sd")
     has_events = True
     has_follow_up = True
+    measure: ClassVar[Measure] = MEASURES["hazard_ratio"]
 
     status: Status | None = None
     at: Positive | None = None
     _starts_at_horizon: bool = PrivateAttr(False)  # the first events come at `at`, so restricted means cannot differ
-
-    @property
-    def measure(self) -> Measure:
-        return MEASURES["hazard_ratio"]
 
     @property
     def derived_measures(self) -> tuple[Measure, ...]:
