@@ -1,1 +1,1 @@
-"""Statistics on arrays: likelihoods, priors, integration, MCMC and summaries. Nothing here reads, draws or words."""
+"""Statistics on arrays: likelihoods, priors, integration, MCMC and summaries. It has no files, figures or prose."""

@@ -37,8 +37,8 @@ TWO_SIDED = {"skewness"}  # of the other features, only an excess is a fault
 def check_posterior(model: RowModel, draws: Array, rng: np.random.Generator) -> PosteriorCheck:
     """The posterior predictive check of a model, from `draws` of `theta` (Gelman, Meng and Stern, 1996).
 
-    Each P value is the share of draws at which T(replicate, theta) >= T(y, theta), for one of the model's discrepancies
-    T.
+    Each P value is the share p of draws at which T(replicate, theta) >= T(y, theta), for one of the model's
+    discrepancies T. For a feature in `TWO_SIDED` it is 2 min(p, 1 - p). `draws` are draws by parameters.
     """
     replicates = int(np.clip(2e7 // model.y.size // 100 * 100, 400, 2000))
     theta = draws[np.linspace(0, len(draws) - 1, replicates).astype(int)]

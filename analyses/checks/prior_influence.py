@@ -26,7 +26,8 @@ class Influence:
 def influences(joint: JointPosterior) -> list[Influence]:
     """The influence of each parameter's own prior, judged at the posterior mode so that the seed plays no part.
 
-    The pull is |d log prior| times the posterior SD, and the share is (posterior SD / prior SD)^2.
+    The pull is |d log prior| times the posterior SD, and the share is (posterior SD / prior SD)^2, at most 1. A
+    positive parameter has only a pull, on the log scale, and a correlation has neither.
     """
     peak = joint.modes[[0]]
     sds = np.linalg.norm(joint.prior_matrix @ peak.root[0], axis=1)

@@ -69,10 +69,10 @@ def interpolate_rows(values: float | Array, xs: Array, ys: Array) -> Array:
 
 
 def chebyshev_quadrature(x: Array, shares: Array) -> tuple[Array, Array]:
-    """For each row of `x`, a few nodes and weights that give a smooth function's mean as `x` and `shares` do.
+    """Nodes and weights, each rows by nodes, that give a smooth f about the mean `f(x) @ shares` in each row.
 
     `x` is rows by values, and `shares` has one entry a value. The nodes are Chebyshev's, and the more units of a log or
-    logit scale a row spans, the more there are. Short rows are returned as they are.
+    logit scale a row spans, the more there are. For short rows, `x` and `shares` are returned as they are.
     """
     lower, upper = x.min(axis=1, keepdims=True), x.max(axis=1, keepdims=True)
     count = 8 + 2 * int(np.ceil(min(float((upper - lower).max()), 1e3)))
@@ -89,7 +89,7 @@ def chebyshev_quadrature(x: Array, shares: Array) -> tuple[Array, Array]:
 
 
 def centered_steps(count: int) -> Array:
-    """The matrix that takes `count` steps to the values before, between and after them, with a mean of zero."""
+    """The matrix, `count` by `count` + 1, from the gaps between rising values to those values less their mean."""
     steps = np.triu(np.ones((count, count + 1)), 1)
     return np.asarray(steps - steps.mean(axis=1, keepdims=True))
 

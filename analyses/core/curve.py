@@ -54,7 +54,7 @@ class LikelihoodCurve:
         return Density.from_log(lambda x: self(x) + prior.logpdf(x), grid, points)
 
     def covers(self, prior: Distribution) -> bool:
-        """Whether the knots span this prior's posterior."""
+        """Whether the knots span this prior's posterior: beyond them its log density is over 8 below its peak."""
         grid = self.grid_for(prior)
         heights = self(grid) + prior.logpdf(grid)
         return bool(heights[(grid <= self.knots[0]) | (grid >= self.knots[-1])].max() < heights.max() - 8)
@@ -64,10 +64,10 @@ class LikelihoodCurve:
         return float(self(np.array([value]))[0])
 
     def conflict(self, prior: Distribution) -> float:
-        """Box's two-sided prior predictive probability of an estimate as far out as the one observed.
+        """The two-sided prior predictive probability of an estimate as far out as the one observed (Box, 1980).
 
-        The signed root of the likelihood ratio stands in for the estimate's z score. It is exact for a normal
-        likelihood, and finds no conflict where a one-sided likelihood is level.
+        It is the prior mean of Phi(z), doubled in its smaller tail, where z is the signed root of the likelihood ratio.
+        That is exact for a normal likelihood, and finds no conflict where a one-sided likelihood is level.
         """
         heights = self(self.grid)
         effects = prior.quantile((np.arange(4000) + 0.5) / 4000)

@@ -1,4 +1,4 @@
-"""A one-dimensional density on a fine grid. Every posterior summary is written here, once."""
+"""A one-dimensional density on a fine grid, and its summaries: probabilities, moments and intervals."""
 
 from dataclasses import dataclass
 from typing import Self

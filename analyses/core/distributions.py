@@ -43,7 +43,7 @@ class Distribution(ABC):
         return self.score(x)
 
     def joint_quantile(self, p: Array) -> Array:
-        """Each column's quantile, given the columns before it."""
+        """Each column's quantile given the columns before it, at probabilities `p` that are points by parameters."""
         return self.quantile(p)
 
     def below(self, x: float) -> float:
@@ -56,7 +56,7 @@ class Distribution(ABC):
 
     @property
     def moments(self) -> tuple[float, float] | None:
-        """The mean and SD, for the families whose shrinkage is a weighted average."""
+        """The mean and SD of a normal or beta distribution; None for any other."""
         return None
 
     def as_normal_mixture(self) -> "Mixture":

@@ -70,7 +70,7 @@ class PosteriorBatch:
         return special.ndtri(np.clip(self.cdf, 1e-15, 1 - 1e-15))
 
     def below(self, value: float | Array) -> Array:
-        """Each trial's probability of a value below this one, or below its own."""
+        """Each trial's probability below `value`, which is one number or one for each trial."""
         return np.asarray(special.ndtr(interpolate_rows(value, self.x, self._scores)))
 
     def between(self, lower: float, upper: float) -> Array:

@@ -68,7 +68,8 @@ class CollapsibleModel(Model):
     """A model that integrates some parameters out by formula, and so takes the place of `integrate`."""
 
     @abstractmethod
-    def integrator(self, joint: JointPosterior) -> Integrator: ...
+    def integrator(self, joint: JointPosterior) -> Integrator:
+        """The model's own `Integrator` under the priors of `joint`."""
 
 
 def fit(

@@ -40,5 +40,6 @@ class Funnel:
         return u, np.log(stretch)
 
     def log_density(self, u: Array) -> Array:
+        """The log posterior density at points in the funnel's coordinates, with the Jacobian."""
         stretched, log_jacobian = self.to_joint(u)
         return self.joint.log_density(stretched) + log_jacobian

@@ -24,8 +24,8 @@ class JointPosterior:
     """The joint posterior of a model's parameters, up to a constant.
 
     Points come in three forms, each points by parameters. `theta` is what the model takes, with a centered intercept.
-    The `described` quantities are those that have the priors. In `u`, a positive parameter is a logarithm or a cube
-    root, and one in an interval is a logit.
+    The `prior_quantities` are those that have the priors. In `u`, a positive parameter is a logarithm or a cube root,
+    and one in an interval is a logit.
     """
 
     model: Model
@@ -39,13 +39,13 @@ class JointPosterior:
         return cls(model, tuple(parameter.default for parameter in model.parameters))
 
     def without_prior(self, index: int) -> Self:
-        """The density that is integrated for a likelihood curve. It is equal for all priors on that one parameter."""
+        """The posterior with no prior on parameter `index`, which integrates to that one's likelihood curve."""
         priors = (*self.priors[:index], self.model.parameters[index].default, *self.priors[index + 1 :])
         return replace(self, priors=priors, flat=self.flat | {index})
 
     @property
     def parts(self) -> list[tuple[float, Self]]:
-        """The weight of each part of a mixture prior on the intercept, and the posterior under it; or else this one."""
+        """Pairs of weight and posterior, one for each part of a mixture prior on the intercept; else (1, self)."""
         first, *others = self.priors
         if not isinstance(first, Mixture):
             return [(1.0, self)]
@@ -67,7 +67,7 @@ class JointPosterior:
         return self.model.marginal_intercept if self.intercept == "control" else None
 
     def prior_quantities(self, u: Array) -> Array:
-        """The quantities that the priors describe."""
+        """The quantities that the priors describe, points by parameters, at the points `u`."""
         return np.asarray(self._bounded(u) @ self.prior_matrix.T)
 
     def prior_quantiles(self, shares: Array) -> Array:
@@ -106,7 +106,7 @@ class JointPosterior:
         return np.array([at for at in chosen if at not in self.flat], dtype=int)
 
     def feasible(self, starts: Ellipsoids) -> Ellipsoids:
-        """Starting points found by extrapolation, with any cube root that passed zero mirrored back."""
+        """The starting points with each negative cube root made positive, as extrapolation can pass zero."""
         center = starts.center.copy()
         center[:, self.cube_rooted] = np.abs(center[:, self.cube_rooted])
         return Ellipsoids(center, starts.root)

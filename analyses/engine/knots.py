@@ -24,7 +24,10 @@ def initial_knots(center: float, sd: float) -> Array:
 
 
 def relative_heights(curve: LikelihoodCurve, priors: Sequence[Distribution], edges: Array) -> Array:
-    """The highest log posterior density, less its maximum, in the stretch up to each edge, under any of `priors`."""
+    """The highest log posterior density between each edge and the one before it, under any of `priors`.
+
+    Each prior's posterior is scaled so that its own peak has a log density of 0.
+    """
     highest = np.full(len(edges) + 1, -np.inf)
     for prior in priors:
         grid = curve.grid_for(prior)

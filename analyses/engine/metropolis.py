@@ -42,9 +42,10 @@ def proposer(guide: Integration, joint: JointPosterior) -> Proposer:
 
 
 def along_ridge(guide: Integration, posterior: Density, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Points and their log density: the effect from a widened `posterior`, the rest from the ridge's t given it.
+    """Proposed points and their log density: the effect from a widened `posterior`, the rest from a t given it.
 
-    The proposal decides only how fast the chains converge, so they remain a check on the integration.
+    The t is that of `guide.ridge`, and the points are `count` by parameters. The proposal decides only how fast the
+    chains converge, so they remain a check on the integration.
     """
     scores = np.linspace(-6.5, 6.5, 261)
     edges, first = np.unique(posterior.quantile(special.ndtr(scores)), return_index=True)

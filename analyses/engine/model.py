@@ -90,10 +90,10 @@ class MarginalIntercept(Protocol):
         """The control arm's average at each point."""
 
     def to_theta(self, points: Array) -> Array:
-        """`theta`, from points that hold that average in place of the intercept."""
+        """`theta`, from points that hold the control arm's average in place of the intercept."""
 
     def chain_rule(self, theta: Array, slopes: Array) -> Array:
-        """A gradient by that average and the other parameters, from the gradient by `theta`."""
+        """The gradient by the control arm's average and the other parameters, from the gradient by `theta`."""
 
 
 class Model(ABC):
@@ -169,7 +169,7 @@ class Model(ABC):
 
     @property
     def compact(self) -> Self:
-        """The same likelihood on as few rows as possible."""
+        """The model with the same likelihood on as few rows as possible."""
         return self
 
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
@@ -177,11 +177,14 @@ class Model(ABC):
         return {}
 
     def induced(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
-        """The derived measures at draws from the prior. They use nothing of how the arms' observed outcomes differ."""
+        """The derived measures that prior draws of `theta` imply. They ignore how the observed arms differ."""
         return self.derived(theta, rng)
 
     def effect_under(self, departure: DepartureFromMAR) -> Array:
-        """The effect in everyone, observed or not. By default it is a mean, which moves by share times shift."""
+        """The effect in everyone, observed or not, under a departure from MAR: multiples by shifts by effects.
+
+        By default the effect is a mean, which moves by the share missing times the shift.
+        """
         return departure.effects + departure.multiples * departure.share * departure.shifts[:, None]
 
     def change_under(self, departure: DepartureFromMAR, measure: str) -> Array | None:
@@ -198,6 +201,7 @@ class OneParameterModel(Model):
         """Values that span all that any prior could make plausible, dense where the likelihood is high."""
 
     def log_likelihood_at(self, effects: Array) -> Array:
+        """The log likelihood at each value in a flat array of effects."""
         return self.log_likelihood(effects[:, None])
 
     def conjugate(self, prior: Distribution) -> tuple[Distribution, float] | None:

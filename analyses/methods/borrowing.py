@@ -84,7 +84,10 @@ def robust(informative: Mixture, vague: Normal, weight: float) -> Mixture:
 
 
 def prior_for_sample(prior: Mixture, model: Regression) -> Mixture:
-    """The prior on the control mean of the model's participants, from one on that of their population."""
+    """The prior on the control mean of the trial's own participants, from one on that of their population.
+
+    Each part is shifted by the mean of `Regression.control_mean_bias`, and widened by its variance.
+    """
     gap, variance = model.control_mean_bias(JointPosterior.with_defaults(model).constrain(model.default_mode.center))
     return replace(prior, parts=tuple(Normal(part.mean - gap, (part.sd**2 + variance) ** 0.5) for part in prior.parts))
 

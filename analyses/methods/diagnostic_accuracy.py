@@ -8,7 +8,10 @@ from analyses.core.distributions import Beta
 
 
 def bayes_rule(prevalence: Array, sensitivity: Array, specificity: Array) -> dict[str, Array]:
-    """The inputs, with the probability of the condition after each result."""
+    """The probability of the condition `after_positive` and `after_negative` results, with the inputs, by name.
+
+    The first is the positive predictive value, and the second is 1 less the negative predictive value.
+    """
     found, missed = prevalence * sensitivity, prevalence * (1 - sensitivity)
     stated = {"prevalence": prevalence, "sensitivity": sensitivity, "specificity": specificity}
     false_alarms, cleared = (1 - prevalence) * (1 - specificity), (1 - prevalence) * specificity

@@ -89,7 +89,7 @@ def _resampled(joint: JointPosterior, rng: np.random.Generator) -> Array:
 
 
 def pool_effects(effects: Sequence[Effect]) -> Effect:
-    """The average of the posteriors. Its curve is that average divided by the prior."""
+    """The equal mixture of one effect's posteriors over the imputations. Its curve is the mixture over the prior."""
     curve = average([LikelihoodCurve(each.curve.knots, each.curve.values - each.log_evidence) for each in effects])
     return Effect(effects[0].prior, curve, *curve.posterior(effects[0].prior))
 

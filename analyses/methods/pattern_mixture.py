@@ -76,9 +76,11 @@ def _conditional_means(joint: JointPosterior, index: int, effects: Array) -> Arr
 def as_derived(
     joint: JointPosterior, index: int, posterior: Density, effects: Array, in_control: bool, measure: str, own: Array
 ) -> Array:
-    """A derived measure, where one arm has moved to take the effect's `LEVELS` to `effects`, by their last axis.
+    """The values of a derived `measure` that go with shifted `effects`, in the same shape.
 
-    `own` are the measure's posterior quantiles that go with those levels, to which the model's change is added.
+    The last axis of `effects` runs over `LEVELS`: each is where that posterior quantile of effect `index` lands once
+    its own arm, or the control, has moved. `own` holds the measure's unshifted quantiles at `LEVELS`, to which the
+    change that the model predicts is added.
     """
     model, values = joint.model, np.empty_like(effects)
     assert isinstance(model, RowModel)

@@ -53,7 +53,7 @@ class MarginalRisk:
         return in_blocks(of_block, theta, len(self.design.arm) * len(self._nodes[0]))
 
     def to_theta(self, points: Array) -> Array:
-        """`theta`, from points that hold those log odds in place of the intercept, by bracketed Newton steps."""
+        """`theta`, from points that hold the average risk's log odds in place of the intercept, by Newton steps."""
         slopes, shares, weights = self._patterns[:, 1:], self.design.covariate_patterns[1], self._nodes[1]
 
         def of_block(block: Array) -> Array:
@@ -79,7 +79,7 @@ class MarginalRisk:
             return in_blocks(of_block, points, len(shares) + 30 * len(weights))
 
     def chain_rule(self, theta: Array, slopes: Array) -> Array:
-        """The gradient by those log odds and the other parameters, from the gradient `slopes` by `theta`."""
+        """The gradient by the average risk's log odds and the other parameters, from `slopes` by `theta`."""
         rows, shares, (nodes, weights) = self._patterns, self.design.covariate_patterns[1], self._nodes
 
         def of_block(block: Array) -> Array:

@@ -38,7 +38,7 @@ class _ByRow:
 
 
 class _ByCluster:
-    """The same, where a random intercept only multiplies a cluster's expected number of events."""
+    """A faster `_ByRow` for Poisson counts, where a random intercept only multiplies a cluster's expected events."""
 
     def __init__(self, rows: _ByRow, counts: Array) -> None:
         totals = rows.model.design.cluster_totals

@@ -33,7 +33,7 @@ class Regression(RowModel):
 
     @abstractmethod
     def scores(self, eta: Array, extras: Array, weights: Array) -> tuple[Array, Array]:
-        """The derivative of `row_log_likelihood` by `eta`, and of its weighted sum by the extras."""
+        """The derivatives of `row_log_likelihood` by `eta`, points by rows; and of its weighted sum by the extras."""
 
     @abstractmethod
     def mean_outcome(self, eta: Array, extras: Array) -> Array:
@@ -139,9 +139,9 @@ class Regression(RowModel):
         return in_blocks(of_block, theta, len(patterns))
 
     def control_mean_bias(self, point: Array) -> tuple[float, float]:
-        """The mean and variance of how far a population's mean outcome with control lies above the model's.
+        """The mean and variance of the population's control mean less the model's, on the intercept's scale.
 
-        The model's is for these participants, whose covariates are only a sample. Both are on the intercept's scale.
+        The model's is for these participants, whose covariates are only a sample. `point` is `theta`, 1 by parameters.
         """
         return 0, self.design.variance_of_mean(self.design.covariates @ point[0, self.design.arms : self.width])
 

@@ -1,7 +1,7 @@
 """Two risks, with the log risk ratio as the effect.
 
-The intercept is the average of the two log odds (the odds product of Richardson, Robins and Wang, 2017). Every pair of
-values then gives two valid risks, so the prior on the risk ratio is never truncated.
+The intercept is the average of the two log odds, which is half the log odds product of Richardson, Robins and Wang
+(2017). Every pair of values then gives two valid risks, so the prior on the risk ratio is never truncated.
 """
 
 from functools import cached_property

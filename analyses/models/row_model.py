@@ -55,11 +55,14 @@ class RowModel(Model):
         return y
 
     def mean_scores(self, theta: Array) -> Array:
-        """The expectation of the score by which, in effect, the model compares the arms, points by arms."""
+        """Each arm's expected score, points by arms: the mean outcome, or the mean rank for ordered categories."""
         return self.standardized_means(theta)
 
     def with_effect(self, theta: Array, index: int, effects: Array, in_control: bool = False) -> Array:
-        """The points with other values of one effect, reached by moving either its own arm or the control."""
+        """Points like `theta` in which effect `index` has the values `effects`, one a row.
+
+        The effect's own arm moves to get there, or the control arm if `in_control`.
+        """
         step = np.eye(theta.shape[1])[index] - in_control * np.eye(theta.shape[1])[0]
         return theta + np.outer(effects - theta[:, index], self.from_written(step))
 
@@ -80,7 +83,7 @@ class RowModel(Model):
         raise NotImplementedError
 
     def study_summary(self, y: Array) -> Array:
-        """The summary of each simulated study whose expectation is `standardized_means`."""
+        """One summary of each replicate in `y`, such as its mean outcome, on the scale of `standardized_means`."""
         return np.asarray(y.mean(axis=1))
 
     @property

@@ -96,7 +96,7 @@ def by_information(
 
 
 def by_one_count(belief: Density, judged: Density, more: int, region: Interval, criterion: float) -> float:
-    """The predictive probability for a single proportion, summed over the events among `more` outcomes to come."""
+    """The predictive probability of success for a single proportion, summed over the events among `more` outcomes."""
     edges = np.union1d(judged.x, belief.x)
     risks = (edges[1:] + edges[:-1]) / 2
     first, second = (np.diff(np.interp(edges, each.x, each.cdf))[None] for each in (belief, judged))

@@ -36,6 +36,7 @@ class InputError(ReporterError):
 
     @classmethod
     def at(cls, place: str, text: str) -> "InputError":
+        """The error with one problem: `text` at this `place`."""
         return cls([Problem(place, text)])
 
 
@@ -52,7 +53,7 @@ class NotEstimableError(InputError):
 
 
 class Problems:
-    """Gathers the problems of several steps, so that the user sees them all at once."""
+    """A collector of problems, so that the user sees them all at once. `with problems:` catches an `InputError`."""
 
     def __init__(self) -> None:
         self.found: list[Problem] = []
@@ -92,7 +93,7 @@ def rows_of_file(file: str, rows: Sequence[int]) -> str:
 
 
 def suggest(name: object, known: Iterable[object]) -> str:
-    """The nearest known name, or else the choices."""
+    """A sentence for a message that offers the nearest known name, or else lists the choices."""
     choices = {str(choice).casefold(): choice for choice in known}
     if nearest := difflib.get_close_matches(str(name).casefold(), choices, n=1):
         return f"Did you mean {quoted(choices[nearest[0]])}?"

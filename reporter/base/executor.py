@@ -38,6 +38,7 @@ def in_processes(tasks: Sequence[Task[T]]) -> list[T]:
 
 
 def is_forked_copy() -> bool:
+    """Whether this process is a worker, such as `in_processes` forks."""
     return multiprocessing.current_process().daemon
 
 

@@ -31,7 +31,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decode(content: bytes, name: str) -> str:
-    """Valid UTF-8 is taken as such, however many symbols it has."""
+    """The text of a file in UTF-8, UTF-16 or Windows-1252. Bytes that are valid UTF-8 are always read as that."""
     from charset_normalizer import from_bytes
 
     matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)

@@ -21,7 +21,7 @@ def for_digits(value: float, digits: int) -> int:
 
 
 def for_spread(spread: float) -> int:
-    """Two significant digits of an SD."""
+    """The decimals that show two significant digits of an SD; at least 0."""
     return max(0, for_digits(spread, 2))
 
 
@@ -38,7 +38,10 @@ def for_ratio(point: float, lower: float, upper: float) -> int:
 
 
 def revealing(decimals: int, values: Iterable[float], marks: Iterable[float], error: float = 0.0) -> int:
-    """Add up to three digits where rounding would hide on which side of a mark a value lies, if its error can tell."""
+    """The decimals that show on which side of each mark each value lies: `decimals`, or up to three more.
+
+    A value within two `error`s of a mark asks for no more.
+    """
     pairs = [(value, mark) for mark in marks for value in values]
 
     def hides(places: int, value: float, mark: float) -> bool:

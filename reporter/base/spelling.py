@@ -24,7 +24,7 @@ def folded(cell: Cell) -> str:
 
 
 def identity(cell: Cell) -> str:
-    """A key that all spellings of one level share: " Yes", "YES" and "yes."; 1, "1.0" and "1,0"."""
+    """The key that all spellings of one level share: " Yes", "YES" and "yes."; 1, "1.0" and "1,0"."""
     text = folded(cell)
     text = text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
     plain = re.fullmatch(r"[+-]?\d{1,15}(?:\.\d*|,\d{1,2})?", text, re.ASCII)

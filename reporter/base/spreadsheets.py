@@ -11,7 +11,10 @@ from analyses.core.arrays import Array
 
 
 def to_csv(rows: Iterable[Iterable[object]]) -> bytes:
-    """An apostrophe goes before text that a spreadsheet would run. The byte-order mark tells Excel that it is UTF-8."""
+    """The rows as a CSV file, with the byte-order mark that tells Excel that it is UTF-8.
+
+    An apostrophe goes before text that a spreadsheet would run as a formula.
+    """
     buffer = io.StringIO()
     csv.writer(buffer).writerows(
         [f"'{cell}" if isinstance(cell, str) and re.match(r"[=+\-@]", cell) else cell for cell in row] for row in rows
@@ -20,6 +23,7 @@ def to_csv(rows: Iterable[Iterable[object]]) -> bytes:
 
 
 def numeric_csv(names: list[str], values: Array, digits: int) -> bytes:
+    """A CSV file of `values`, rows by `names`, to this many significant digits."""
     buffer = io.StringIO()
     np.savetxt(buffer, values, fmt=f"%.{digits}g", delimiter=",", header=",".join(names), comments="")
     return buffer.getvalue().encode()

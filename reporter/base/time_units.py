@@ -9,5 +9,6 @@ DAYS = {unit: SECONDS[unit] / SECONDS["day"] for unit in ("hour", "day", "week",
 
 
 def seconds_in(unit: str | None) -> int | None:
+    """The length of a named unit of time, in seconds. None if it is no such unit."""
     name = folded(unit or "")
     return SECONDS.get(name) or SECONDS.get(name.removesuffix("s") if len(name) > 2 else "")

@@ -74,7 +74,10 @@ class BinaryModeler(EventModeler[BinaryOutcome]):
 
 class EventTimeline(Timeline[AnEventOutcome]):
     def least_wait(self, y: Array, waits: Array) -> float:
-        """To count events that are known before their absence can be would inflate the risk."""
+        """The days before which no value counts, where events are known sooner than their absence; or else 0.
+
+        To count such early events would inflate the risk.
+        """
         waits, due = np.where(np.isnan(waits), np.inf, waits), self.outcome.due
         early, late = (float(np.quantile([*waits[y == each]] or [np.inf], 0.5, method="lower")) for each in (1, 0))
         if early >= SOONER * late:

@@ -14,6 +14,8 @@ from reporter.outcomes.reader import AnOutcome
 
 @dataclass(frozen=True)
 class MissingData(Generic[AnOutcome]):
+    """The handling of one outcome's missing values. The defaults suit an outcome with one value a participant."""
+
     outcome: AnOutcome
     modeler: Modeler[AnOutcome]
 

@@ -28,11 +28,14 @@ class TimeCourse:
 
     @classmethod
     def of(cls, times: Array, draws: Array, level: float) -> Self:
+        """The median and equal-tailed limits of `draws`, which are times by draws by arms."""
         return cls(times, np.quantile(draws, np.array([1 - level, 1, 1 + level]) / 2, axis=1))
 
 
 @dataclass(frozen=True)
 class Modeler(ABC, Generic[AnOutcome]):
+    """The maker of one outcome's model and descriptive statistics, from its values `y`."""
+
     outcome: AnOutcome
 
     @abstractmethod

@@ -24,7 +24,7 @@ class SummaryRows(NamedTuple):
 
 @dataclass(frozen=True)
 class Reader(Generic[AnOutcome]):
-    """Reads an outcome. `key` is always its place in the plan, for messages."""
+    """The reader of one outcome's values. In its methods, `key` is the outcome's place in the plan, for messages."""
 
     outcome: AnOutcome
 

@@ -93,7 +93,7 @@ class RepeatedModeler(MeasurementModeler[RepeatedOutcome]):
 
 class RepeatedTimeline(Timeline[RepeatedOutcome]):
     def for_interim_fit(self, y: Array, arm: Index) -> tuple[RepeatedOutcome, Array]:
-        """Without the visits that too few have reached."""
+        """The outcome and `y`, without the visits that too few have reached."""
         counts = np.array([np.bincount(arm, ~np.isnan(column)) for column in y.T])
         enough = np.minimum(np.bincount(arm, self.modeler.has_primary_value(y)), ENOUGH)
         kept = np.flatnonzero((counts >= enough).all(axis=1))
@@ -104,7 +104,7 @@ class RepeatedTimeline(Timeline[RepeatedOutcome]):
 
     @property
     def visit_name(self) -> str | None:
-        """A bare number goes by its column."""
+        """The primary visit's label. A bare number gets its column's name before it, as in "week 12"."""
         label = self.outcome.primary_visit_label or self.outcome.primary_visit
         return f"{self.modeler.details['visit']} {label}" if label[0].isdigit() else label
 

@@ -20,6 +20,8 @@ RARE = 0.001  # the least risk or share that can be simulated
 
 @dataclass(frozen=True)
 class Simulator(ABC, Generic[AnOutcome]):
+    """The maker of simulated trials for one outcome, under a scenario's `truth`."""
+
     outcome: AnOutcome
     block: ClassVar[int] = Trials.block  # how many trials are best simulated together
 

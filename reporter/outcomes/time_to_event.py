@@ -58,7 +58,7 @@ class SurvivalModeler(Modeler[TimeToEventOutcome]):
         return {"at": self.outcome.at}
 
     def with_data_defaults(self, y: Array, arm: Index, key: str) -> TimeToEventOutcome:
-        """Survival is compared at a round time when each arm still has some at risk, unless the plan names one."""
+        """The outcome with its horizon: the plan's `at`, or else a round time when each arm still has some at risk."""
         outcome, seen = self.outcome, self.is_analyzable(y)
         times = [y[seen & (arm == each), 0] for each in np.unique(arm[seen])]
         if not times or not (last := min(each.max() for each in times)):
@@ -99,7 +99,7 @@ class SurvivalTimeline(Timeline[TimeToEventOutcome]):
         return enrolled + np.nan_to_num(y[:, 0]) * self.outcome.unit_in_days
 
     def at_cutoff(self, y: Array, days: Array, cutoff: int) -> Array:
-        """Later follow-up is censored at the cut-off."""
+        """A copy of `y` in which later follow-up is censored at the cut-off."""
         later = np.maximum(days - cutoff, 0) / self.outcome.unit_in_days
         return np.column_stack([np.maximum(y[:, 0] - later, 0), y[:, 1] * (later == 0)])
 
@@ -110,7 +110,7 @@ class SurvivalTimeline(Timeline[TimeToEventOutcome]):
         return np.asarray(y[:, 1] == 1)
 
     def chance_of_information(self, y: Array, overdue: Index, dropped: Index, days_left: Array) -> Array:
-        """Events and dropouts compete, each at a constant rate."""
+        """The chance of an event within each of `days_left`, where events and dropouts compete at constant rates."""
         events, lost = self.adds_information(y).sum(), (dropped & (y[:, 1] == 0)).sum()
         rate = (events + lost) / (np.nansum(y[:, 0]) * self.outcome.unit_in_days)
         return np.asarray(events / (events + lost) * -np.expm1(-rate * days_left))
@@ -146,7 +146,7 @@ class SurvivalSimulator(Simulator[TimeToEventOutcome]):
         return truth.faults_for({"control"}, 1e-6, 1e9)
 
     def link(self, values: Array) -> Array:
-        """From a median time to a log hazard."""
+        """The log hazard per day that goes with each median time."""
         return np.asarray(np.log(np.log(2) / (values * self.unit_in_days)))
 
     def trials(self, truth: Scenario, effects: Array, schedule: Schedule, rng: np.random.Generator) -> Trials:

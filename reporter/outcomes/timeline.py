@@ -15,6 +15,8 @@ MOST_ENUMERATED = 2000  # outcomes still to come in an arm
 
 @dataclass(frozen=True)
 class Timeline(Generic[AnOutcome]):
+    """One outcome's values as they become known. The defaults suit a value that is due at a fixed time."""
+
     outcome: AnOutcome
     modeler: Modeler[AnOutcome]
 

@@ -28,6 +28,8 @@ def on_model_scale(value: float, link: Link) -> float:
 
 
 class Belief(Section):
+    """The keys that state a prior by probabilities, such as a range that holds 95%, and not by its parameters."""
+
     between: Annotated[list[Number], Field(min_length=2, max_length=2)] | None = None
     below: Number | None = None
     above: Number | None = None
@@ -65,7 +67,10 @@ class Belief(Section):
         raise ValueError(WAYS)
 
     def fitted(self, link: Link, df: float | None) -> tuple[float, float]:
-        """Alpha and beta for a proportion; else location and scale, of a t with `df` or of a normal."""
+        """The parameters that meet the belief: a beta's two shapes for a proportion, or else location and scale.
+
+        The latter are those of a t with `df`, or of a normal if that is None.
+        """
         points = [(p, on_model_scale(value, link)) for p, value in self._stated_quantiles()]
         mode = None if self.mode is None else on_model_scale(self.mode, link)
         found: tuple[float, float] | None

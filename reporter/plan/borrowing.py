@@ -10,7 +10,9 @@ from reporter.base import limits
 from reporter.plan.section import Count, Fault, Number, Positive, Section
 
 
-class Historical(Section):
+class HistoricalStudy(Section):
+    """One historical control arm: `events` and `total`, or `mean`, `sd` and `n`."""
+
     events: Count | None = None
     total: Annotated[Count, Field(ge=1)] | None = None
     mean: Number | None = None
@@ -30,10 +32,12 @@ class Historical(Section):
             yield "events", f"is {self.events}, above the total of {self.total}. Correct one of them."
 
 
-Studies = Annotated[list[Historical], Field(min_length=1, max_length=limits.LEVELS)]
+Studies = Annotated[list[HistoricalStudy], Field(min_length=1, max_length=limits.LEVELS)]
 
 
 class Borrow(Section):
+    """A prior's `borrow` table: the historical control arms, and the method that makes a prior of them."""
+
     method: Literal["power", "meta_analytic"] = Field(description='Choose method = "power" or "meta_analytic".')
     studies: Studies = Field(description="List the historical control arms.")
     weight: Annotated[float, Field(ge=0, le=1)] | None = None

@@ -17,6 +17,8 @@ P = TypeVar("P", float, Array)
 
 
 class Target(Section):
+    """The planned enrollment: how many, by when, and in what allocation ratio."""
+
     participants: Annotated[int, Field(ge=8, le=limits.ROWS)]
     by: date | None = None
     ratio: list[Positive] = []
@@ -33,6 +35,8 @@ class Target(Section):
 
 
 class Discontinued(Section):
+    """The columns that say when and why a participant left, and the reasons that mean completion instead."""
+
     date: str
     reason: str | None = None
     completions: Values = Field(default=[], alias="except")
@@ -42,6 +46,8 @@ ByLook = Annotated[list[Probability], BeforeValidator(lambda v: v if isinstance(
 
 
 class Rule(Section):
+    """A stopping rule: a threshold for a posterior or predictive probability, at each look."""
+
     outcome: str
     prior: str
     quantity: Literal["p_benefit", "p_harm", "predictive_success"]
@@ -58,7 +64,7 @@ class Rule(Section):
         return self.thresholds[min(look, len(self.thresholds) - 1)]
 
     def value(self, p_benefit: P) -> P:
-        """The rule's quantity, unless that is a predictive probability."""
+        """The rule's quantity, P(benefit) or P(harm), from the former. It is not for a predictive probability."""
         return p_benefit if self.quantity == "p_benefit" else 1 - p_benefit
 
     def is_reached(self, value: Array | float, look: int) -> Index:
@@ -67,7 +73,7 @@ class Rule(Section):
 
     @property
     def claims_success(self) -> bool:
-        """Whether to reach it is to stop for efficacy, and not for futility or harm."""
+        """Whether the rule stops for efficacy, and not for futility or harm."""
         return (self.quantity == "p_harm") == (self.above is None)
 
     def faults(self) -> Iterator[Fault]:
@@ -122,6 +128,7 @@ class Monitoring(Section):
                 yield "target", f"is missing. The rule `{name}` predicts success at that size."
 
     def faults_for(self, outcomes: Mapping[str, Outcome]) -> Iterator[Fault]:
+        """What is wrong with the rules and looks, given the plan's outcomes."""
         for name, rule in self.rules.items():
             if rule.outcome in outcomes:
                 yield from ((f"rules.{name}.{key}", text) for key, text in rule.faults_for(outcomes[rule.outcome]))

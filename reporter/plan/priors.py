@@ -72,7 +72,10 @@ class StatedPrior(Belief):
     autoscale: bool = False
 
     def resolve(self, key: str, link: Link, unit: float) -> tuple[Parameterization, dict[str, float]]:
-        """The form and its values, for the prior under `key`. `unit` multiplies the spread, if it is autoscaled."""
+        """The parameterization and its values by key, for the prior under `key`. Raises `ValueError` if none fits.
+
+        `unit` multiplies the spread, if it is autoscaled.
+        """
         is_sd = key.endswith("_sd") and "." not in key
         spreads = ("inverse_gamma",) if key == "residual_variance" else ON_SPREADS if is_sd else ()
         families = ("beta",) if link == "proportion" else spreads or ON_COEFFICIENTS

@@ -16,6 +16,8 @@ Strategy = Literal["treatment_policy", "hypothetical", "composite", "while_on_tr
 
 
 class Success(Section):
+    """The criterion of success: the posterior probability that the `aim` must exceed, and under which prior."""
+
     prior: str | None = None
     probability: Probability = Field(description="Give the probability to be exceeded, as in probability = 0.975.")
     aim: Aim = "superiority"
@@ -76,7 +78,10 @@ class Hypothesis(Section):
 
 
 def hypothesis_faults(hypotheses: Mapping[str, Hypothesis]) -> Iterator[Fault]:
-    """A single value may lie within another hypothesis's range, which gives it no probability."""
+    """What is wrong with a set of hypotheses: too few, overlapping, or with probabilities that do not add up to 1.
+
+    A single value may lie within another hypothesis's range, which gives it no probability.
+    """
     if len(hypotheses) == 1:
         yield "hypotheses", "needs at least two to compare."
     for (first, a), (second, b) in combinations(hypotheses.items(), 2):

@@ -55,6 +55,8 @@ EXPECTED = {
 
 
 class Section(BaseModel):
+    """A table of a plan. Each subclass lists its keys as fields, and its checks between keys in `faults`."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 
     def faults(self) -> Iterator[Fault]:
@@ -67,9 +69,9 @@ class Section(BaseModel):
         try:
             section = handler(data)
         except ValidationError as invalid:
-            raise refusal([(error["loc"], cls._explain(error)) for error in invalid.errors()]) from None
+            raise validation_error([(error["loc"], cls._explain(error)) for error in invalid.errors()]) from None
         if faults := [((key,) if key else (), text) for key, text in section.faults()]:
-            raise refusal(list(faults))
+            raise validation_error(list(faults))
         return section
 
     @classmethod
@@ -91,7 +93,7 @@ class Section(BaseModel):
         return f"{wanted}, but is {quoted(error['input'])}."
 
 
-def refusal(faults: list[tuple[tuple[int | str, ...], str]]) -> ValidationError:
+def validation_error(faults: list[tuple[tuple[int | str, ...], str]]) -> ValidationError:
     """A validation error with these places and messages."""
     errors = [(place, PydanticCustomError("plan", "{text}", {"text": text})) for place, text in faults]
     details = [InitErrorDetails(type=error, loc=place, input=None) for place, error in errors]

@@ -16,6 +16,8 @@ DesignPrior = Annotated[
 
 
 class Scenario(Section):
+    """One truth to simulate: the control arm's value, and the treatment's as a value, an effect or a design prior."""
+
     control: Truth = []
     treatment: Truth = []
     effect: Number | None = None  # as readers see it
@@ -29,7 +31,10 @@ class Scenario(Section):
             yield "", "takes one of `treatment`, `effect` and `design_prior`."
 
     def faults_for(self, needed: set[str], lowest: float, highest: float, values: int = 1) -> Iterator[Fault]:
-        """What is wrong for an outcome that has the `needed` keys, and for each arm so many values in that range."""
+        """What is wrong with the scenario for one type of outcome.
+
+        The type takes the `needed` keys, and for each arm this many `values`, between `lowest` and `highest`.
+        """
         given = self.model_fields_set - {"treatment", "effect", "design_prior"}
         for key in sorted(needed - given - {"exposure"}):
             yield key, "is missing. Give its true value."
@@ -48,6 +53,8 @@ Scenarios = Annotated[dict[str, Scenario], Field(min_length=1, max_length=limits
 
 
 class Find(Section):
+    """The type I error and the power that a search for a design must meet."""
+
     type_i_error: Annotated[float, Field(ge=0.001, le=0.3)] | None = None
     power: Annotated[Probability, Field(ge=0.3, le=0.995)] | None = None
     scenario: str | None = None  # of the power

@@ -1,4 +1,4 @@
-"""Where rows come from, and what their columns mean."""
+"""Where rows come from, and what their columns mean, for participants and for adverse events."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -7,6 +7,8 @@ from reporter.plan.section import Fault, Section, Text, Value, Values
 
 
 class Source(Section):
+    """The keys that choose a file's rows, and say how its numbers and dates are written."""
+
     file: str | None = None
     sheet: str | None = None
     where: dict[str, Values] = {}
@@ -20,6 +22,8 @@ class Source(Section):
 
 
 class Variable(Section):
+    """One entry under [variables]: how a column is to be read and labelled."""
+
     label: Text | None = None
     unit: Text | None = None
     type: Literal["numeric", "categorical"] | None = None
@@ -37,6 +41,8 @@ class Variable(Section):
 
 
 class Flag(Section):
+    """A column, and the value in it that marks an event."""
+
     column: str
     event: Value
 

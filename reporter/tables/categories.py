@@ -23,7 +23,10 @@ MANY_LEVELS = 12
 
 
 def is_categorical(column: Column) -> bool:
-    """Declared so, fully labelled, all text, or codes under a name such as site. Text among numbers is an error."""
+    """Whether the column holds categories: declared so, fully labelled, all text, or codes under a name like site.
+
+    Text among numbers does not make it so. That is refused when the numbers are read.
+    """
     declared, labels = column.declared, column.value_labels
     if declared.type or declared.levels or declared.unit:
         return declared.type == "categorical" or bool(declared.levels)

@@ -59,7 +59,7 @@ def to_cell(value: object) -> Cell:
     return "" if value is None else value.isoformat()[:10] if isinstance(value, date) else str(value)
 
 
-def number(text: str, decimal: str) -> float | None:
+def parse_number(text: str, decimal: str) -> float | None:
     """The value of folded text under one decimal mark, or None if it is no number."""
     if not _SPELLINGS[decimal].fullmatch(text):
         return None

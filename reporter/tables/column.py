@@ -61,7 +61,7 @@ class Column:
         return f"{self.file}, column {self.name}"
 
     def setting(self, key: str = "") -> str:
-        """The dotted key of this column's entry under [variables], as TOML needs it written."""
+        """The dotted key of this column's entry under [variables], or of `key` within it, as TOML needs it written."""
         name = self.name if re.fullmatch(r"[\w-]+", self.name, re.ASCII) else json.dumps(self.name, ensure_ascii=False)
         return f"variables.{name}.{key}" if key else f"variables.{name}"
 
@@ -254,6 +254,7 @@ class Column:
 
     @property
     def texts(self) -> list[str]:
+        """Each row's cell as tidy text."""
         return [tidy(cell) for cell in self.cells.tolist()]
 
     def identifiers(self, unique: bool) -> list[str]:

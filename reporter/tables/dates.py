@@ -70,7 +70,7 @@ def is_date(cell: Cell) -> bool:
 
 
 def read_periods(column: "Column", order: Order | None) -> Array:
-    """Two rows: each cell's earliest and latest possible day. They differ for a partial date, such as 2013-04."""
+    """Each cell's earliest and latest possible day, 2 by rows. They differ for a partial date, such as 2013-04."""
     cells, inverse = column.distinct
     partial = np.array([_period(cell) for cell in cells]).T[:, inverse]
     whole = read_dates(replace(column, cells=np.where(np.isnan(partial[0]), column.cells, "")), order)

@@ -14,6 +14,7 @@ SEPARATORS = ",;\t|"
 
 
 def read_delimited(text: str, file: str, wanted: Collection[str]) -> Table:
+    """A table of the `wanted` columns, from text whose cells are separated by commas, semicolons, tabs or bars."""
     text = text.rstrip("\x1a")  # the end-of-file mark of old Windows programs
 
     def fit(separator: str) -> tuple[int, int]:

@@ -21,7 +21,7 @@ SPSS_DURATIONS = re.compile(r"[DM]?TIME")
 Conversion = Callable[[float], object]
 
 
-def conversion(kind: str, display_format: str) -> Conversion | None:
+def date_converter(kind: str, display_format: str) -> Conversion | None:
     """The function from a stored number to the date or duration that it stands for, if it stands for one."""
     if kind == "dta":
         return _stata(display_format)

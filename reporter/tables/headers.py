@@ -17,6 +17,8 @@ UNIT = re.compile(
 
 
 class Header(NamedTuple):
+    """The row that names a sheet's columns: its place from 0, the names, and how well it fits the plan."""
+
     fit: tuple[int, int]  # the most wanted names that a row holds; then the most cells that such a row fills
     place: int
     names: list[str]

@@ -7,7 +7,7 @@ import numpy as np
 
 from analyses.core.arrays import Index
 from reporter.base.spelling import identity
-from reporter.tables.cells import number
+from reporter.tables.cells import parse_number
 
 BELOW = r"<=?|=<|≤|\b(?:under|below|up to|less than|fewer than|younger than|at most)\b"
 ABOVE = r">=?|=>|≥|\b(?:over|above|more than|greater than|older than|at least)\b"
@@ -47,11 +47,11 @@ class Factor:
 
 def natural_order(key: str) -> list[tuple[str, float, int]]:
     """A sort key under which "site 2" precedes "site 10", and bands run <10, 10-20, >20."""
-    if (value := number(key, ".")) is not None:
+    if (value := parse_number(key, ".")) is not None:
         return [("", value, 0), ("", -np.inf, 0)]
     pieces, order = NUMERAL.split(key), []
     for text, numeral in zip(pieces[:-1:2], pieces[1::2], strict=True):
         side = -1 if re.search(BELOW, text) else 1 if re.search(ABOVE, text) else 0
-        value = number(numeral, ".") or number(numeral, ",") or 0.0
+        value = parse_number(numeral, ".") or parse_number(numeral, ",") or 0.0
         order.append((re.sub(f"{BELOW}|{ABOVE}", "", text).strip(" [("), value, side))
     return [*order, (pieces[-1], -np.inf, 0)]

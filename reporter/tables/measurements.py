@@ -9,7 +9,7 @@ import numpy as np
 from analyses.core.arrays import Array, Index
 from reporter.base.spelling import Cell, folded, identity, tidy
 from reporter.base.time_units import seconds_in
-from reporter.tables.cells import NOT_A_NUMBER, USUAL_CODE, Percent, means_missing, number
+from reporter.tables.cells import NOT_A_NUMBER, USUAL_CODE, Percent, means_missing, parse_number
 from reporter.tables.dates import is_date
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def to_number(cell: Cell, decimal: str) -> float:
     if isinstance(cell, float):
         return cell if abs(cell) < 1e100 else np.inf
     text = folded(cell)
-    value = np.nan if text in NOT_A_NUMBER else number(text, decimal)
+    value = np.nan if text in NOT_A_NUMBER else parse_number(text, decimal)
     return np.inf if value is None else value
 
 

@@ -13,7 +13,7 @@ from analyses.core.arrays import Index
 from reporter.base import limits
 from reporter.base.errors import InputError, NoRowsError, Problems, listed, quoted, suggest
 from reporter.base.spelling import Cell, folded, tidy
-from reporter.tables.cells import number
+from reporter.tables.cells import parse_number
 from reporter.tables.column import Column, Declaration
 from reporter.tables.notes import Notes
 
@@ -91,7 +91,7 @@ class Table:
         marks, usual = set(), self.usual_decimal
         texts = _marked(chain(*(column[:2000] for column in self.cells.values()), self.sample))
         for text in map(folded, {text.translate(ANY_DIGIT) for text in texts}):  # one of each shape
-            fitting = [mark for mark in ".," if number(text, mark) is not None]
+            fitting = [mark for mark in ".," if parse_number(text, mark) is not None]
             if "," in text and len(fitting) == 2:  # 1,234 is unclear in any kind of file
                 usual = None
             elif len(fitting) == 1:
@@ -131,7 +131,7 @@ def _has_decimal_comma(text: str) -> bool:
     """Whether it is a number with one, and cannot be a list of choices such as 1,3."""
     choices = re.fullmatch(r"([1-9]\d?),([1-9]\d?)", text := folded(text))
     may_be_choices = choices and int(choices[1]) < int(choices[2])
-    return number(text, ".") is None and number(text, ",") is not None and not may_be_choices
+    return parse_number(text, ".") is None and parse_number(text, ",") is not None and not may_be_choices
 
 
 def chosen_columns(names: Sequence[str], wanted: Collection[str]) -> list[int]:

@@ -17,7 +17,10 @@ LABEL_COLUMNS = 3  # among the first so many stands the label of a total
 
 
 class TotalRows:
-    """Watches a file's rows go by. `sample` holds the first of them, under a header of this `width`."""
+    """A finder of rows of totals, which is shown a file's rows in turn.
+
+    `sample` holds the first of them, under a header of this `width`.
+    """
 
     def __init__(self, sample: Sequence[Sequence[Cell]], width: int) -> None:
         self._label_columns = _label_columns(sample, width)

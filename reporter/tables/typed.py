@@ -14,7 +14,7 @@ from reporter.base.errors import InputError
 from reporter.base.files import decode
 from reporter.base.spelling import Cell, tidy
 from reporter.tables.cells import to_cell
-from reporter.tables.display_formats import conversion
+from reporter.tables.display_formats import date_converter
 from reporter.tables.notes import Notes
 from reporter.tables.table import Table, chosen_columns, refuse_size
 
@@ -46,7 +46,7 @@ def _as_text(values: list[Any], file: str) -> list[Any]:
 
 
 def read_frame(frame: "pd.DataFrame", wanted: Collection[str], file: str = "the DataFrame") -> Table:
-    """A named index counts as a column. Rows are numbered from 1."""
+    """A table of the `wanted` columns of a DataFrame. A named index counts as a column. Rows are numbered from 1."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     names = [tidy(str(name)) for name in _as_text(list(frame.columns), file)]
@@ -113,7 +113,7 @@ def _refuse_shifted_rows(columns: Iterable[Iterable[Any]], file: str) -> None:
 def _as_meant(values: Iterable[Any], name: str, kind: str, meta: Any) -> Iterable[object]:
     """A column's stored values as the dates, durations or decimals that they stand for."""
     stored = meta.readstat_variable_types[name]
-    if stored != "string" and (convert := conversion(kind, meta.original_variable_types[name] or "")):
+    if stored != "string" and (convert := date_converter(kind, meta.original_variable_types[name] or "")):
         return (None if value is None or value != value else convert(value) for value in values)
     return _as_typed(values) if stored == "float" else values
 

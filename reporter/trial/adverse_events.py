@@ -122,7 +122,7 @@ def _refuse_others(column: Column, factor: Factor, known: Container[int | None],
 
 
 def _marked(table: Table, flag: Flag | None, key: str) -> list[bool]:
-    """Every spelling of yes is one mark."""
+    """Whether each row has the flag's mark. Every spelling of yes is one mark."""
     if flag is None:
         return [False] * len(table.rows)
     column = table.column(flag.column, f"{key}.column")

@@ -31,6 +31,7 @@ class Contrast:
 
     @property
     def treated(self) -> int:
+        """The arm that is set against the reference."""
         return self.compared[-1]
 
     @property
@@ -38,7 +39,7 @@ class Contrast:
         return self.compared[0]
 
     def involves(self, arm: Index) -> Index:
-        """Which rows, given each one's arm."""
+        """Which rows are in a compared arm, given each one's arm."""
         return np.isin(arm, self.compared)
 
 

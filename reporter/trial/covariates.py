@@ -22,6 +22,8 @@ class Term:
 
 @dataclass(frozen=True, eq=False)
 class Covariate:
+    """A baseline variable, numeric or categorical, with one value for each participant."""
+
     name: str  # as the plan has it
     label: str
     unit: str | None

@@ -97,6 +97,7 @@ class Dataset:
 
     @cached_property
     def identifiers(self) -> list[str]:
+        """The identifier of each participant."""
         return self.participants.column(str(self._plan.data.id), "data.id").identifiers(unique=True)
 
     @property
@@ -104,7 +105,10 @@ class Dataset:
         return [self.everyone, *self._opened.values()]
 
     def rows_of(self, source: Source, key: str, repeats: bool = False) -> tuple[Table, Index]:
-        """The rows of an outcome, and for each its place among the participants."""
+        """The rows of an outcome or of adverse events, and for each its place among the participants.
+
+        With `repeats`, a participant may have several.
+        """
         try:
             return self._joined(source, key, repeats)
         except NoRowsError:

@@ -25,6 +25,8 @@ from reporter.trial.covariates import Covariate, Term
 
 @dataclass(frozen=True, eq=False)
 class Endpoint:
+    """An outcome of the plan together with its values, covariates and analysis sets."""
+
     key: str
     outcome: Outcome
     label: str

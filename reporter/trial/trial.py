@@ -32,6 +32,8 @@ class Rows:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """A trial's arms, endpoints and baseline variables, ready for analysis."""
+
     arms: list[str]  # labels, control first; none for a single group
     endpoints: list[Endpoint]
     rows: Rows | None = None  # None where the plan itself holds the data

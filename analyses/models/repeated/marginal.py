@@ -114,6 +114,8 @@ class CovariancePosterior:
         return np.where(np.isfinite(height), height, -np.inf), origin + step, covariance
 
     def log_density(self, u: Array) -> Array:
+        """The log marginal posterior density at each point, in the coordinates `x`."""
+
         def of_block(x: Array) -> Array:
             return np.asarray(self.integrate_coefficients(x)[0] + self.mixing_log_density(x).sum(axis=1))
 
@@ -174,6 +176,8 @@ class CovarianceGivenEffect:
         return np.hstack([entries, x[:, count:]]), log_jacobian
 
     def log_density(self, u: Array) -> Array:
+        """The log posterior density of each point together with the effect's value, up to a constant."""
+
         def of_block(block: Array) -> Array:
             x, log_jacobian = self.swap_visits(block)
             height, mean, covariance = self.marginal.integrate_coefficients(x)

@@ -44,7 +44,10 @@ class EarlyCensoring:
         return free, -np.diff(free, prepend=self.lost_weights.sum()) / (np.exp(shift) * self.hazards)
 
     def effect_changes(self, shifts: Array, horizon: float) -> dict[str, Array]:
-        """How far each shift of the log hazard moves this arm against the rest, by measure. The middle shift is 0."""
+        """The change in each measure of this arm against the rest, for each shift of the lost ones' log hazard.
+
+        The middle one of `shifts` must be 0. `horizon` is that of the survival difference and the restricted mean.
+        """
         free, risks = np.transpose([self._survivors(shift) for shift in shifts], (1, 0, 2))
         added = -np.diff(free, prepend=self.lost_weights.sum())
         log_odds = np.log(np.maximum(self.at_risk[0] + risks, 1e-300) / self.at_risk[1])

@@ -47,7 +47,7 @@ class TiedEvents:
         return x, terms + (np.log(WEIGHTS) + NODES**2 / 2)[:, None, None]
 
     def log_likelihood(self, risks: Array, others: Array) -> Array:
-        """The log of that chance at each point, summed over the times."""
+        """The log probability at each point that the tied events come before all others, summed over the times."""
         return np.asarray(np.logaddexp.reduce(self._quadrature(risks, others)[1], axis=0).sum(axis=1))
 
     def expected_events(self, risks: Array, others: Array) -> tuple[Array, Array]:

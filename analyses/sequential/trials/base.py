@@ -77,11 +77,11 @@ class Trials(ABC):
         return np.ones(len(rows), dtype=bool)
 
     def information_ratio(self, look: int, rows: Index) -> Array:
-        """How many times more information the final analysis is expected to have."""
+        """The ratio of the final analysis's expected information to that at this look."""
         return predictive_probability.information_ratio(self.schedule.sizes[look] * 1.0, self.schedule.sizes[-1] * 1.0)
 
     def exact_success(self, final: FinalAnalysis, rows: Index) -> Array | None:
-        """The final probability of the criterion's region, where there is a better way than by the posterior."""
+        """Each trial's final probability of the criterion's region, by an exact route. None if there is none."""
         return None
 
     def exact_prediction(self, belief: JointPosterior, final: FinalAnalysis, look: int, rows: Index) -> Array | None:

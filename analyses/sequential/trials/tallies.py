@@ -35,7 +35,10 @@ class TalliedTrials(Trials):
         return np.asarray(self.tallies[look, rows].any(axis=1).sum(axis=1) > 1)
 
     def fast_posteriors(self, joint: JointPosterior, tallies: Index) -> tuple[PosteriorBatch, Index]:
-        """The posteriors by Laplace's approximation at a few values of the effect, and where that will not do."""
+        """The posteriors by Laplace's approximation at a few values of the effect, and a mask of the doubtful ones.
+
+        `tallies` are trials by arms by values.
+        """
         cells, weights = _on_cells(joint, self.values, tallies.mean(axis=0)), tallies.reshape(len(tallies), -1) * 1.0
         pooled = cells.modes[[0] * len(tallies)]
         root = np.pad(pooled.root, ((0, 0), (0, 1), (0, 0)))

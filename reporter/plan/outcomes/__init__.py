@@ -14,7 +14,7 @@ from reporter.plan.outcomes.published import PublishedEstimate
 from reporter.plan.outcomes.repeated import RepeatedOutcome
 from reporter.plan.outcomes.single_group import SingleMean, SingleProportion
 from reporter.plan.outcomes.time_to_event import TimeToEventOutcome
-from reporter.plan.section import refusal
+from reporter.plan.section import validation_error
 
 SCHEMAS: dict[str, type[Outcome]] = {
     "continuous": ContinuousOutcome,
@@ -31,11 +31,11 @@ SCHEMAS: dict[str, type[Outcome]] = {
 
 def _by_type(entry: object) -> Outcome:
     if not isinstance(entry, dict):
-        raise refusal([((), "must be a table of its own, as in [outcomes.pain].")])
+        raise validation_error([((), "must be a table of its own, as in [outcomes.pain].")])
     name = entry.get("type")
     if not isinstance(name, str) or name not in SCHEMAS:
         fault = "is missing" if name is None else f"{quoted(name)} is not a type of outcome"
-        raise refusal([(("type",), f"{fault}. {suggest(name or '', SCHEMAS)}")])
+        raise validation_error([(("type",), f"{fault}. {suggest(name or '', SCHEMAS)}")])
     return SCHEMAS[name].model_validate(entry)
 
 

@@ -31,11 +31,15 @@ REGRESSION_KEYS = frozenset({"adjust", "primary_model", "candidates", "cluster",
 
 
 class Missing(Section):
+    """An outcome's `missing` table, which asks for multiple imputation."""
+
     method: Literal["impute"] = Field(description='Write method = "impute".')
     imputations: Annotated[int, Field(ge=5, le=limits.IMPUTATIONS)] = 40
 
 
 class Expected(Section):
+    """The mean and SD that an outcome is expected to have, which scale default priors before there are data."""
+
     mean: Number = 0.0
     sd: Positive = Field(description="Give the outcome's expected SD.")
 
@@ -136,6 +140,7 @@ class Outcome(Source):
         return 1 if self.better == "higher" else -1
 
     def p_benefit(self, p_below_null: P) -> P:
+        """The probability of a benefit, from that of an effect below the null value."""
         return p_below_null if self.benefit_sign < 0 else 1 - p_below_null
 
     def margin(self, stated: dict[str, float] | None) -> Margin | None:

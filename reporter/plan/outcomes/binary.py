@@ -12,6 +12,8 @@ from reporter.plan.section import Count, Fault, Section, Value
 
 
 class Tally(Section):
+    """One group's number of events, out of its `total` participants."""
+
     events: Count
     total: Annotated[Count, Field(ge=1)]
 

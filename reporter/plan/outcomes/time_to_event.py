@@ -13,6 +13,8 @@ from reporter.plan.source import Flag
 
 
 class Status(Flag):
+    """The column that tells an event from a censoring, with the values that mean each."""
+
     censored: Values = []
 
 
