@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analyses.core.arrays import CACHE_CELLS, Array, Index, map_in_threads
+from analyses.core.arrays import CACHE_CELLS, Array, Index, Interval, map_in_threads
 from analyses.engine.joint import JointPosterior
 from analyses.models.row_model import RowModel
 
@@ -37,8 +37,8 @@ TWO_SIDED = {"skewness"}  # of the other features, only an excess is a fault
 def check_posterior(model: RowModel, draws: Array, rng: np.random.Generator) -> PosteriorCheck:
     """The posterior predictive check of a model, from `draws` of `theta` (Gelman, Meng and Stern, 1996).
 
-    Each P value is the share of draws at which T(replicate, theta) >= T(y, theta), for one of the model's discrepancies
-    T.
+    Each P value is the share p of draws at which T(replicate, theta) >= T(y, theta), for one of the model's
+    discrepancies T. For a feature in `TWO_SIDED` it is 2 min(p, 1 - p). `draws` are draws by parameters.
     """
     replicates = int(np.clip(2e7 // model.y.size // 100 * 100, 400, 2000))
     theta = draws[np.linspace(0, len(draws) - 1, replicates).astype(int)]
@@ -74,7 +74,7 @@ class PriorCheck:
     edges: Array  # of the bins; for a rate, these and `lines` are logarithms
     counts: Array  # the simulated studies whose summary lies in each bin
     outside: float  # the share of them beyond the edges
-    central_80: tuple[float, float]  # the summary's 10th and 90th percentiles
+    central_80: Interval  # the summary's 10th and 90th percentiles
     lines: Array | None  # the expected outcome, for some draws by arms
 
 

@@ -12,6 +12,8 @@ from analyses.core.threads import in_threads
 
 Array = NDArray[np.floating[Any]]
 Index = NDArray[Any]  # whole numbers or a mask
+ArrayFunction = Callable[[Array], Array]
+Interval = tuple[float, float]  # a lower and an upper end
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -19,7 +21,7 @@ CACHE_CELLS = 1 << 17  # a block of this many floats stays in the processor's ca
 THREADED_CELLS, MOST_THREADS = 8_000_000, 8
 
 
-def in_blocks(function: Callable[[Array], Array], points: Array, cells_each: int) -> Array:
+def in_blocks(function: ArrayFunction, points: Array, cells_each: int) -> Array:
     """The result of `function` on `points`, taken a block at a time so that memory does not grow with their number.
 
     `cells_each` is about how many floats the work on one point needs.
@@ -67,10 +69,10 @@ def interpolate_rows(values: float | Array, xs: Array, ys: Array) -> Array:
 
 
 def chebyshev_quadrature(x: Array, shares: Array) -> tuple[Array, Array]:
-    """For each row of `x`, a few nodes and weights that give a smooth function's mean as `x` and `shares` do.
+    """Nodes and weights, each rows by nodes, that give a smooth f about the mean `f(x) @ shares` in each row.
 
     `x` is rows by values, and `shares` has one entry a value. The nodes are Chebyshev's, and the more units of a log or
-    logit scale a row spans, the more there are. Short rows are returned as they are.
+    logit scale a row spans, the more there are. For short rows, `x` and `shares` are returned as they are.
     """
     lower, upper = x.min(axis=1, keepdims=True), x.max(axis=1, keepdims=True)
     count = 8 + 2 * int(np.ceil(min(float((upper - lower).max()), 1e3)))
@@ -87,12 +89,12 @@ def chebyshev_quadrature(x: Array, shares: Array) -> tuple[Array, Array]:
 
 
 def centered_steps(count: int) -> Array:
-    """The matrix that takes `count` steps to the values before, between and after them, with a mean of zero."""
+    """The matrix, `count` by `count` + 1, from the gaps between rising values to those values less their mean."""
     steps = np.triu(np.ones((count, count + 1)), 1)
     return np.asarray(steps - steps.mean(axis=1, keepdims=True))
 
 
-def share_within(values: Array, widths: Array, region: tuple[float, float]) -> Array:
+def share_within(values: Array, widths: Array, region: Interval) -> Array:
     """The share of each cell that lies in the region, for cells of these `widths` centered on `values`."""
     below = [np.clip(edge - values, -widths / 2, widths / 2) / np.maximum(widths, 1e-300) for edge in region]
     return np.asarray(below[1] - below[0])

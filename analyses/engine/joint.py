@@ -1,14 +1,13 @@
 """A likelihood with its priors, as a density on unconstrained coordinates `u`."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from analyses.core.arrays import Array, Index, logistic, softplus
+from analyses.core.arrays import Array, ArrayFunction, Index, logistic, softplus
 from analyses.core.distributions import Distribution, Mixture
 from analyses.engine.model import MarginalIntercept, Model
 from analyses.engine.newton import Ellipsoids, maximize
@@ -25,8 +24,8 @@ class JointPosterior:
     """The joint posterior of a model's parameters, up to a constant.
 
     Points come in three forms, each points by parameters. `theta` is what the model takes, with a centered intercept.
-    The `described` quantities are those that have the priors. In `u`, a positive parameter is a logarithm or a cube
-    root, and one in an interval is a logit.
+    The `prior_quantities` are those that have the priors. In `u`, a positive parameter is a logarithm or a cube root,
+    and one in an interval is a logit.
     """
 
     model: Model
@@ -40,13 +39,13 @@ class JointPosterior:
         return cls(model, tuple(parameter.default for parameter in model.parameters))
 
     def without_prior(self, index: int) -> Self:
-        """The density that is integrated for a likelihood curve. It is equal for all priors on that one parameter."""
+        """The posterior with no prior on parameter `index`, which integrates to that one's likelihood curve."""
         priors = (*self.priors[:index], self.model.parameters[index].default, *self.priors[index + 1 :])
         return replace(self, priors=priors, flat=self.flat | {index})
 
     @property
     def parts(self) -> list[tuple[float, Self]]:
-        """The weight of each part of a mixture prior on the intercept, and the posterior under it; or else this one."""
+        """Pairs of weight and posterior, one for each part of a mixture prior on the intercept; else (1, self)."""
         first, *others = self.priors
         if not isinstance(first, Mixture):
             return [(1.0, self)]
@@ -68,7 +67,7 @@ class JointPosterior:
         return self.model.marginal_intercept if self.intercept == "control" else None
 
     def prior_quantities(self, u: Array) -> Array:
-        """The quantities that the priors describe."""
+        """The quantities that the priors describe, points by parameters, at the points `u`."""
         return np.asarray(self._bounded(u) @ self.prior_matrix.T)
 
     def prior_quantiles(self, shares: Array) -> Array:
@@ -107,7 +106,7 @@ class JointPosterior:
         return np.array([at for at in chosen if at not in self.flat], dtype=int)
 
     def feasible(self, starts: Ellipsoids) -> Ellipsoids:
-        """Starting points found by extrapolation, with any cube root that passed zero mirrored back."""
+        """The starting points with each negative cube root made positive, as extrapolation can pass zero."""
         center = starts.center.copy()
         center[:, self.cube_rooted] = np.abs(center[:, self.cube_rooted])
         return Ellipsoids(center, starts.root)
@@ -167,7 +166,7 @@ class JointPosterior:
             total = self.model.log_likelihood(self.constrain(u)) + self.log_prior(u)
         return np.where(np.isfinite(total), total, -np.inf)
 
-    def gradient(self, u: Array, of_likelihood: Callable[[Array], Array] | None = None) -> Array:
+    def gradient(self, u: Array, of_likelihood: ArrayFunction | None = None) -> Array:
         """The gradient of `log_density`, points by parameters. `of_likelihood` replaces the model's own gradient."""
         with np.errstate(all="ignore"):
             theta = self.constrain(u)

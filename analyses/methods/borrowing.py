@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from analyses.core.arrays import Array, softplus
+from analyses.core.arrays import Array, ArrayFunction, softplus
 from analyses.core.curve import LikelihoodCurve
 from analyses.core.density import Density
 from analyses.core.distributions import Half, Mixture, Normal
 from analyses.engine.joint import JointPosterior
-from analyses.methods.hierarchy import Hierarchy, LogLikelihood, even_grid
+from analyses.methods.hierarchy import Hierarchy, even_grid
 from analyses.models.regression import Regression
 
 COMPONENTS = 3
@@ -24,7 +24,7 @@ class HistoricalArm:
     estimate: float
     se: float
     size: float
-    log_likelihood: LogLikelihood
+    log_likelihood: ArrayFunction
 
     @classmethod
     def binomial(cls, events: float, total: float) -> "HistoricalArm":
@@ -84,7 +84,10 @@ def robust(informative: Mixture, vague: Normal, weight: float) -> Mixture:
 
 
 def prior_for_sample(prior: Mixture, model: Regression) -> Mixture:
-    """The prior on the control mean of the model's participants, from one on that of their population."""
+    """The prior on the control mean of the trial's own participants, from one on that of their population.
+
+    Each part is shifted by the mean of `Regression.control_mean_bias`, and widened by its variance.
+    """
     gap, variance = model.control_mean_bias(JointPosterior.with_defaults(model).constrain(model.default_mode.center))
     return replace(prior, parts=tuple(Normal(part.mean - gap, (part.sd**2 + variance) ** 0.5) for part in prior.parts))
 
@@ -103,8 +106,7 @@ def design_effect(model: Regression) -> float:
     """The factor by which clusters multiply the variance of the control arm's mean; at least 1."""
     if not model.clusters:
         return 1
-    independent = replace(model, design=replace(model.design, clustered=False))
-    return max(1, (_control_mean(model)[1] / _control_mean(independent)[1]) ** 2)
+    return max(1, (_control_mean(model)[1] / _control_mean(model.without_clusters())[1]) ** 2)
 
 
 def _control_mean(model: Regression) -> tuple[float, float]:

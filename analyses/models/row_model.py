@@ -55,11 +55,14 @@ class RowModel(Model):
         return y
 
     def mean_scores(self, theta: Array) -> Array:
-        """The expectation of the score by which, in effect, the model compares the arms, points by arms."""
+        """Each arm's expected score, points by arms: the mean outcome, or the mean rank for ordered categories."""
         return self.standardized_means(theta)
 
     def with_effect(self, theta: Array, index: int, effects: Array, in_control: bool = False) -> Array:
-        """The points with other values of one effect, reached by moving either its own arm or the control."""
+        """Points like `theta` in which effect `index` has the values `effects`, one a row.
+
+        The effect's own arm moves to get there, or the control arm if `in_control`.
+        """
         step = np.eye(theta.shape[1])[index] - in_control * np.eye(theta.shape[1])[0]
         return theta + np.outer(effects - theta[:, index], self.from_written(step))
 
@@ -80,7 +83,7 @@ class RowModel(Model):
         raise NotImplementedError
 
     def study_summary(self, y: Array) -> Array:
-        """The summary of each simulated study whose expectation is `standardized_means`."""
+        """One summary of each replicate in `y`, such as its mean outcome, on the scale of `standardized_means`."""
         return np.asarray(y.mean(axis=1))
 
     @property
@@ -120,19 +123,22 @@ class RowModel(Model):
         """The intercept, the arms' effects and the covariates', for an outcome of this mean and SD."""
         design = self.design
         error = scale / np.sqrt(design.size)
-        covariate_sds = [weighted_sd(column, design.weights) for column in design.covariates.T]
-        return (
-            Parameter("intercept", Normal(center, self.intercept_sd * scale), center, error),
-            *(Parameter("effect", Normal(0, EFFECT_SD * scale), 0, error, arm=arm) for arm in range(1, design.arms)),
-            *(
-                Parameter("covariates", Normal(0, self.covariate_sd * scale / sd), 0, error / sd, column=column)
-                for column, sd in enumerate(covariate_sds)
-            ),
-        )
+        parameters = [Parameter("intercept", Normal(center, self.intercept_sd * scale), center, error)]
+        for arm in range(1, design.arms):
+            parameters.append(Parameter("effect", Normal(0, EFFECT_SD * scale), 0, error, arm=arm))
+        for column, values in enumerate(design.covariates.T):
+            sd = weighted_sd(values, design.weights)
+            default = Normal(0, self.covariate_sd * scale / sd)
+            parameters.append(Parameter("covariates", default, 0, error / sd, column=column))
+        return tuple(parameters)
 
     def subset(self, rows: Index, weights: Array) -> Self:
         """The same model on some of its rows, with new weights."""
         return replace(self, design=self.design.rows(rows, weights), y=self.y[rows])
+
+    def without_clusters(self) -> Self:
+        """The same model with no random intercepts."""
+        return replace(self, design=replace(self.design, clustered=False))
 
     def merge_equal_rows(self) -> Self:
         """The same model with equal rows as one weighted row, in order of cluster."""

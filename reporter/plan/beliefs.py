@@ -28,6 +28,8 @@ def on_model_scale(value: float, link: Link) -> float:
 
 
 class Belief(Section):
+    """The keys that state a prior by probabilities, such as a range that holds 95%, and not by its parameters."""
+
     between: Annotated[list[Number], Field(min_length=2, max_length=2)] | None = None
     below: Number | None = None
     above: Number | None = None
@@ -54,10 +56,9 @@ class Belief(Section):
                 raise ValueError("the range is reversed or empty. Put its lower end first")
             return [((1 - p) / 2, self.between[0]), ((1 + p) / 2, self.between[1])]
         if self.quantiles and keys == {"quantiles"}:
-            shares = [key.removesuffix("%") for key in self.quantiles]
-            if not all(key.endswith("%") for key in self.quantiles) or not all(_is_percentage(each) for each in shares):
+            if not all(map(_is_percentage, self.quantiles)):
                 raise ValueError('name each quantile by its percentage, as in { "10%" = 0.2, "90%" = 0.6 }')
-            return sorted(zip((float(share) / 100 for share in shares), self.quantiles.values(), strict=True))
+            return sorted((float(key[:-1]) / 100, value) for key, value in self.quantiles.items())
         if len(keys) == 3 and "probability" in keys and keys & {"mode", "sample_size"}:
             if self.below is not None:
                 return [(p, self.below)]
@@ -66,17 +67,20 @@ class Belief(Section):
         raise ValueError(WAYS)
 
     def fitted(self, link: Link, df: float | None) -> tuple[float, float]:
-        """Alpha and beta for a proportion; else location and scale, of a t with `df` or of a normal."""
+        """The parameters that meet the belief: a beta's two shapes for a proportion, or else location and scale.
+
+        The latter are those of a t with `df`, or of a normal if that is None.
+        """
         points = [(p, on_model_scale(value, link)) for p, value in self._stated_quantiles()]
         mode = None if self.mode is None else on_model_scale(self.mode, link)
         found: tuple[float, float] | None
         if link == "proportion":
             if self.sample_size:
                 beta = elicitation.beta_with_size(self.sample_size, points[0])
+            elif mode is None:
+                beta = elicitation.beta_through(*points)
             else:
-                beta = (
-                    elicitation.beta_through(*points) if mode is None else elicitation.beta_with_mode(mode, points[0])
-                )
+                beta = elicitation.beta_with_mode(mode, points[0])
             found = (beta.alpha, beta.beta) if beta else None
         elif self.sample_size:
             raise ValueError("`sample_size` applies only to a proportion. Give the most likely value as `mode`")
@@ -89,4 +93,4 @@ class Belief(Section):
 
 
 def _is_percentage(text: str) -> bool:
-    return text.replace(".", "", 1).isdecimal() and 0 < float(text) < 100
+    return text.endswith("%") and text[:-1].replace(".", "", 1).isdecimal() and 0 < float(text[:-1]) < 100

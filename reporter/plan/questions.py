@@ -12,9 +12,12 @@ from reporter.plan.section import Fault, Number, Positive, Probability, Section,
 OWN_UNIT = ""  # the key of a threshold that the plan gives as a bare number
 EffectSize = Annotated[dict[str, Positive], BeforeValidator(lambda v: v if isinstance(v, dict) else {OWN_UNIT: v})]
 Aim = Literal["superiority", "non_inferiority", "equivalence"]
+Strategy = Literal["treatment_policy", "hypothetical", "composite", "while_on_treatment", "principal_stratum"]
 
 
 class Success(Section):
+    """The criterion of success: the posterior probability that the `aim` must exceed, and under which prior."""
+
     prior: str | None = None
     probability: Probability = Field(description="Give the probability to be exceeded, as in probability = 0.975.")
     aim: Aim = "superiority"
@@ -30,9 +33,7 @@ class Success(Section):
 
 class IntercurrentEvent(Section):
     event: Text = Field(description='Name it, as in event = "rescue medication".')
-    strategy: Literal["treatment_policy", "hypothetical", "composite", "while_on_treatment", "principal_stratum"] = (
-        Field(description='Name its strategy, as in strategy = "treatment_policy".')
-    )
+    strategy: Strategy = Field(description='Name its strategy, as in strategy = "treatment_policy".')
     note: Text | None = None
 
 
@@ -77,7 +78,10 @@ class Hypothesis(Section):
 
 
 def hypothesis_faults(hypotheses: Mapping[str, Hypothesis]) -> Iterator[Fault]:
-    """A single value may lie within another hypothesis's range, which gives it no probability."""
+    """What is wrong with a set of hypotheses: too few, overlapping, or with probabilities that do not add up to 1.
+
+    A single value may lie within another hypothesis's range, which gives it no probability.
+    """
     if len(hypotheses) == 1:
         yield "hypotheses", "needs at least two to compare."
     for (first, a), (second, b) in combinations(hypotheses.items(), 2):

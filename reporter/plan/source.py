@@ -1,4 +1,4 @@
-"""Where rows come from, and what their columns mean."""
+"""Where rows come from, and what their columns mean, for participants and for adverse events."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -7,6 +7,8 @@ from reporter.plan.section import Fault, Section, Text, Value, Values
 
 
 class Source(Section):
+    """The keys that choose a file's rows, and say how its numbers and dates are written."""
+
     file: str | None = None
     sheet: str | None = None
     where: dict[str, Values] = {}
@@ -20,6 +22,8 @@ class Source(Section):
 
 
 class Variable(Section):
+    """One entry under [variables]: how a column is to be read and labelled."""
+
     label: Text | None = None
     unit: Text | None = None
     type: Literal["numeric", "categorical"] | None = None
@@ -37,5 +41,28 @@ class Variable(Section):
 
 
 class Flag(Section):
+    """A column, and the value in it that marks an event."""
+
     column: str
     event: Value
+
+
+class Severity(Section):
+    column: str
+    levels: Values
+
+
+class AdverseEvents(Source):
+    term: str
+    system: str | None = None
+    onset: str | None = None
+    severity: Severity | None = None
+    serious: Flag | None = None
+    fatal: Flag | None = None
+    hospitalized: Flag | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        parts = (self.severity, self.serious, self.fatal, self.hospitalized)
+        named = filter(None, [self.term, self.system, self.onset])
+        return [*named, *self.where, *(each.column for each in parts if each)]

@@ -44,7 +44,10 @@ class EarlyCensoring:
         return free, -np.diff(free, prepend=self.lost_weights.sum()) / (np.exp(shift) * self.hazards)
 
     def effect_changes(self, shifts: Array, horizon: float) -> dict[str, Array]:
-        """How far each shift of the log hazard moves this arm against the rest, by measure. The middle shift is 0."""
+        """The change in each measure of this arm against the rest, for each shift of the lost ones' log hazard.
+
+        The middle one of `shifts` must be 0. `horizon` is that of the survival difference and the restricted mean.
+        """
         free, risks = np.transpose([self._survivors(shift) for shift in shifts], (1, 0, 2))
         added = -np.diff(free, prepend=self.lost_weights.sum())
         log_odds = np.log(np.maximum(self.at_risk[0] + risks, 1e-300) / self.at_risk[1])
@@ -54,9 +57,6 @@ class EarlyCensoring:
             expected = (self.events.sum(axis=0) + added) * logistic(log_odds + lower + width)
             lower += width * ((self.events[0] + added - expected).sum(axis=1, keepdims=True) > 0)
         falls = added / self.size
-        found = {
-            "log_hazard_ratio": lower[:, 0],
-            "survival_difference": -falls @ (self.times <= horizon),
-            "rmst_difference": -falls @ np.maximum(horizon - self.times, 0),
-        }
+        survival, rmst = -falls @ (self.times <= horizon), -falls @ np.maximum(horizon - self.times, 0)
+        found = {"log_hazard_ratio": lower[:, 0], "survival_difference": survival, "rmst_difference": rmst}
         return {measure: values - values[len(shifts) // 2] for measure, values in found.items()}

@@ -35,7 +35,10 @@ class TalliedTrials(Trials):
         return np.asarray(self.tallies[look, rows].any(axis=1).sum(axis=1) > 1)
 
     def fast_posteriors(self, joint: JointPosterior, tallies: Index) -> tuple[PosteriorBatch, Index]:
-        """The posteriors by Laplace's approximation at a few values of the effect, and where that will not do."""
+        """The posteriors by Laplace's approximation at a few values of the effect, and a mask of the doubtful ones.
+
+        `tallies` are trials by arms by values.
+        """
         cells, weights = _on_cells(joint, self.values, tallies.mean(axis=0)), tallies.reshape(len(tallies), -1) * 1.0
         pooled = cells.modes[[0] * len(tallies)]
         root = np.pad(pooled.root, ((0, 0), (0, 1), (0, 0)))
@@ -130,9 +133,8 @@ class StackedPosteriors:
 
     def log_density(self, u: Array) -> Array:
         def of_block(block: Array) -> Array:
-            each = self._model.row_log_likelihood(
-                *self._model.predictor_and_extras(self.joint.constrain(block[:, :-1]))
-            )
+            theta = self.joint.constrain(block[:, :-1])
+            each = self._model.row_log_likelihood(*self._model.predictor_and_extras(theta))
             return np.asarray(np.einsum("pc,pc->p", each, self.weights[block[:, -1].astype(int)]))
 
         with np.errstate(all="ignore"):

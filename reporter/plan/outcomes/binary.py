@@ -12,6 +12,8 @@ from reporter.plan.section import Count, Fault, Section, Value
 
 
 class Tally(Section):
+    """One group's number of events, out of its `total` participants."""
+
     events: Count
     total: Annotated[Count, Field(ge=1)]
 
@@ -38,10 +40,6 @@ class EventOutcome(Outcome):
     @abstractmethod
     def summaries(self) -> dict[str, Tally]:
         """Each group's counts, if the plan holds them."""
-
-    @property
-    def is_summarized(self) -> bool:
-        return bool(self.summaries)
 
 
 class BinaryOutcome(EventOutcome):
