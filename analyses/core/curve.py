@@ -76,7 +76,7 @@ class LikelihoodCurve:
         return 2 * min(tail, 1 - tail)
 
 
-def average(curves: Sequence[LikelihoodCurve], weights: Array | None = None) -> LikelihoodCurve:
+def average_curves(curves: Sequence[LikelihoodCurve], weights: Array | None = None) -> LikelihoodCurve:
     """The curve of the weighted mean of several likelihoods (not of their logarithms)."""
 
     def mixed(x: Array) -> Array:

@@ -8,7 +8,7 @@ from scipy import special
 from scipy.interpolate import make_interp_spline
 
 from analyses.core.arrays import Array
-from analyses.core.curve import LikelihoodCurve, average
+from analyses.core.curve import LikelihoodCurve, average_curves
 from analyses.core.distributions import Distribution, Mixture
 from analyses.core.errors import EngineError
 from analyses.engine import importance
@@ -64,7 +64,7 @@ def integrate(
     if isinstance(mixture := joint.priors[0], Mixture):  # its parts may have separate peaks
         parts = tuple(integrate(one, index, priors, True, guiding) for _, one in joint.parts)
         worst = Accuracy(*np.max([astuple(part.accuracy) for part in parts], axis=0).tolist())
-        curve = average([part.curve for part in parts], np.array(mixture.weights))
+        curve = average_curves([part.curve for part in parts], np.array(mixture.weights))
         return replace(parts[0], curve=curve, accuracy=worst, parts=parts)
     target = joint.without_prior(index)
     priors = [*priors, target.priors[index]]  # the wide default prior makes the knots cover the likelihood's peak

@@ -176,7 +176,7 @@ class Model(ABC):
         """Each derived measure's value at each point. `rng` draws whatever else the measures depend on."""
         return {}
 
-    def induced(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
+    def derived_under_prior(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
         """The derived measures that prior draws of `theta` imply. They ignore how the observed arms differ."""
         return self.derived(theta, rng)
 

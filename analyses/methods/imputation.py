@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from analyses.core.arrays import Array, Index
-from analyses.core.curve import LikelihoodCurve, average
+from analyses.core.curve import LikelihoodCurve, average_curves
 from analyses.engine import importance
 from analyses.engine.convergence import Diagnostics
 from analyses.engine.fit import Effect, Fit
@@ -90,7 +90,9 @@ def _resampled(joint: JointPosterior, rng: np.random.Generator) -> Array:
 
 def pool_effects(effects: Sequence[Effect]) -> Effect:
     """The equal mixture of one effect's posteriors over the imputations. Its curve is the mixture over the prior."""
-    curve = average([LikelihoodCurve(each.curve.knots, each.curve.values - each.log_evidence) for each in effects])
+    curve = average_curves(
+        [LikelihoodCurve(each.curve.knots, each.curve.values - each.log_evidence) for each in effects]
+    )
     return Effect(effects[0].prior, curve, *curve.posterior(effects[0].prior))
 
 

@@ -51,7 +51,7 @@ class PatternMixture:
             return cls(posterior, shifts, model.effect_under(departure))
         if (change := model.change_under(departure, derived[0])) is not None:
             return cls(posterior, shifts, derived[1] + change)
-        everyone = as_derived(joint, index, posterior, model.effect_under(departure), in_control, *derived)
+        everyone = derived_under_shift(joint, index, posterior, model.effect_under(departure), in_control, *derived)
         return cls(posterior, shifts, everyone)
 
     def probabilities(self, region: Interval) -> Array:
@@ -73,7 +73,7 @@ def _conditional_means(joint: JointPosterior, index: int, effects: Array) -> Arr
     return joint.constrain(joint.modes[[0]].conditional(index, effects[None]).center)
 
 
-def as_derived(
+def derived_under_shift(
     joint: JointPosterior, index: int, posterior: Density, effects: Array, in_control: bool, measure: str, own: Array
 ) -> Array:
     """The values of a derived `measure` that go with shifted `effects`, in the same shape.

@@ -67,7 +67,7 @@ def information_ratio(now: Array, final: Array) -> Array:
     return np.asarray((1 / np.maximum(now, 0.5)).sum(axis=-1) / (1 / np.maximum(final, 0.5)).sum(axis=-1))
 
 
-def by_information(
+def success_by_information(
     belief: PosteriorBatch, judged: PosteriorBatch, growth: Array, region: Interval, criterion: float, tried: int = 25
 ) -> Array:
     """Each trial's predictive probability, where the data to come add a normal likelihood to the exact one so far.
@@ -95,7 +95,7 @@ def by_information(
     return np.clip((excess[:, 0] > 0) + np.bincount(trial, above * np.sign(excess[trial, at + 1]), len(x)), 0, 1)
 
 
-def by_one_count(belief: Density, judged: Density, more: int, region: Interval, criterion: float) -> float:
+def success_by_one_count(belief: Density, judged: Density, more: int, region: Interval, criterion: float) -> float:
     """The predictive probability of success for a single proportion, summed over the events among `more` outcomes."""
     edges = np.union1d(judged.x, belief.x)
     risks = (edges[1:] + edges[:-1]) / 2
@@ -105,7 +105,7 @@ def by_one_count(belief: Density, judged: Density, more: int, region: Interval, 
     return float(chance[final > criterion].sum())
 
 
-def by_two_counts(
+def success_by_two_counts(
     belief: Fit, judged: Fit, index: int, more: tuple[int, int], measure: str, region: Interval, criterion: float
 ) -> float:
     """The predictive probability for an unadjusted logistic model, summed over the events among `more` outcomes.

@@ -107,7 +107,9 @@ def delta_analysis(
         if shift and claim.measure != measure:
             moved, observed = shifted.quantile(pattern_mixture.LEVELS), prior.joint(complete_cases)
             unmoved = lead.matching_quantiles(claim.measure, pattern_mixture.LEVELS)
-            values = pattern_mixture.as_derived(observed, index, base, moved, False, claim.measure.model_name, unmoved)
+            values = pattern_mixture.derived_under_shift(
+                observed, index, base, moved, False, claim.measure.model_name, unmoved
+            )
             p = pattern_mixture.region_probability(shifted, moved, values, claim.region)
         printed = Posterior(measure, shifted, "mcmc", ess).printed(report, point, base.spread)
         tipped = bool(claim.is_met(p)) != holds

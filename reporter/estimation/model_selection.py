@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from analyses.core.curve import average
+from analyses.core.curve import average_curves
 from analyses.engine.fit import Effect, fit
 from analyses.methods import model_selection
 from analyses.models.row_model import RowModel
@@ -52,7 +52,7 @@ def compare_models(
     ranked = sorted(candidates, key=lambda each: -each.probability)
     key, averaged = AnalysisKey(endpoint.key, "averaged", prior.record.key), []
     for contrast, across in zip(full.contrasts, zip(*effects, strict=True), strict=True):
-        curve = average([effect.curve for effect in across])
+        curve = average_curves([effect.curve for effect in across])
         effect = Effect(across[0].prior, curve, *curve.posterior(prior.effect))
         by_measure = {outcome.measure: posterior(effect)}
         averaged.append(FittedContrast(key, contrast, outcome, prior.record, full.n, effect, by_measure))

@@ -29,7 +29,7 @@ class PriorSensitivity:
 def sweep_priors(
     endpoint: Endpoint, lead: FittedContrast, priors: Mapping[str, ResolvedPrior], level: float
 ) -> PriorSensitivity | None:
-    """A primary contrast under other priors. None where its likelihood is known over too short a range.
+    """A contrast under other priors on its effect. None where its likelihood is known over too short a range.
 
     The SD varies about the edge of the claim, where a prior is skeptical of it. Then the mean varies.
     """
@@ -38,9 +38,7 @@ def sweep_priors(
     held = next((each.effect.spread for each in priors.values() if not each.record.diffuse), skeptical(endpoint).sd)
     reach = abs(alone.median) + 3 * (held + alone.spread)
     probability, edges = _on_effect(endpoint, lead, priors[lead.key.prior], alone, reach)
-    if not edges:
-        return None
-    center = min(edges, key=lambda edge: abs(edge - alone.median))
+    center = min(edges, key=lambda edge: abs(edge - alone.median), default=0.0)
     log_sds = np.log(alone.spread / 10), np.log(max(20 * alone.spread, 4 * abs(alone.median - center)))
     means, asked = (-reach - abs(center), reach + abs(center)), (probability, claim.threshold, level)
     by_sd = sweep_prior(curve, lambda log_sd: Normal(center, float(np.exp(log_sd))), log_sds, *asked)
@@ -53,7 +51,9 @@ def sweep_priors(
         arm=lead.arm,
         side="margin" if claim.has_margin else "harm" if claim.kind == "harm" else "benefit",
         threshold=claim.threshold,
-        center=show(center) if claim.has_margin else None,
+        prior=None if lead.key.prior == endpoint.outcome.primary_prior else lead.key.prior,
+        center=show(center) if claim.has_margin and edges else None,
+        omits_narrow=(claim.has_margin and by_sd.values[0] > log_sds[0]) or None,
         sd=sd,
         central_95=None if sd.at is None else [show(center + side * WIDE_RANGE_SDS * sd.at) for side in (-1, 1)],
         held_sd=held,

@@ -26,7 +26,9 @@ def predictive_success(interim: Interim, prior: str, arm: str | None) -> float:
     effects = belief.contrast.effect, judged.contrast.effect
     first, second = (PosteriorBatch.of_one(each.posterior, each.curve) for each in effects)
     growth, region = predictive_probability.information_ratio(now, now + more), judged.contrast.effect_region(claim)
-    return float(predictive_probability.by_information(first, second, growth, region, claim.threshold, ESTIMATES)[0])
+    return float(
+        predictive_probability.success_by_information(first, second, growth, region, claim.threshold, ESTIMATES)[0]
+    )
 
 
 def _information(interim: Interim) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from analyses.engine.fit import Fit
 from analyses.engine.model import Model
 from analyses.models.logistic import Logistic
 from analyses.models.relative_risk import RelativeRisk
-from analyses.sequential.predictive_probability import by_two_counts
+from analyses.sequential.predictive_probability import success_by_two_counts
 from analyses.sequential.trials.base import Schedule, Trials
 from analyses.sequential.trials.binary import BinaryTrials
 from reporter.base.measures import MEASURES
@@ -96,7 +96,7 @@ class BinaryTimeline(EventTimeline[BinaryOutcome]):
         if not is_plain or max(more) > MOST_ENUMERATED:
             return None
         asked = claim.measure.model_name, claim.region, claim.threshold
-        return by_two_counts(belief, judged, index, (more[0], more[1]), *asked)
+        return success_by_two_counts(belief, judged, index, (more[0], more[1]), *asked)
 
 
 class EventMissingData(MissingData[EventOutcome]):

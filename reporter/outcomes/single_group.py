@@ -12,7 +12,7 @@ from analyses.engine.fit import Fit
 from analyses.engine.model import Model
 from analyses.models.one_parameter import Binomial, Location
 from analyses.models.row_model import NUISANCE_SD
-from analyses.sequential.predictive_probability import by_one_count
+from analyses.sequential.predictive_probability import success_by_one_count
 from analyses.sequential.trials.base import Schedule, Trials
 from analyses.sequential.trials.binary import ProportionTrials
 from analyses.sequential.trials.normal import SingleMeanTrials
@@ -36,7 +36,7 @@ class ProportionTimeline(EventTimeline[SingleProportion]):
         if (claim := self.outcome.criterion) is None or more[0] > MOST_ENUMERATED:
             return None
         first, second = (each.effects[index].posterior for each in (belief, judged))
-        return by_one_count(first, second, more[0], claim.region, claim.threshold)
+        return success_by_one_count(first, second, more[0], claim.region, claim.threshold)
 
 
 class ProportionSimulator(Simulator[SingleProportion]):

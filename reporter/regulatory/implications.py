@@ -53,7 +53,7 @@ def _induced_draws(analysis: OutcomeAnalysis, prior: ResolvedPrior) -> dict[Meas
     joint = prior.joint(analysis.endpoint.unadjusted_set)
     rng = stream(analysis.plan.study.seed, analysis.key, "induced")
     with np.errstate(all="ignore"):  # a vague prior may well overflow
-        derived = joint.model.induced(predictive_checks.prior_draws(joint, DRAWS, rng), rng)
+        derived = joint.model.derived_under_prior(predictive_checks.prior_draws(joint, DRAWS, rng), rng)
     arm = analysis.lead.contrast.treated
     draws = {BY_MODEL_NAME[key.measure]: each for key, each in derived.items() if key.arm == arm}
     usable = [measure for measure, each in draws.items() if measure in wanted and np.isnan(each).mean() < 0.01]

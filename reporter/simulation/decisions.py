@@ -49,7 +49,7 @@ class SimulatedLook:
             return exact
         belief, judged = self.posterior(prior), self.posterior(self.design.outcome.criterion_prior)
         growth = trials.information_ratio(self.number, self.rows)
-        return predictive_probability.by_information(belief, judged, growth, final.region, final.probability)
+        return predictive_probability.success_by_information(belief, judged, growth, final.region, final.probability)
 
     def p_success(self) -> Array:
         if (exact := self.trials.exact_success(self._final, self.rows)) is not None:

@@ -141,7 +141,7 @@ def test_the_prior_on_the_curves_knows_nothing_of_the_arms():
     """At a hazard ratio of 2, survival of one half with control is a quarter with treatment."""
     times = np.arange(1.0, 21)
     model = Cox(Design.of((times > 10) * 1, 2), np.column_stack([times, np.ones(20)]), horizon=10)
-    induced = {key.measure: each for key, each in model.induced(np.log([[1.0], [2.0]]), None).items()}
+    induced = {key.measure: each for key, each in model.derived_under_prior(np.log([[1.0], [2.0]]), None).items()}
     assert induced["survival_difference"] == pytest.approx([0, -0.25])
     survival = 1 - np.arange(10) / 20
     assert induced["rmst_difference"] == pytest.approx([0, (survival**2 - survival).sum()])

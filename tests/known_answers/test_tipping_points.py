@@ -1,10 +1,12 @@
 """Prior tipping points under a margin, against the conjugate normal posterior of a published estimate."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from tests.summaries import ESTIMATE
+from tests.summaries import COUNTS, ESTIMATE
 
 HELD = 2  # the SD of the plan's own prior
 
@@ -93,3 +95,44 @@ def test_without_a_margin_the_prior_is_centered_on_no_effect(run):
 )
 def test_the_sentences_give_those_values(write, plan, sentences):
     assert sentences in write(plan).text
+
+
+def test_the_other_parameters_have_the_criterions_prior(write):
+    """Its prior on the intercept is far from the data, and so moves the effect."""
+    plan = f"""{COUNTS}priors.first.effect = {{ mean = 0, sd = 1 }}
+success = {{ aim = "non_inferiority", margin = {{ odds_ratio = 1.1 }}, probability = 0.9, prior = "judged" }}
+priors.judged.intercept = {{ mean = -2, sd = 0.1 }}\n"""
+    (tipping,) = (report := write(plan)).results.tipping
+    at_tipping = f"priors.judged.effect = {{ mean = {np.log(tipping.mean.at)}, sd = {tipping.held_sd} }}"
+    assert write(plan + at_tipping).results.conclusions[0].p_success.p == pytest.approx(0.9, abs=0.001)
+    assert "(an odds ratio of 1.10), and the judged prior for all other parameters, the probability" in report.text
+
+
+def test_priors_that_could_not_be_examined_are_named(write):
+    counts = COUNTS.replace("events = 20, total = 100", "events = 200, total = 1000").replace("= 100 ", "= 50 ")
+    report = write(counts + 'success = { aim = "non_inferiority", margin = { odds_ratio = 500 }, probability = 0.95 }')
+    assert report.results.tipping[0].omits_narrow
+    assert "lie too far from the data to be examined, and a narrow enough one would decide" in report.text
+
+
+def test_a_margin_that_no_effect_reaches_still_gets_its_paragraph(write):
+    """The control risk is 20%, which no treatment can lower by 60 points."""
+    report = write(COUNTS + 'success = { aim = "superiority", margin = { risk_difference = 0.6 }, probability = 0.9 }')
+    assert (
+        "centered on no difference, the probability of a reduction of at least 60 percentage points stayed"
+        in report.text
+    )
+
+
+def test_equivalence_is_not_said_to_hold_without_end(write):
+    report = write(published(6, "equivalence", 9.5))
+    (tipping,) = report.results.tipping
+    assert tipping.mean.until is None and "where the search ended" in report.text
+    assert tipping.mean.at == pytest.approx(crossing(6, (-9.5, 9.5), lambda mean: (mean, HELD), (0, 30)), abs=0.005)
+
+
+def test_a_published_risk_difference_is_checked_in_percentage_points(write):
+    """Estimates are N(0, 0.04² + 0.03²) under the prior, so 80% lie within 6.4 points. They come from 1,000 draws."""
+    keys = 'measure = "risk_difference"\nestimate = -0.03\nse = 0.03\npriors.p.effect = { mean = 0, sd = 0.04 }'
+    ends = re.search(r"lay between −([\d.]+) and ([\d.]+) percentage points", write(ESTIMATE + keys).text).groups()
+    assert [float(end) for end in ends] == pytest.approx([6.4, 6.4], abs=0.8)

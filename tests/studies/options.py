@@ -29,7 +29,7 @@ from scipy import stats
 from threadpoolctl import threadpool_limits
 
 import reporter
-from analyses.core.curve import average
+from analyses.core.curve import average_curves
 from analyses.core.errors import EngineError
 from analyses.engine import integration, mcmc
 from analyses.engine.fit import Effect, fit
@@ -154,7 +154,7 @@ def below_zero(project):
     if outcome.candidates:
         candidates = [endpoint.fullest_set.with_only(names, endpoint.modeler) for names in outcome.candidate_sets]
         curves = [curve_of(rows, absolute=True) for rows in candidates]
-        found["averaged"] = effect_of(average(curves)).posterior.below(0)
+        found["averaged"] = effect_of(average_curves(curves)).posterior.below(0)
     lead = FittedContrast(key, contrast, outcome, prior.record, None, effect, {})
     for _, estimates in analyze_subgroups(endpoint, lead, prior, project.plan.report, "median"):
         found["subgroup"] = estimates[0].p_benefit

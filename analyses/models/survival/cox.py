@@ -182,7 +182,7 @@ class Cox(RowModel):
     def derived(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
         return self._by_arm(*self.curves(theta, rng, self.horizon))
 
-    def induced(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
+    def derived_under_prior(self, theta: Array, rng: np.random.Generator) -> dict[DerivedMeasure, Array]:
         """The derived measures under proportional hazards, if control has the curve of all arms together."""
         times, pooled = kaplan_meier(self.y[:, 0], self.y[:, 1], self.design.weights)
         kept = np.unique(np.linspace(0, np.searchsorted(times, self.horizon, "right") - 1, CURVE_STEPS).astype(int))

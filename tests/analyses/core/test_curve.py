@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analyses.core.curve import LikelihoodCurve, average
+from analyses.core.curve import LikelihoodCurve, average_curves
 from analyses.core.distributions import Normal
 from tests.analyses.support import fitted, table
 
@@ -28,7 +28,7 @@ def test_beyond_its_knots_it_is_level_and_does_not_cover_a_prior():
 
 def test_likelihoods_are_averaged_before_their_logarithm():
     x, other = np.array([-0.5, 1, 2]), LikelihoodCurve.of(stats.norm(0, 1).logpdf, knots)
-    mixed = average([CURVE, other], np.array([0.3, 0.7]))
+    mixed = average_curves([CURVE, other], np.array([0.3, 0.7]))
     assert np.exp(mixed(x)) == pytest.approx(0.3 * stats.norm(1, 0.5).pdf(x) + 0.7 * stats.norm.pdf(x), rel=1e-4)
 
 

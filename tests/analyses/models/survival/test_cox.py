@@ -34,5 +34,5 @@ def test_the_survival_difference_has_the_center_and_variance_of_kaplan_and_meier
 
 def test_a_prior_draw_raises_the_pooled_survival_to_the_hazard_ratio():
     pooled = (TIMES > 1).mean()
-    found = Cox(Design.of(ARM, 2), Y, 1).induced(np.log([[2]]), RNG)
+    found = Cox(Design.of(ARM, 2), Y, 1).derived_under_prior(np.log([[2]]), RNG)
     assert found[DerivedMeasure("survival_difference", 1)] == pytest.approx(pooled**2 - pooled)
