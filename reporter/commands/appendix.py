@@ -13,8 +13,8 @@ from reporter.base.errors import InputError
 from reporter.base.files import Locate, read_bytes
 from reporter.base.formats import DEFAULT_FORMATS, DOCUMENTS, chosen_formats
 from reporter.base.output import checksum
-from reporter.base.progress import Progress, silent
-from reporter.commands.common import SIMULATED, DataSource, Formats, PathLike, log, out_folder, replacement, write_files
+from reporter.base.progress import Progress, log, silent
+from reporter.commands.common import SIMULATED, DataSource, Formats, PathLike, out_folder, replacement, write_files
 from reporter.commands.project import Project
 from reporter.commands.results import Results
 from reporter.estimation.study import Analysis, analyze_trial, software
@@ -116,12 +116,9 @@ class Appendix(Inputs):
         project, data = replace(self.project, plan=plan.model_copy(update={"report": letter})), self.manifest.data
         sources = {key: [] if each.is_summarized else [data, each.file] for key, each in plan.outcomes.items()}
         sources["adverse_events"] = [data, plan.adverse_events.file if plan.adverse_events else None]
-        seen = {
-            "manifest": self.manifest,
-            "estimands": {key: outcome.estimand for key, outcome in plan.outcomes.items()},
-            "sources": {key: list(dict.fromkeys(filter(None, names))) for key, names in sources.items()},
-            "programs": programs,
-        }
+        estimands = {key: outcome.estimand for key, outcome in plan.outcomes.items()}
+        files_of = {key: list(dict.fromkeys(filter(None, names))) for key, names in sources.items()}
+        seen = {"manifest": self.manifest, "estimands": estimands, "sources": files_of, "programs": programs}
         written = project.render("appendix", replace(self.analysis, results=self.results), formats, progress, **seen)
         files = written.files | {program["path"]: program["text"].encode() for program in programs}
         files |= {RESULTS: record.encode(), TABLE: flat_table(json.loads(record)), PLAN: self.plan}

@@ -1,6 +1,5 @@
 """What the commands take, and where they write."""
 
-import logging
 import os
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from reporter.base.atomic import STATE
 from reporter.base.output import publish
+from reporter.base.progress import log
 from reporter.trial.dataset import Replacement
 
 if TYPE_CHECKING:
@@ -18,8 +18,6 @@ DataSource: TypeAlias = "PathLike | pd.DataFrame | None"
 Formats: TypeAlias = str | Iterable[str] | None
 
 SIMULATED = Path(STATE, "simulated")
-
-log = logging.getLogger("reporter")
 
 
 def replacement(data: DataSource) -> Replacement:

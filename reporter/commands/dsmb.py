@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 from reporter.base.atomic import locked
 from reporter.base.errors import InputError, quoted
 from reporter.base.formats import DEFAULT_FORMATS, DOCUMENTS, chosen_formats
-from reporter.base.progress import Progress, silent
-from reporter.commands.common import DataSource, Formats, PathLike, log, out_folder, replacement
+from reporter.base.progress import Progress, log, silent
+from reporter.commands.common import DataSource, Formats, PathLike, out_folder, replacement
 from reporter.commands.project import templates_of
 from reporter.monitoring.allocation import read_allocation
 from reporter.monitoring.cohort import read_cohort

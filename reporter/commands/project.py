@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from reporter.base.errors import InputError, Problems
 from reporter.base.files import Locate
 from reporter.base.output import checksum
-from reporter.base.progress import Progress
-from reporter.commands.common import log, write_files
+from reporter.base.progress import Progress, log
+from reporter.commands.common import write_files
 from reporter.commands.results import Results
 from reporter.estimation.study import Analysis
 from reporter.plan.reading import read_plan

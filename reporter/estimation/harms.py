@@ -25,14 +25,9 @@ def count_harms(plan: Plan, events: Sequence[Event], group: Index, groups: int, 
         affected = np.bincount(group[list(set(persons) if people is None else people)], minlength=groups)
         counted = np.bincount(group[persons], minlength=groups)
         shares = [count / size if size else None for count, size in zip(affected, sizes, strict=True)]
-        return Harm(
-            label=label,
-            system=system,
-            participants=affected.tolist(),
-            shares=shares,
-            events=counted.tolist(),
-            all_participants=affected.sum(),
-            all_events=counted.sum(),
+        by_group = {"participants": affected.tolist(), "shares": shares, "events": counted.tolist()}
+        return Harm.copying(
+            label=label, system=system, all_participants=affected.sum(), all_events=counted.sum(), **by_group
         )
 
     by_term, by_system = defaultdict(list), defaultdict(list)

@@ -115,13 +115,6 @@ def delta_analysis(
         tipped = bool(claim.is_met(p)) != holds
         return Delta(shift=measure.to_reader_scale(shift + 0.0), estimate=printed, p=p, tipped=tipped)
 
-    return DeltaAnalysis(
-        outcome=endpoint.key,
-        arm=lead.arm,
-        prior=lead.key.prior,
-        event=claim.kind,
-        threshold=claim.threshold,
-        missing=missing,
-        worse=direction != endpoint.outcome.benefit_sign,
-        deltas=[delta(float(direction * scale * each)) for each in SHIFTS],
-    )
+    deltas = [delta(float(direction * scale * each)) for each in SHIFTS]
+    worse = direction != endpoint.outcome.benefit_sign
+    return DeltaAnalysis.copying(lead.key, lead, claim, event=claim.kind, missing=missing, worse=worse, deltas=deltas)

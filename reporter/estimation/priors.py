@@ -119,16 +119,9 @@ def _term(
     place, stated = entry
     form, values = stated.resolve(place, link, autoscaling_unit(rows.model, parameter))
     computed = stated.belief or stated.autoscale or (is_effect and key in outcome.standard_priors)
-    return form.build(*values.values()), PriorTerm(
-        parameter=name,
-        family=form.family,
-        values=values,
-        source="computed" if computed else "plan",
-        centered=stated.centered,
-        belief=stated.belief,
-        link=link,
-        unscaled=stated.resolve(place, link, 1)[1] if stated.autoscale else {},
-    )
+    unscaled = stated.resolve(place, link, 1)[1] if stated.autoscale else {}
+    how = {"source": "computed" if computed else "plan", "link": link, "unscaled": unscaled}
+    return form.build(*values.values()), PriorTerm.copying(form, stated, parameter=name, values=values, **how)
 
 
 def autoscaling_unit(model: Model, parameter: Parameter) -> float:

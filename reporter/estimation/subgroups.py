@@ -53,15 +53,9 @@ def analyze_subgroups(
                 estimates.append(Estimate(p_benefit=p_benefit, p_harm=1 - p_benefit, **shared, **values))
             raw = printed_classical(classical, measure, overall.spread) if classical else None
             groups.append(Subgroup(name=name, level=level, n=len(rows), comparable=curve is not FLAT, raw=raw))
-        record = Subgroups(
-            outcome=endpoint.key,
-            arm=lead.arm,
-            variable=variable.label,
-            spread_scale=scale,
-            p_interaction=float(special.expit(hierarchy.log_bayes_factor + special.logit(INTERACTION_PRIOR))),
-            unknown=int((np.isnan(codes) & compared).sum()),
-            groups=groups,
-        )
+        p_interaction = float(special.expit(hierarchy.log_bayes_factor + special.logit(INTERACTION_PRIOR)))
+        about = {"variable": variable.label, "spread_scale": scale, "unknown": int((np.isnan(codes) & compared).sum())}
+        record = Subgroups.copying(lead.key, lead, p_interaction=p_interaction, groups=groups, **about)
         yield record, estimates
 
 

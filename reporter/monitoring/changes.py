@@ -88,11 +88,9 @@ def participants_on(cohort: Cohort, allocation: Allocation, day: int) -> dict[st
 
 
 def new_events(old: Participants, new: Participants) -> list[tuple[str, ListedEvent]]:
-    return [
-        (name, event)
-        for name, person in new.items()
-        for event in (Counter(person.events) - Counter(old[name].events if name in old else [])).elements()
-    ]
+    before = {name: Counter(person.events) for name, person in old.items()}
+    added = {name: Counter(person.events) - before.get(name, Counter()) for name, person in new.items()}
+    return [(name, event) for name, events in added.items() for event in events.elements()]
 
 
 def record_changes(old: Participants, new: Participants, since: date) -> list[Change]:

@@ -118,12 +118,10 @@ def read_cohort(plan: Plan, locate: Locate, data: Replacement) -> Cohort:
 
     dated = [(float(np.fmax(event.onset[0], enrolled[event.person])), event) for event in events]
     names = {f"outcomes.{key}": each.endpoint.label for key, each in outcomes.items()}
-    flaws = [
-        *dates.flaws,
-        *_event_flaws(plan, dated, ids, enrolled),
-        *(flaw for key, rows in dataset.strangers.items() for flaw in _strangers(plan, key, rows, names.get(key, ""))),
-        *(Flaw("no_rows", names.get(key, ""), "", 0) for key in dataset.empty),
-    ]
+    flaws = [*dates.flaws, *_event_flaws(plan, dated, ids, enrolled)]
+    for key, rows in dataset.strangers.items():
+        flaws += _strangers(plan, key, rows, names.get(key, ""))
+    flaws += [Flaw("no_rows", names.get(key, ""), "", 0) for key in dataset.empty]
     # A site may be called NA, as a region is.
     sites = read_categories(table.column(site, "monitoring.site")).row_labels if site else [""] * len(ids)
     baseline = [covariates[name] for name in plan.baseline]

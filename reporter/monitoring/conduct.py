@@ -49,11 +49,9 @@ def describe_conduct(
 
     ended = cohort.ended <= day
     stages = {"ongoing": ~ended, "completed": ended & cohort.completed, "discontinued": ended & ~cohort.completed}
-    status = Disposition(
-        **{stage: count(rows) for stage, rows in stages.items()},
-        totals=[sum(count(rows)) for rows in stages.values()],
-        reasons=count_by(cohort.reasons, ended & ~cohort.completed),
-    )
+    by_stage = {stage: count(rows) for stage, rows in stages.items()}
+    reasons = count_by(cohort.reasons, stages["discontinued"])
+    status = Disposition(**by_stage, totals=list(map(sum, by_stage.values())), reasons=reasons)
     completeness = []
     for key, dated in cohort.outcomes.items():
         has, overdue = dated.endpoint.modeler.has_primary_value(cohort.values(key, day)), cohort.overdue(key, day)
@@ -78,15 +76,9 @@ def describe_conduct(
     for covariate in cohort.baseline:  # a level that only later participants have is not yet known
         row = characteristic(covariate.among(present), assigned[present], groups)
         baseline.append(row.model_copy(update={"categories": [each for each in row.categories if any(each.counts)]}))
-    return OpenResults(
-        **study_fields(plan),
-        plan={},
-        flow=Flow.without_rows(enrolled),
-        arms=[Arm(label=label or "no arm recorded", n=n) for label, n in zip(labels, count(present), strict=False)],
-        baseline=baseline if enrolled else [],
-        harms=harms,
-        monitoring=monitoring,
-    )
+    sizes = [Arm(label=label or "no arm recorded", n=n) for label, n in zip(labels, count(present), strict=False)]
+    people = {"flow": Flow.without_rows(enrolled), "arms": sizes, "baseline": baseline if enrolled else []}
+    return OpenResults(**study_fields(plan) | people, plan={}, harms=harms, monitoring=monitoring)
 
 
 def _enrollment(cohort: Cohort, day: int, sites: list[LabelledCount]) -> Enrollment:

@@ -12,11 +12,8 @@ from reporter.render.navigation import displays
 
 
 def font_faces(fonts: Iterable[Font], source: Callable[[Font], str]) -> str:
-    return "".join(
-        f'@font-face{{font-family:"{font.family}";font-weight:{font.weight};font-style:{font.style};'
-        f'src:url("{source(font)}")}}\n'
-        for font in fonts
-    )
+    face = '@font-face{{font-family:"{0.family}";font-weight:{0.weight};font-style:{0.style};src:url("{1}")}}\n'
+    return "".join(face.format(font, source(font)) for font in fonts)
 
 
 def serialize(root: HtmlElement, stylesheet: str, svgs: Mapping[str, str]) -> str:

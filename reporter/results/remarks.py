@@ -47,7 +47,7 @@ class Conflict(Record):
     posteriors: int  # how many it speaks of
 
 
-class Influence(Record):
+class InformativePriors(Record):
     """Priors that were informative for the same parameters. The rest describes the first of each."""
 
     priors: list[str]
@@ -61,7 +61,7 @@ class Remarks(Record):
     outcome: str
     arms: list[ArmRemarks]
     conflict: Conflict | None
-    influences: list[Influence]
+    influences: list[InformativePriors]
     misfits_differ: bool  # between its models
 
 
@@ -139,7 +139,7 @@ def _conflict(outcome: OutcomeRecord, findings: list[Finding]) -> Conflict | Non
     )
 
 
-def _influences(outcome: OutcomeRecord, findings: list[Finding], rules: Rules) -> Iterator[Influence]:
+def _influences(outcome: OutcomeRecord, findings: list[Finding], rules: Rules) -> Iterator[InformativePriors]:
     groups: dict[tuple[ParameterName, ...], list[Finding]] = {}
     for prior in outcome.priors:
         if found := matching(findings, prior=prior.key):
@@ -148,4 +148,6 @@ def _influences(outcome: OutcomeRecord, findings: list[Finding], rules: Rules) -
     for parameters, (first, *rest) in groups.items():
         by = "pull" if first.details["pull"][0] > rules["prior_pull"] else "share"
         priors = [each.prior for each in (first, *rest)]
-        yield Influence(priors=priors, parameters=parameters, model=first.model, by=by, amount=first.details[by][0])
+        yield InformativePriors(
+            priors=priors, parameters=parameters, model=first.model, by=by, amount=first.details[by][0]
+        )

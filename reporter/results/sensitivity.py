@@ -24,7 +24,7 @@ class PriorTipping(Record):
     side: Literal["benefit", "harm", "margin"]  # the last is the plan's criterion with its margin; from format 2
     threshold: float
     center: Annotated[float | None, IF_ANY] = None  # the effect at the margin, as readers see it, if there is one
-    prior: IfAny = None  # that of the other parameters, where it is not the primary one
+    prior: IfAny = None  # that of the other parameters, where it differs from the primary one's
     omits_narrow: Annotated[bool | None, IF_ANY] = None  # priors that lie beyond what is known of the likelihood
     sd: TippingPoint  # on the model's scale, for a prior centered there, or else on no effect
     central_95: Pair | None  # of the prior at that tipping point, as readers see it

@@ -1,11 +1,9 @@
 """Run every scenario, curve and search of a plan, and record what they show."""
 
-import logging
-
 import numpy as np
 
 from reporter.base.errors import InputError, suggest
-from reporter.base.progress import Progress
+from reporter.base.progress import Progress, log
 from reporter.estimation.study import study_fields
 from reporter.plan.schema import Plan
 from reporter.plan.simulation import Find
@@ -19,8 +17,6 @@ from reporter.simulation.workers import Resources, Workers
 CURVE = np.linspace(0, 1.5, 7)  # in multiples of a scenario's distance from the criterion's edge
 CURVE_TRIALS = 2000  # at each point, or a fifth of the replicates if that is more
 MOST_CURVES = 4
-
-log = logging.getLogger("reporter")
 
 
 def simulate_design(plan: Plan, resources: Resources, progress: Progress) -> SimulationResults:

@@ -1,7 +1,6 @@
 """Sources whose columns have names and types of their own: SAS, Stata, SPSS, Parquet and DataFrames."""
 
 import io
-import logging
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 from analyses.core.arrays import Index
 from reporter.base.errors import InputError
 from reporter.base.files import decode
+from reporter.base.progress import log
 from reporter.base.spelling import Cell, tidy
 from reporter.tables.cells import to_cell
 from reporter.tables.display_formats import date_converter
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 STATISTICAL = {".sas7bdat": "sas7bdat", ".xpt": "xport", ".dta": "dta", ".sav": "sav", ".zsav": "sav"}
 CARD = 80  # a transport file is a stack of 80-byte records
-log = logging.getLogger("reporter")
 
 
 def _cells(values: Iterable[object]) -> Index:

@@ -192,11 +192,11 @@ class Cox(RowModel):
 
     def _by_arm(self, control: SurvivalCurves, *treated: SurvivalCurves) -> dict[DerivedMeasure, Array]:
         measures = {"survival_difference": SurvivalCurves.at, "rmst_difference": SurvivalCurves.restricted_mean}
-        return {
-            DerivedMeasure(measure, arm): of(own, self.horizon) - of(control, self.horizon)
-            for arm, own in enumerate(treated, 1)
-            for measure, of in measures.items()
-        }
+        gaps = [
+            {name: of(own, self.horizon) - of(control, self.horizon) for name, of in measures.items()}
+            for own in treated
+        ]
+        return {DerivedMeasure(name, arm): gap for arm, own in enumerate(gaps, 1) for name, gap in own.items()}
 
     def is_censored_early(self, y: Array) -> Index:
         """Whether each row of `y` was censored before the horizon."""

@@ -2,8 +2,8 @@
 
 from reporter.base.errors import ReporterError
 from reporter.base.formats import DOCUMENTS, chosen_formats
-from reporter.base.progress import Progress, silent
-from reporter.commands.common import Formats, PathLike, log, out_folder, write_files
+from reporter.base.progress import Progress, log, silent
+from reporter.commands.common import Formats, PathLike, out_folder, write_files
 from reporter.commands.validate.known_answers import ERRORS, run_known_answers
 from reporter.plan.schema import Report
 from reporter.render.document import compose

@@ -14,8 +14,8 @@ from typing import Any
 import pandas as pd
 
 from reporter.base.executor import in_processes
+from reporter.base.progress import log
 from reporter.commands.analyze import analyze
-from reporter.commands.common import log
 from reporter.commands.dsmb import dsmb
 from reporter.commands.simulate import simulate
 from reporter.commands.validate.reference_models import MODELS, SIZE
