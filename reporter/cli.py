@@ -47,7 +47,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting a pool of threads costs more than it gives
 
 
-def _writer(name: str, parameters: list[Callable[[Any], Any]], summary: str) -> None:
+def _writer(name: str, parameters: list[Callable[[Any], Any]]) -> None:
     """Add a command that writes files and prints nothing of its own. It calls the function of the same name."""
 
     def run(**options: Any) -> None:
@@ -56,33 +56,27 @@ def _writer(name: str, parameters: list[Callable[[Any], Any]], summary: str) -> 
 
     for parameter in reversed(parameters):
         run = parameter(run)
-    main.command(name, help=summary)(run)
+    main.command(name, help=_SUMMARIES[name])(run)
 
 
-_writer("demo", [out, formats], "Write every document for a simulated trial, with its plan and data to edit.")
-_writer("analyze", [plan, data, out], "Fit the plan's models and write results.json.")
-_writer("manuscript", [plan, data, out, formats], "Write the manuscript and results.json.")
-_writer(
-    "appendix", [plan, data, out, formats, workers, scheduler], "Write the regulatory appendix, and what reproduces it."
-)
-_writer(
-    "priors",
-    [plan, out, formats],
-    "Write the models, priors and prior predictive checks for a statistical analysis plan. Reads no data.",
-)
-_writer(
-    "dsmb",
-    [plan, cutoff, open_only, data, out, formats],
-    "Write the open and the closed report for a data and safety monitoring board.",
-)
-_writer(
-    "simulate", [plan, out, formats, workers, scheduler], "Write a design's operating characteristics. Reads no data."
-)
-_writer(
-    "validate",
-    [out, formats],
-    "Run the known-answer cases on this installation, and write a report to file with a submission.",
-)
+_SUMMARIES = {
+    "demo": "Write every document for a simulated trial, with its plan and data to edit.",
+    "analyze": "Fit the plan's models and write results.json.",
+    "manuscript": "Write the manuscript and results.json.",
+    "appendix": "Write the regulatory appendix, and what reproduces it.",
+    "priors": "Write the models, priors and prior predictive checks for a statistical analysis plan. Reads no data.",
+    "dsmb": "Write the open and the closed report for a data and safety monitoring board.",
+    "simulate": "Write a design's operating characteristics. Reads no data.",
+    "validate": "Run the known-answer cases on this installation, and write a report to file with a submission.",
+}
+_writer("demo", [out, formats])
+_writer("analyze", [plan, data, out])
+_writer("manuscript", [plan, data, out, formats])
+_writer("appendix", [plan, data, out, formats, workers, scheduler])
+_writer("priors", [plan, out, formats])
+_writer("dsmb", [plan, cutoff, open_only, data, out, formats])
+_writer("simulate", [plan, out, formats, workers, scheduler])
+_writer("validate", [out, formats])
 
 
 @main.command()

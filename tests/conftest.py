@@ -27,8 +27,8 @@ from reporter.estimation.study import analyze_trial, describe_trial
 from reporter.render.document import compose
 from reporter.render.figures.catalog import Catalog
 from reporter.render.html import serialize
+from reporter.render.output_formats import Printer
 from reporter.render.pdf import MissingLibraryError, load_weasyprint
-from reporter.render.printing import Printer
 from reporter.render.views import context
 from reporter.trial.trial import Trial
 from tests import monitored

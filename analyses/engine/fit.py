@@ -9,10 +9,10 @@ from typing import Protocol
 import numpy as np
 
 from analyses.core.arrays import Array
-from analyses.core.curve import LikelihoodCurve
 from analyses.core.density import Density
 from analyses.core.distributions import Distribution, Mixture
 from analyses.core.errors import EngineError
+from analyses.core.likelihood_curve import LikelihoodCurve
 from analyses.engine import mcmc, metropolis
 from analyses.engine.integration import Accuracy, integrate
 from analyses.engine.joint import NEGLIGIBLE_PEAK, JointPosterior

@@ -78,6 +78,7 @@ def efficiency(log_weight: Array) -> Array:
 def adapt(target: LogDensity, proposals: Ellipsoids, points: StudentPoints, watched: Array) -> tuple[Ellipsoids, Array]:
     """The proposals moved toward the target's mean and covariance for as long as that helps, and their log weights.
 
+    This is adaptive importance sampling by moment matching. The log weights are proposals by points.
     `watched` weighs the proposals in judging the gain. All take the same steps, so that their errors stay alike.
     """
     dimension = points.z.shape[1]

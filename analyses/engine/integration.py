@@ -8,13 +8,13 @@ from scipy import special
 from scipy.interpolate import make_interp_spline
 
 from analyses.core.arrays import Array
-from analyses.core.curve import LikelihoodCurve, average_curves
 from analyses.core.distributions import Distribution, Mixture
 from analyses.core.errors import EngineError
+from analyses.core.likelihood_curve import LikelihoodCurve, average_curves
 from analyses.engine import importance
+from analyses.engine.curve_knots import IRREGULAR, initial_knots, knots_to_add, relative_heights
 from analyses.engine.funnel import Funnel
 from analyses.engine.joint import JointPosterior
-from analyses.engine.knots import IRREGULAR, initial_knots, knots_to_add, relative_heights
 from analyses.engine.newton import Ellipsoids, maximize
 
 WORK_LIMIT = 6e9  # likelihood terms in one round of importance sampling

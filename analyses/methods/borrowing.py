@@ -7,9 +7,9 @@ import numpy as np
 from scipy import special
 
 from analyses.core.arrays import Array, ArrayFunction, softplus
-from analyses.core.curve import LikelihoodCurve
 from analyses.core.density import Density
 from analyses.core.distributions import Half, Mixture, Normal
+from analyses.core.likelihood_curve import LikelihoodCurve
 from analyses.engine.joint import JointPosterior
 from analyses.methods.hierarchy import Hierarchy, even_grid
 from analyses.models.regression import Regression

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from analyses.core.arrays import Array, Index
-from analyses.core.curve import LikelihoodCurve, average_curves
+from analyses.core.likelihood_curve import LikelihoodCurve, average_curves
 from analyses.engine import importance
 from analyses.engine.convergence import Diagnostics
 from analyses.engine.fit import Effect, Fit

@@ -10,9 +10,9 @@ from scipy import optimize
 from scipy.interpolate import PchipInterpolator
 
 from analyses.core.arrays import Array, Interval, share_within
-from analyses.core.curve import LikelihoodCurve
 from analyses.core.density import Density
 from analyses.core.distributions import Normal
+from analyses.core.likelihood_curve import LikelihoodCurve
 from analyses.engine.importance import degrees_of_freedom, log_weights, normalized_weights, sobol_points
 from analyses.engine.joint import JointPosterior
 from analyses.engine.model import DerivedMeasure
@@ -110,11 +110,13 @@ class DerivedGivenEffect:
             quantiles.append(np.quantile(values, RANKS, weights=weights[weights > 0], method="inverted_cdf"))
         return cls(PchipInterpolator(knots, quantiles))
 
-    def probability(self, region: Interval, posterior: Density) -> float:
-        """The probability that the measure lies in the region, under this posterior of the effect."""
-        effects = np.clip((posterior.x[1:] + posterior.x[:-1]) / 2, *self.quantiles.x[[0, -1]])
-        values, widths = self.quantiles(effects), np.abs(self.quantiles(effects, nu=1)) * np.diff(posterior.x)[:, None]
-        return float(np.diff(posterior.cdf) @ share_within(values, widths, region).mean(axis=1))
+    def probability_of(self, region: Interval) -> ClaimProbability:
+        """The function from a posterior of the effect to the probability that the measure lies in the region."""
+        edges = np.unique(np.linspace(self.quantiles.x[:-1], self.quantiles.x[1:], 25))
+        effects = (edges[1:] + edges[:-1]) / 2
+        values, widths = self.quantiles(effects), np.abs(self.quantiles(effects, nu=1)) * np.diff(edges)[:, None]
+        shares = share_within(values, widths, region).mean(axis=1)
+        return lambda each: float(np.diff(np.interp(edges[1:-1], each.x, each.cdf), prepend=0, append=1) @ shares)
 
     def effect_at(self, value: float) -> float | None:
         """The effect at which the measure's median is `value`. None if there is none within reach."""

@@ -41,7 +41,7 @@ class Regression(RowModel):
 
     @abstractmethod
     def sample(self, eta: Array, extras: Array, rng: np.random.Generator) -> Array:
-        """One replicate of `y` for each point."""
+        """Replicates of `y`, points by rows, from the linear predictors `eta` and the other parameters `extras`."""
 
     @property
     def extra_parameters(self) -> tuple[Parameter, ...]:

@@ -16,7 +16,10 @@ GRID = 301  # values of each arm's log odds
 
 
 def share_in_region(logits: Array, measure: str, region: Interval) -> Array:
-    """The share of each cell in which the measure lies in the region, control by treated, on two axes of `logits`."""
+    """The share of each grid cell, control by treated, in which the measure lies in the region.
+
+    `logits` holds the control arm's grid of log odds, and then the treated arm's.
+    """
     log_risks, risks = special.log_expit(logits), logistic(logits)
     on_scale = {"log_odds_ratio": logits, "log_risk_ratio": log_risks, "risk_difference": risks}
     values = on_scale[measure][1] - on_scale[measure][0][:, None]

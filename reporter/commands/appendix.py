@@ -22,7 +22,7 @@ from reporter.monitoring.history import History
 from reporter.regulatory.folder import FRAME, ORIGIN, frame_checksum
 from reporter.regulatory.programs import program_models
 from reporter.regulatory.record import appendix_results
-from reporter.render.printing import Written
+from reporter.render.output_formats import Written
 from reporter.render.templating import environment
 from reporter.results.analysis import StudyResults
 from reporter.results.appendix import MANIFEST, PLAN, RESULTS, TABLE, AppendixManifest

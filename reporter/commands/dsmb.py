@@ -21,7 +21,7 @@ from reporter.monitoring.requirements import require_monitoring
 from reporter.plan.reading import read_plan
 from reporter.render.document import compose
 from reporter.render.figures.monitoring import MonitoringCatalog
-from reporter.render.printing import in_formats
+from reporter.render.output_formats import in_formats
 from reporter.results.monitoring import ClosedResults, Listings, OpenResults
 from reporter.results.record import Record
 

@@ -18,7 +18,7 @@ from reporter.tables.categories import is_categorical
 from reporter.tables.column import Column
 from reporter.tables.readers import read_table
 from reporter.tables.table import Table
-from reporter.tables.typed import read_frame
+from reporter.tables.typed_sources import read_frame
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -25,7 +25,7 @@ from reporter.trial.loading import load_trial
 from reporter.trial.trial import Trial, planned_trial
 
 if TYPE_CHECKING:
-    from reporter.render.printing import Written
+    from reporter.render.output_formats import Written
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Project:
         from reporter.render.document import compose
         from reporter.render.draws import draws_files
         from reporter.render.figures.catalog import Catalog
-        from reporter.render.printing import in_formats
+        from reporter.render.output_formats import in_formats
 
         progress(f"Wording the {name}")
         seen = context(analysis.results, prospective=not analysis.results.estimates and name != "manuscript") | more

@@ -43,7 +43,7 @@ class Borrowed:
 
 def borrow(plan: Borrow) -> Borrowed:
     """The power prior or meta-analytic prior that a plan's historical controls give."""
-    studies, binary = [each.study for each in plan.studies], plan.studies[0].total is not None
+    studies, binary = [each.control_arm for each in plan.studies], plan.studies[0].total is not None
     sizes = np.array([study.size for study in studies])
     sd = float(np.sqrt(np.average([study.se**2 * study.size for study in studies], weights=sizes)))
     center = float(np.average([study.estimate for study in studies], weights=sizes))

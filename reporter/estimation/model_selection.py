@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from analyses.core.curve import average_curves
+from analyses.core.likelihood_curve import average_curves
 from analyses.engine.fit import Effect, fit
 from analyses.methods import model_selection
 from analyses.models.row_model import RowModel

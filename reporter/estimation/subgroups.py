@@ -7,8 +7,8 @@ import numpy as np
 from scipy import special
 
 from analyses.core.arrays import Index
-from analyses.core.curve import LikelihoodCurve
 from analyses.core.distributions import Half, Normal
+from analyses.core.likelihood_curve import LikelihoodCurve
 from analyses.engine.integration import integrate
 from analyses.engine.joint import JointPosterior
 from analyses.engine.model import ClassicalEstimate

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -74,7 +73,7 @@ def _on_effect(
         return lambda posterior: posterior.between(*claim.region), ends
     derived, index = DerivedMeasure(claim.measure.model_name, lead.contrast.treated), rows.contrasts[lead.contrast]
     given = DerivedGivenEffect.of(prior.joint(rows), index, derived, alone, 2 * reach + 2 * rows.model.scale, seed=0)
-    return partial(given.probability, claim.region), [at for end in ends if (at := given.effect_at(end)) is not None]
+    return given.probability_of(claim.region), [at for end in ends if (at := given.effect_at(end)) is not None]
 
 
 def _tipping_point(sweep: Sweep, measure: Measure) -> TippingPoint:

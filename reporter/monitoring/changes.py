@@ -88,6 +88,7 @@ def participants_on(cohort: Cohort, allocation: Allocation, day: int) -> dict[st
 
 
 def new_events(old: Participants, new: Participants) -> list[tuple[str, ListedEvent]]:
+    """Each adverse event that is in `new` but not in `old`, with its participant's identifier."""
     before = {name: Counter(person.events) for name, person in old.items()}
     added = {name: Counter(person.events) - before.get(name, Counter()) for name, person in new.items()}
     return [(name, event) for name, events in added.items() for event in events.elements()]

@@ -20,7 +20,7 @@ class HistoricalStudy(Section):
     n: Annotated[Count, Field(ge=2)] | None = None
 
     @property
-    def study(self) -> HistoricalArm:
+    def control_arm(self) -> HistoricalArm:
         if self.total:
             return HistoricalArm.binomial(self.events or 0, self.total)
         return HistoricalArm.normal(self.mean or 0, self.sd or 1, self.n or 1)

@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reporter.base import limits
+from reporter.plan.data_source import AdverseEvents, Source, Variable
 from reporter.plan.diagnostic_tests import DiagnosticTest
 from reporter.plan.monitoring import Monitoring
 from reporter.plan.outcomes import AnyOutcome
 from reporter.plan.outcomes.base import Outcome
 from reporter.plan.section import Fault, Section, Text, Value, Values
 from reporter.plan.simulation import Simulation
-from reporter.plan.source import AdverseEvents, Source, Variable
 
 
 class Study(Section):

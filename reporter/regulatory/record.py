@@ -13,8 +13,8 @@ from reporter.monitoring.cohort import read_cohort
 from reporter.monitoring.guidelines import Guidelines
 from reporter.monitoring.requirements import missing_dates
 from reporter.plan.schema import Plan
-from reporter.regulatory.implications import implications
 from reporter.regulatory.missing_data import departures
+from reporter.regulatory.prior_implications import implications
 from reporter.results.analysis import StudyResults
 from reporter.results.monitoring import Look, Reading
 from reporter.trial.dataset import Replacement

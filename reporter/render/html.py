@@ -11,7 +11,7 @@ from reporter.render.document import Document
 from reporter.render.navigation import displays
 
 
-def font_faces(fonts: Iterable[Font], source: Callable[[Font], str]) -> str:
+def font_face_css(fonts: Iterable[Font], source: Callable[[Font], str]) -> str:
     face = '@font-face{{font-family:"{0.family}";font-weight:{0.weight};font-style:{0.style};src:url("{1}")}}\n'
     return "".join(face.format(font, source(font)) for font in fonts)
 
@@ -30,6 +30,6 @@ def serialize(root: HtmlElement, stylesheet: str, svgs: Mapping[str, str]) -> st
 
 
 def to_html(document: Document, svgs: Mapping[str, str]) -> bytes:
-    faces = font_faces(FONTS, lambda font: data_url(font.path))
+    faces = font_face_css(FONTS, lambda font: data_url(font.path))
     page = serialize(document.copy(), document.stylesheet, svgs)
     return page.replace("</head>", f"<style>{faces}</style></head>", 1).encode()

@@ -15,9 +15,9 @@ from lxml.html import HtmlElement
 from reporter.base.errors import ReporterError
 from reporter.render.assets import CODE, FALLBACK, FONTS
 from reporter.render.document import Document
-from reporter.render.floats import Block, arrange
-from reporter.render.html import font_faces, serialize
+from reporter.render.html import font_face_css, serialize
 from reporter.render.navigation import displays
+from reporter.render.page_placement import Block, arrange
 from reporter.render.table_grid import cell_grid, column_widths
 
 NO_PANGO = """The PDF was not written, because the Pango library is missing. Install it, then run the command again:
@@ -76,7 +76,7 @@ class Typesetter:
                 return weasyprint.urls.URLFetcherResponse(url, fonts[url].path.read_bytes())
 
         font_config = FontConfiguration()
-        faces = font_faces(fonts.values(), lambda font: font.path.as_uri())
+        faces = font_face_css(fonts.values(), lambda font: font.path.as_uri())
         sheets = [weasyprint.CSS(string=faces, font_config=font_config, url_fetcher=OwnFonts())]
         return lambda html: weasyprint.HTML(string=html, url_fetcher=OwnFonts()).render(font_config, stylesheets=sheets)
 

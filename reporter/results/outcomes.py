@@ -3,8 +3,8 @@
 from typing import Any, Literal, Self
 
 from reporter.plan.claims import Margin
+from reporter.plan.estimand_and_criteria import Hypothesis
 from reporter.plan.outcomes.base import Outcome
-from reporter.plan.questions import Hypothesis
 from reporter.results.priors import PriorRecord
 from reporter.results.record import IfAny, Record, decided
 

@@ -17,6 +17,7 @@ def rounded_percent(probability: float, marks: Iterable[float], decimals: int) -
 
 
 def rounded_value(value: float, measure: str, decimals: int) -> Rounded:
+    """The value in the measure's printed unit, and its decimals. A large ratio keeps two significant digits."""
     if MEASURES[measure].is_ratio and value >= LARGE:
         decimals = precision.for_digits(value, 2)
     return precision.rounded(value * MEASURES[measure].factor, decimals), max(decimals, 0)

@@ -8,7 +8,7 @@ from reporter.base.errors import InputError
 from reporter.base.files import decode, read_bytes
 from reporter.tables.delimited import read_delimited
 from reporter.tables.table import Table
-from reporter.tables.typed import STATISTICAL, read_parquet, read_statistical
+from reporter.tables.typed_sources import STATISTICAL, read_parquet, read_statistical
 from reporter.tables.workbooks import read_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")

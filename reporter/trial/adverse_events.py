@@ -9,7 +9,7 @@ import numpy as np
 from analyses.core.arrays import Index
 from reporter.base.errors import NoRowsError
 from reporter.base.spelling import folded, identity
-from reporter.plan.source import AdverseEvents, Flag
+from reporter.plan.data_source import AdverseEvents, Flag
 from reporter.tables.cells import NOT_A_NUMBER
 from reporter.tables.column import Column
 from reporter.tables.dates import read_periods

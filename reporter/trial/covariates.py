@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analyses.core.arrays import Array, Index
-from reporter.plan.source import Variable
+from reporter.plan.data_source import Variable
 from reporter.tables.categories import MANY_LEVELS, is_categorical, read_categories
 from reporter.tables.column import Column
 

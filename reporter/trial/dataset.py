@@ -11,15 +11,15 @@ from analyses.core.arrays import Index
 from reporter.base.errors import InputError, NoRowsError, Problems
 from reporter.base.files import Locate
 from reporter.base.spelling import folded, identity
+from reporter.plan.data_source import Source
 from reporter.plan.outcomes.base import Outcome
 from reporter.plan.schema import Plan
-from reporter.plan.source import Source
 from reporter.tables.column import Declaration
 from reporter.tables.identifiers import refuse_repeated_participants
 from reporter.tables.notes import Note
 from reporter.tables.readers import read_table
 from reporter.tables.table import Table
-from reporter.tables.typed import read_frame
+from reporter.tables.typed_sources import read_frame
 from reporter.trial.other_rows import refuse_lost_participants, with_other_rows
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from reporter.base.errors import InputError, NoRowsError, Problems, quoted
 from reporter.base.files import Locate
 from reporter.base.spelling import folded
 from reporter.outcomes import reader_of
+from reporter.plan.estimand_and_criteria import ExternalDraws
 from reporter.plan.outcomes.base import Outcome
-from reporter.plan.questions import ExternalDraws
 from reporter.plan.schema import Plan
 from reporter.tables.dates import read_periods
 from reporter.tables.levels import Factor

@@ -34,6 +34,7 @@ def test_indomethacin_runs_as_written(shared_report):
     [(SURVIVAL, rows("time", status=0)), (COUNT, rows("count", y=0)), (ORDINAL, rows("level", y=2))],
     ids=["no deaths", "no falls", "one grade"],
 )
+@pytest.mark.slow
 def test_data_that_say_nothing_are_reported_as_such(write, outcome, data):
     report = write(plan(outcome, WEAK), data)
     assert report.findings("little_information")

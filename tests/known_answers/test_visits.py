@@ -11,8 +11,8 @@ from scipy import stats
 from analyses.core.design_matrix import Design
 from analyses.core.errors import ConvergenceError
 from analyses.engine.joint import JointPosterior
-from analyses.models.repeated.collapsed import CollapsedIntegrator
-from analyses.models.repeated.marginal import CovariancePosterior
+from analyses.models.repeated.collapsed_curves import CollapsedIntegrator
+from analyses.models.repeated.covariance_posterior import CovariancePosterior
 from analyses.models.repeated.mmrm import RepeatedMeasures
 from tests.support import plan
 

@@ -29,8 +29,8 @@ from scipy import stats
 from threadpoolctl import threadpool_limits
 
 import reporter
-from analyses.core.curve import average_curves
 from analyses.core.errors import EngineError
+from analyses.core.likelihood_curve import average_curves
 from analyses.engine import integration, mcmc
 from analyses.engine.fit import Effect, fit
 from analyses.methods.imputation import pool_effects

@@ -9,8 +9,8 @@ from analyses.engine.fit import CollapsibleModel
 from analyses.engine.joint import JointPosterior
 from analyses.engine.model import ClassicalEstimate
 from analyses.models.linear import even_bins, residual_discrepancies
-from analyses.models.repeated.collapsed import CollapsedIntegrator
-from analyses.models.repeated.marginal import CovariancePosterior
+from analyses.models.repeated.collapsed_curves import CollapsedIntegrator
+from analyses.models.repeated.covariance_posterior import CovariancePosterior
 from analyses.models.repeated.multivariate_normal import MultivariateNormalRegression
 from analyses.models.repeated.reml import restricted_maximum_likelihood
 

@@ -30,7 +30,11 @@ class RestrictedLikelihood:
         return np.hstack([np.exp(u[:, : self.model.visits]), np.tanh(u[:, self.model.visits :])])
 
     def least_squares(self, u: Array) -> tuple[Array, Array, Array]:
-        """The restricted log likelihood at each point, and the generalized least squares fit with its covariance."""
+        """The restricted log likelihood at each point, and the generalized least squares fit with its covariance.
+
+        With the log likelihood h, its slope g and information I in the coefficients, the first is
+        h + (g' I⁻¹ g − log det I) / 2 (Harville, 1977). The others have one row, and one matrix, for each point.
+        """
         coefficients = self.model.parameters[: self.model.visits * self.model.width]
         origin, units = np.array([(each.start, each.step) for each in coefficients]).T
         information, slope, height = self.model.quadratic_form(self._spreads(u), origin)

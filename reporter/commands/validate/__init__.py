@@ -7,7 +7,7 @@ from reporter.commands.common import Formats, PathLike, out_folder, write_files
 from reporter.commands.validate.known_answers import ERRORS, run_known_answers
 from reporter.plan.schema import Report
 from reporter.render.document import compose
-from reporter.render.printing import in_formats
+from reporter.render.output_formats import in_formats
 from reporter.results.validation import Validation
 
 

@@ -15,11 +15,18 @@ from reporter.base import limits
 from reporter.base.measures import MEASURES, Measure
 from reporter.plan.beliefs import Link, on_model_scale
 from reporter.plan.claims import Claim, Margin
+from reporter.plan.data_source import Source
+from reporter.plan.estimand_and_criteria import (
+    EffectSize,
+    Estimand,
+    ExternalDraws,
+    Hypothesis,
+    Success,
+    hypothesis_faults,
+)
 from reporter.plan.outcomes.faults import covariate_faults, prior_faults, threshold_faults, value_faults
 from reporter.plan.priors import PriorSet, StandardFamily
-from reporter.plan.questions import EffectSize, Estimand, ExternalDraws, Hypothesis, Success, hypothesis_faults
 from reporter.plan.section import Fault, Number, Positive, Section, Text, either
-from reporter.plan.source import Source
 
 P = TypeVar("P", float, Array)
 ModelName = Literal["unadjusted", "adjusted"]

@@ -7,7 +7,7 @@ from reporter.base import limits
 from reporter.base.errors import suggest
 from reporter.base.measures import MEASURES
 from reporter.plan.beliefs import on_model_scale
-from reporter.plan.questions import OWN_UNIT
+from reporter.plan.estimand_and_criteria import OWN_UNIT
 from reporter.plan.section import Fault
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from pydantic import PrivateAttr
 
 from reporter.base.measures import MEASURES, Measure
 from reporter.base.time_units import DAYS
+from reporter.plan.data_source import Flag
 from reporter.plan.outcomes.base import Outcome
 from reporter.plan.section import Fault, Positive, Values
-from reporter.plan.source import Flag
 
 
 class Status(Flag):

@@ -86,7 +86,7 @@ class Canvas:
         rows = (np.pad(part, ((0, 0), (0, 1)), constant_values=np.nan).ravel() for part in parts)
         self.line(*rows, **({"solid_capstyle": "butt"} | style))
 
-    def area(self, x: ArrayLike, y: ArrayLike, color: str) -> None:
+    def fill_polygon(self, x: ArrayLike, y: ArrayLike, color: str) -> None:
         self.figure.add_artist(Polygon(np.column_stack([x, y]), transform=self._inches, facecolor=color, linewidth=0))
 
     def legend(self, left: float, top: float, entries: Sequence[tuple[str, dict[str, Any]]]) -> float:
@@ -140,7 +140,7 @@ class Panel:
     def fill(self, x: Any, y: Any, color: str, floor: ArrayLike | None = None) -> None:
         if len(x):
             lower = np.broadcast_to(self.ys[0] if floor is None else floor, np.shape(x))
-            self.canvas.area(self.x(np.r_[x, x[::-1]]), self.y(np.r_[y, lower[::-1]]), color)
+            self.canvas.fill_polygon(self.x(np.r_[x, x[::-1]]), self.y(np.r_[y, lower[::-1]]), color)
 
     def vertical(self, x: float | None, **style: Any) -> None:
         if x is not None and min(self.xs) <= x <= max(self.xs):

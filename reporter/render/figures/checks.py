@@ -36,7 +36,7 @@ def convergence(traces: Sequence[Trace], names: Labels, heads: Labels, axes: Lab
         ticks = linear_ticks(ys, 3)
         chains.y_axis(ticks[:: 1 + (len(ticks) > 3)])
         x, pdf = trace.density.x[::6], trace.density.pdf[::6]
-        canvas.area(density.x(np.r_[0, pdf, 0]), density.y(np.r_[x[0], x, x[-1]]), MID_BLUE)
+        canvas.fill_polygon(density.x(np.r_[0, pdf, 0]), density.y(np.r_[x[0], x, x[-1]]), MID_BLUE)
         ends = np.column_stack([np.zeros(len(lags)), trace.autocorrelation])
         canvas.segments(memory.x(lags)[:, None], memory.y(ends), color=BLUE, linewidth=1.6)
         memory.curve(memory.xs, [0, 0], color=GREY, linewidth=0.4)

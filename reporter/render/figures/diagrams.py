@@ -26,7 +26,7 @@ def tree(levels: Sequence[Sequence[Box]]) -> Figure:
         for x, (parent, text, emphasis) in zip(centers, row, strict=True):
             xs, ys = x + width / 2 * np.array([-1, 1, 1, -1, -1]), top + height * np.array([0, 0, 1, 1, 0])
             if emphasis:
-                canvas.area(xs, ys, PALE_BLUE)
+                canvas.fill_polygon(xs, ys, PALE_BLUE)
             canvas.line(xs, ys, linewidth=0.7)
             if aside:
                 canvas.line([above[0], xs[0]], [top + height / 2] * 2, color=GREY, linewidth=0.7)

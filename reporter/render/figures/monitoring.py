@@ -47,7 +47,9 @@ def _enrollment(record: Enrollment, cutoff: date, label: str, legend: Labels) ->
     ys = (0, 1.05 * max(n, record.target or 0))
     panel = Panel(canvas, 0.55, top + 0.08, 4.7, 1.35, padded([days[0], end], 0.02), ys)
     if record.forecast:
-        canvas.area(panel.x(np.r_[ahead[:, 1], ahead[::-1, 3]]), panel.y(np.r_[ahead[:, 0], ahead[::-1, 0]]), PALE_BLUE)
+        canvas.fill_polygon(
+            panel.x(np.r_[ahead[:, 1], ahead[::-1, 3]]), panel.y(np.r_[ahead[:, 0], ahead[::-1, 0]]), PALE_BLUE
+        )
         panel.curve(ahead[:, 2], ahead[:, 0], **styles[2])
     if record.target:
         pace = [0 if record.by else record.target, record.target, record.target]

@@ -14,6 +14,7 @@ ERROR_BARS = 2  # Monte Carlo errors to each side
 
 
 def power(curves: Sequence[PowerCurve], names: Labels, axis: Axis, label: str) -> Figure:
+    """The probability of success against the true effect. Bars reach two Monte Carlo errors to each side."""
     canvas = Canvas(TEXT_WIDTH)
     places = [np.log(curve.effects) if axis.log else np.array(curve.effects) for curve in curves]
     top = canvas.legend(0.6, 0, [(name, series_style(at)) for at, name in enumerate(names)]) if names[1:] else 0

@@ -57,6 +57,7 @@ STYLES = {
 
 
 def new_document(title: str, report: Report, smallest: float) -> Document:
+    """An empty Word document with the report's page and styles, and no type under `smallest` points."""
     word, submission = docx.Document(), report.layout == "submission"
     for name, look in STYLES.items():
         style: Any = word.styles[name] if name in word.styles else word.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analyses.core.curve import LikelihoodCurve
 from analyses.core.design_matrix import Design
 from analyses.core.distributions import Normal
+from analyses.core.likelihood_curve import LikelihoodCurve
 from analyses.engine.fit import Effect
 from analyses.engine.joint import JointPosterior
 from analyses.methods.imputation import ImputationDraw, chained_equations, pool, pool_effects

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from analyses.core.curve import LikelihoodCurve
 from analyses.core.design_matrix import Design
 from analyses.core.distributions import Normal
+from analyses.core.likelihood_curve import LikelihoodCurve
 from analyses.engine.fit import fit
 from analyses.engine.integration import integrate
 from analyses.engine.joint import JointPosterior
@@ -129,7 +129,7 @@ def test_the_probability_of_a_risk_difference_agrees_with_quadrature(noninferior
     heights, differences = on_grid(effects)
     inside = np.clip(0.5 + (differences + 0.1) / (np.abs(np.gradient(differences, axis=0)) + 1e-12), 0, 1)
     exact = (special.softmax(heights + prior.logpdf(effects)) * inside).sum()
-    assert given.probability((-0.1, np.inf), curve.posterior(prior)[0]) == pytest.approx(exact, abs=0.0005)
+    assert given.probability_of((-0.1, np.inf))(curve.posterior(prior)[0]) == pytest.approx(exact, abs=0.0005)
 
 
 @pytest.mark.parametrize("difference", [-0.1, 0.05])
@@ -165,4 +165,4 @@ def test_other_models_agree_with_their_chains(name):
     ((_, result),) = fit({"": joint}, Settings(), 4000, {"": np.random.default_rng(0)})
     posterior, region = result.effects[index].posterior, np.quantile(result.chains.derived[derived], [0.2, 0.9])
     given = DerivedGivenEffect.of(joint, index, derived, posterior, 4, 0)
-    assert given.probability(region, posterior) == pytest.approx(0.7, abs=0.025)
+    assert given.probability_of(region)(posterior) == pytest.approx(0.7, abs=0.025)

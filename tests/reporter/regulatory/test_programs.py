@@ -25,6 +25,7 @@ def test_each_tool_gets_the_prior_in_its_own_convention(appendix, tmp_path):
         reporter.extract(tmp_path / "out", tmp_path / "out/data")
 
 
+@pytest.mark.slow
 def test_the_jags_programs_agree_and_their_draws_can_be_shown(appendix, tmp_path):
     try:
         subprocess.run(["Rscript", "-e", "library(rjags)"], check=True, capture_output=True)

@@ -29,6 +29,7 @@ def board(path, rows):
 
 
 @pytest.mark.parametrize("name", DESIGNS)
+@pytest.mark.slow
 def test_a_simulated_look_decides_as_the_closed_report_does(tmp_path, name):
     text = design(name)
     (tmp_path / "plan.toml").write_text(text)

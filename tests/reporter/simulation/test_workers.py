@@ -9,6 +9,7 @@ from tests.designs import SMALL, design, simulate
 from tests.support import binary, two_by_two
 
 
+@pytest.mark.slow
 def test_any_workers_give_the_same_result(tmp_path):
     from distributed import LocalCluster
 

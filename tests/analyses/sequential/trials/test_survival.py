@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analyses.core.curve import LikelihoodCurve
 from analyses.core.design_matrix import Design
 from analyses.core.distributions import Normal
+from analyses.core.likelihood_curve import LikelihoodCurve
 from analyses.engine.joint import JointPosterior
 from analyses.models.survival.cox import Cox
 from analyses.sequential.trials.base import Schedule

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 
 from analyses.core.arrays import Array
-from analyses.core.curve import LikelihoodCurve
 from analyses.core.distributions import Distribution, Normal
 from analyses.core.errors import EngineError
+from analyses.core.likelihood_curve import LikelihoodCurve
 
 FIRST_KNOTS = np.array([-7.5, -5.5, -4, -2.8, -1.8, -0.9, 0, 0.9, 1.8, 2.8, 4, 5.5, 7.5])  # in posterior SDs
 NEGLIGIBLE = 22.0  # how far below its peak a log posterior must fall before the knots end

@@ -1,4 +1,4 @@
-from reporter.render.floats import Block, arrange
+from reporter.render.page_placement import Block, arrange
 
 
 def text(height):

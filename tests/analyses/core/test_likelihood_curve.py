@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analyses.core.curve import LikelihoodCurve, average_curves
 from analyses.core.distributions import Normal
+from analyses.core.likelihood_curve import LikelihoodCurve, average_curves
 from tests.analyses.support import fitted, table
 
 CURVE = LikelihoodCurve(knots := np.linspace(-5, 7, 25), stats.norm(1, 0.5).logpdf(knots))

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analyses.core.curve import LikelihoodCurve
 from analyses.core.distributions import Normal
 from analyses.core.errors import EngineError
-from analyses.engine.knots import initial_knots, knots_to_add
+from analyses.core.likelihood_curve import LikelihoodCurve
+from analyses.engine.curve_knots import initial_knots, knots_to_add
 
 
 def refined(log_likelihood, prior):

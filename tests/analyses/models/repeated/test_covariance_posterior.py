@@ -7,7 +7,7 @@ from scipy import special, stats
 from analyses.core.distributions import StudentT
 from analyses.engine.joint import JointPosterior
 from analyses.models.repeated import inverse_cholesky
-from analyses.models.repeated.marginal import CovariancePosterior
+from analyses.models.repeated.covariance_posterior import CovariancePosterior
 from tests.analyses.support import two_visits
 
 MODEL = two_visits()

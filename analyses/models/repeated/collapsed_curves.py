@@ -7,13 +7,13 @@ import numpy as np
 from scipy import special
 
 from analyses.core.arrays import Array, in_blocks
-from analyses.core.curve import LikelihoodCurve
+from analyses.core.likelihood_curve import LikelihoodCurve
 from analyses.engine import importance
+from analyses.engine.curve_knots import initial_knots, knots_to_add
 from analyses.engine.integration import MARGIN, TOLERANCE, Accuracy, next_count, summarize_replicates
 from analyses.engine.joint import NEGLIGIBLE_PEAK
-from analyses.engine.knots import initial_knots, knots_to_add
 from analyses.engine.newton import Ellipsoids
-from analyses.models.repeated.marginal import CovarianceGivenEffect, CovariancePosterior
+from analyses.models.repeated.covariance_posterior import CovarianceGivenEffect, CovariancePosterior
 
 PILOT_POINTS, FIRST_POINTS, MOST_POINTS, WORK_LIMIT = 2048, 8192, 1 << 20, 1.5e9
 POOR = 0.3  # relative to the posterior's efficiency: below this, a value of an effect needs points of its own
