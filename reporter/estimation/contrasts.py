@@ -135,7 +135,7 @@ class FittedContrast:
         """A record for each measure. The spread of `lead`, the primary contrast, sets the decimals of all."""
         outcome = self.outcome
         shared = self.key.fields | {"arm": self.arm, "visit": self.contrast.visit, "n": self.n} | self._evidence()
-        margins = [*map(outcome.margin, [outcome.important, outcome.success.margin if outcome.success else None])]
+        margins = outcome.margin(outcome.important), outcome.success_margin
         for measure, posterior in self.posteriors.items():
             stated = [Threshold.of(outcome, each) for each in margins if each and each.measure == measure]
             marks = [*(mark for each in stated for mark in (each.benefit, each.harm)), *filter(None, [outcome.null])]

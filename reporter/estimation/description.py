@@ -16,7 +16,7 @@ def describe_outcome(
 ) -> OutcomeRecord:
     """An outcome's record, apart from its results. A `planned` outcome has placeholders for data."""
     outcome, model = endpoint.outcome, endpoint.unadjusted_set.model
-    important, margin = map(outcome.margin, [outcome.important, outcome.success.margin if outcome.success else None])
+    important, margin = outcome.margin(outcome.important), outcome.success_margin
     threshold = Threshold.of(outcome, margin) if margin else None
     success = outcome.success and Criterion.copying(outcome.success, prior=outcome.criterion_prior, margin=threshold)
     sets = {name: _describe_set(endpoint, rows, planned) for name, rows in endpoint.sets.items()}

@@ -221,8 +221,7 @@ class OutcomeAnalysis:
         for lead in self.contrasts() if self.outcome.null is not None else ():
             alike = [each for each in planned if each.contrast == lead.contrast]
             self._add("conclusions", [conclude(lead, alike, self.records["findings"])])
-        has_margin = self.outcome.success and self.outcome.success.margin
-        for lead in self.contrasts(self.outcome.criterion_prior if has_margin else None):
+        for lead in self.contrasts(self.outcome.criterion_prior if self.outcome.success_margin else None):
             if self.outcome.compares_arms and (swept := sweep_priors(self.endpoint, lead, self.priors, level)):
                 self.sensitivity[lead.arm] = swept
                 self._add("tipping", [swept.record])

@@ -45,14 +45,14 @@ def sweep_priors(
     if min(len(by_sd.values), len(by_mean.values)) < 5:
         return None
     sd, show = _tipping_point(by_sd, RATIO), measure.to_reader_scale
-    rows, keys = endpoint.primary_set, (endpoint.outcome.primary_prior, lead.key.prior)
-    usual, own = (priors[key].joint(rows).without_prior(rows.contrasts[lead.contrast]) for key in keys)
+    rows, keys = endpoint.primary_set, {endpoint.outcome.primary_prior, lead.key.prior}
+    others = [priors[key].joint(rows).without_prior(rows.contrasts[lead.contrast]) for key in keys if len(keys) > 1]
     record = PriorTipping(
         outcome=endpoint.key,
         arm=lead.arm,
         side="margin" if claim.has_margin else "harm" if claim.kind == "harm" else "benefit",
         threshold=claim.threshold,
-        prior=None if keys[0] == keys[1] or usual == own else lead.key.prior,
+        prior=lead.key.prior if others and others[0] != others[1] else None,
         center=show(center) if claim.has_margin and edges else None,
         omits_narrow=(claim.has_margin and by_sd.values[0] > log_sds[0]) or None,
         sd=sd,

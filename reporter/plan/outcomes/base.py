@@ -157,6 +157,10 @@ class Outcome(Source):
             return Margin(measure, abs(measure.to_model_scale(value)))
         return None
 
+    @property
+    def success_margin(self) -> Margin | None:
+        return self.margin(self.success.margin if self.success else None)
+
     def claim(self, side: Literal["benefit", "harm"], margin: Margin | None = None) -> Claim:
         """The claim of a benefit or a harm, of at least the margin if there is one."""
         measure, size = margin or (self.measure, 0.0)
@@ -169,7 +173,7 @@ class Outcome(Source):
         """The claim that the plan makes under `success`."""
         if self.success is None:
             return None
-        margin, aim = self.margin(self.success.margin), self.success.aim
+        margin, aim = self.success_margin, self.success.aim
         sign = 1 if aim == "superiority" else -1
         claim = self.claim("benefit", margin and Margin(margin.measure, sign * margin.size))
         region = (-margin.size, margin.size) if margin and aim == "equivalence" else claim.region
